@@ -1,0 +1,106 @@
+// Package roomwire holds what the signalling client and server agree on: the
+// JSON messages and refusal codes of docs/signalling.md.
+package roomwire
+
+import (
+	"encoding/json"
+
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// Version is the protocol version that a hello must name.
+	Version = 1
+	// MaxData is the most bytes in one message between peers.
+	MaxData = 16 << 10
+	// MaxFrame bounds a WebSocket message: MaxData in base64, and its envelope.
+	MaxFrame = 24 << 10
+	// MaxPeers is the highest capacity of a room, whose welcome must fit a frame.
+	MaxPeers = 1024
+)
+
+// Type says what a message is, and so which of its fields are set.
+type Type string
+
+// The types of message.
+const (
+	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity
+	Bye     Type = "bye"     // client
+	Pong    Type = "pong"    // client
+	Signal  Type = "signal"  // either side: Peer, Data
+	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis
+	Renew   Type = "renew"   // server: Ticket, ICE
+	Arrived Type = "arrived" // server: Peer
+	Away    Type = "away"    // server: Peer
+	Left    Type = "left"    // server: Peer
+	Ping    Type = "ping"    // server
+	Refused Type = "refused" // server: Code, Reason
+)
+
+// Message is one WebSocket message.
+type Message struct {
+	Type       Type             `json:"type"`
+	Version    int              `json:"version,omitempty"`
+	Password   string           `json:"password,omitempty"`
+	Token      string           `json:"token,omitempty"`
+	Capacity   int              `json:"capacity,omitempty"`
+	Ticket     string           `json:"ticket,omitempty"`
+	Peer       transport.Peer   `json:"peer,omitempty"`
+	Peers      []transport.Peer `json:"peers,omitempty"`
+	Data       []byte           `json:"data,omitempty"`
+	ICE        []ICEServer      `json:"iceServers,omitempty"`
+	IdleMillis int64            `json:"idleMillis,omitempty"`
+	Code       Code             `json:"code,omitempty"`
+	Reason     string           `json:"reason,omitempty"`
+}
+
+// Encode returns the message as JSON.
+func (m Message) Encode() []byte {
+	frame, _ := json.Marshal(m) // no field can fail
+	return frame
+}
+
+// Decode parses one message.
+func Decode(frame []byte) (Message, error) {
+	var m Message
+	err := json.Unmarshal(frame, &m)
+	return m, err
+}
+
+// ICEServer has the shape of the browser's RTCIceServer.
+type ICEServer struct {
+	URLs       []string `json:"urls"`
+	Username   string   `json:"username,omitempty"`
+	Credential string   `json:"credential,omitempty"`
+}
+
+// Code names the reason for a refusal.
+type Code string
+
+// The codes of refusal.
+const (
+	Malformed   Code = "malformed"
+	BadVersion  Code = "version"
+	BadRoom     Code = "room"
+	BadOrigin   Code = "origin"
+	BadPassword Code = "password"
+	BadToken    Code = "token"
+	BadTicket   Code = "ticket"
+	TooLarge    Code = "too_large"
+	Replaced    Code = "replaced"
+	RoomFull    Code = "room_full"
+	ServerFull  Code = "server_full"
+	AddressFull Code = "address_full"
+	TooFast     Code = "too_fast"
+	TooSlow     Code = "too_slow"
+	Unavailable Code = "unavailable"
+)
+
+// Temporary reports whether the same request may succeed later.
+func (c Code) Temporary() bool {
+	switch c {
+	case RoomFull, ServerFull, AddressFull, TooFast, TooSlow, Unavailable:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,267 @@
+package signal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	queueLength = 1024 // of events, and of messages to send
+	minBackoff  = 100 * time.Millisecond
+	maxBackoff  = 5 * time.Second
+)
+
+// Config holds what a room may ask of those who join it. All is optional.
+type Config struct {
+	// Password must be the one that the room's first peer gave.
+	Password string
+	// Token is for servers that require one, such as from "instep token".
+	Token string
+	// Capacity is the most peers in the room, if this client is its first. The
+	// default is the server's limit.
+	Capacity int
+}
+
+// Client is one peer's place in a room. It is safe for concurrent use.
+type Client struct {
+	url    string
+	self   transport.Peer
+	events chan Event
+	ctx    context.Context // done once closed
+	cancel context.CancelFunc
+	done   chan struct{} // closed when run returns
+	err    error         // why it returned
+	ticket string        // used only by run
+
+	mu    sync.Mutex
+	link  *link // nil while offline
+	peers []transport.Peer
+	ice   []roomwire.ICEServer
+}
+
+// Dial joins the room at a URL such as ws://localhost:7800/rooms/friday, and
+// opens the room if it is empty. The context bounds only the joining.
+func Dial(ctx context.Context, room string, cfg Config) (*Client, error) {
+	address, err := socketURL(room)
+	if err != nil {
+		return nil, err
+	}
+	l, err := connect(ctx, address, roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity})
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		url:    address,
+		self:   l.welcome.Peer,
+		events: make(chan Event, queueLength),
+		done:   make(chan struct{}),
+	}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	go c.run(l, c.attach(l))
+	return c, nil
+}
+
+var socketSchemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
+
+func socketURL(room string) (string, error) {
+	u, err := url.Parse(room)
+	if err != nil || socketSchemes[u.Scheme] == "" || u.Host == "" {
+		return "", fmt.Errorf("signal: %q is not a room's URL; write it like ws://localhost:7800/rooms/friday", room)
+	}
+	if u.Fragment != "" {
+		return "", fmt.Errorf("signal: %q has a fragment; write # in a room's name as %%23", room)
+	}
+	u.Scheme = socketSchemes[u.Scheme]
+	return u.String(), nil
+}
+
+// Self returns this peer's number, which never changes. Numbers come from the
+// server's clock, so they are large and have gaps.
+func (c *Client) Self() transport.Peer { return c.self }
+
+// Peers returns the others in the room, as last heard, in ascending order. It
+// may be ahead of the events that Receive has returned.
+func (c *Client) Peers() []transport.Peer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.peers)
+}
+
+// ICEServers returns the STUN and TURN servers that the server offers. Their
+// credentials expire and are renewed, so call it for each new connection.
+func (c *Client) ICEServers() []ICEServer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var servers []ICEServer
+	for _, s := range c.ice {
+		s.URLs = slices.Clone(s.URLs)
+		servers = append(servers, ICEServer(s))
+	}
+	return servers
+}
+
+// Send queues at most MaxMessage bytes for one peer. It does not block or keep
+// data, and returns ErrOffline if the message cannot be queued now.
+//
+// Messages arrive in order and at most once. Some may be lost when either side
+// reconnects, or when the receiver is far behind.
+func (c *Client) Send(to transport.Peer, data []byte) error {
+	if len(data) > MaxMessage {
+		return fmt.Errorf("signal: a message of %d bytes is over the limit of %d", len(data), MaxMessage)
+	}
+	if c.ctx.Err() != nil {
+		return ErrClosed
+	}
+	c.mu.Lock()
+	l := c.link
+	c.mu.Unlock()
+	if l == nil || !l.send(roomwire.Message{Type: roomwire.Signal, Peer: to, Data: data}) {
+		return ErrOffline
+	}
+	return nil
+}
+
+// Receive waits for the next event. The first ones are an Arrived for each peer
+// that was in the room already. Call it steadily: a client with over a thousand
+// events waiting stops reading, and the server then takes it for dead.
+//
+// Apart from the context's, an error is final: ErrClosed, or ErrRefused if the
+// server will not have the client back.
+func (c *Client) Receive(ctx context.Context) (Event, error) {
+	select {
+	case event, ok := <-c.events:
+		if !ok {
+			return Event{}, c.err
+		}
+		return event, nil
+	case <-ctx.Done():
+		return Event{}, ctx.Err()
+	}
+}
+
+// Close leaves the room, after a brief attempt to deliver what was sent.
+func (c *Client) Close() error {
+	c.cancel()
+	<-c.done
+	return nil
+}
+
+// run serves one link after another, each beginning with the news in missed.
+func (c *Client) run(l *link, missed []Event) {
+	defer close(c.done)
+	defer close(c.events)
+	for backoff := minBackoff; ; {
+		began := time.Now()
+		err := c.serve(l, missed)
+		c.mu.Lock()
+		c.link = nil
+		c.mu.Unlock()
+		if c.err = c.final(err); c.err != nil {
+			return
+		}
+		c.emit(Event{Kind: Offline})
+		if time.Since(began) > maxBackoff {
+			backoff = minBackoff
+		}
+		for l = nil; l == nil; backoff = min(2*backoff, maxBackoff) {
+			// The jitter spreads out the clients of a server that restarts.
+			select {
+			case <-time.After(backoff/2 + rand.N(backoff/2)):
+			case <-c.ctx.Done():
+			}
+			if l, err = connect(c.ctx, c.url, roomwire.Message{Ticket: c.ticket}); err != nil {
+				if c.err = c.final(err); c.err != nil {
+					return
+				}
+			}
+		}
+		missed = append([]Event{{Kind: Online}}, c.attach(l)...)
+	}
+}
+
+// final returns the error that ends the client, or nil if err is worth a retry.
+func (c *Client) final(err error) error {
+	if c.ctx.Err() != nil {
+		return ErrClosed
+	}
+	if r, ok := errors.AsType[*refusal](err); ok && !r.code.Temporary() {
+		return err
+	}
+	return nil
+}
+
+// attach makes l the link, and returns how the room has changed since the last.
+func (c *Client) attach(l *link) (missed []Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	present := slices.Compact(slices.Sorted(slices.Values(l.welcome.Peers)))
+	for _, peer := range c.peers {
+		if !slices.Contains(present, peer) {
+			missed = append(missed, Event{Kind: Away, Peer: peer})
+		}
+	}
+	for _, peer := range present {
+		if !slices.Contains(c.peers, peer) {
+			missed = append(missed, Event{Kind: Arrived, Peer: peer})
+		}
+	}
+	c.link, c.peers, c.ice, c.ticket = l, present, l.welcome.ICE, l.welcome.Ticket
+	return missed
+}
+
+// serve turns the messages of l into events until it fails.
+func (c *Client) serve(l *link, missed []Event) error {
+	defer l.close()
+	defer context.AfterFunc(c.ctx, l.leave)()
+	for _, event := range missed {
+		c.emit(event)
+	}
+	for {
+		m, err := l.receive()
+		if err != nil {
+			return err
+		}
+		if event, ok := c.apply(m); ok {
+			c.emit(event)
+		}
+	}
+}
+
+// apply notes what m says, and returns the event for it if there is one.
+func (c *Client) apply(m roomwire.Message) (Event, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i, present := slices.BinarySearch(c.peers, m.Peer)
+	switch {
+	case m.Type == roomwire.Renew:
+		c.ice, c.ticket = m.ICE, m.Ticket
+	case m.Type == roomwire.Signal && present:
+		return Event{Kind: Message, Peer: m.Peer, Data: m.Data}, true
+	case m.Type == roomwire.Arrived && !present && len(c.peers) < roomwire.MaxPeers:
+		c.peers = slices.Insert(c.peers, i, m.Peer)
+		return Event{Kind: Arrived, Peer: m.Peer}, true
+	case m.Type == roomwire.Away && present:
+		c.peers = slices.Delete(c.peers, i, i+1)
+		return Event{Kind: Away, Peer: m.Peer}, true
+	case m.Type == roomwire.Left && present:
+		c.peers = slices.Delete(c.peers, i, i+1)
+		return Event{Kind: Left, Peer: m.Peer}, true
+	}
+	return Event{}, false
+}
+
+func (c *Client) emit(event Event) {
+	select {
+	case c.events <- event:
+	case <-c.ctx.Done():
+	}
+}

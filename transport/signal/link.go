@@ -1,0 +1,123 @@
+package signal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/instep-netcode/instep/internal/roomwire"
+)
+
+const (
+	connectTimeout = 15 * time.Second
+	leaveTimeout   = time.Second
+)
+
+// link is one connection to the server, from its welcome to its first failure.
+type link struct {
+	socket  *socket
+	welcome roomwire.Message
+	outbox  chan []byte
+	ctx     context.Context // done once the link is given up
+	cancel  context.CancelFunc
+}
+
+// connect says hello and waits for the welcome.
+func connect(ctx context.Context, url string, hello roomwire.Message) (*link, error) {
+	hello.Type, hello.Version = roomwire.Hello, roomwire.Version
+	frame := hello.Encode()
+	if len(frame) > roomwire.MaxFrame {
+		return nil, fmt.Errorf("signal: the password and token are too long: they must fit in %d bytes", roomwire.MaxFrame)
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	s, err := dialSocket(ctx, url)
+	if err != nil {
+		return nil, fmt.Errorf("%w: is one running at %s? %w", ErrOffline, url, err)
+	}
+	_ = s.write(ctx, frame) // if this fails so does the read, after any refusal
+	welcome, err := readMessage(ctx, s)
+	if err == nil && (welcome.Type != roomwire.Welcome || welcome.Peer == 0) {
+		err = errors.New("its answer is not a welcome")
+	}
+	if err != nil {
+		s.close()
+		if errors.Is(err, ErrRefused) {
+			return nil, err
+		}
+		return nil, fmt.Errorf("%w: is %s a signalling server? %w", ErrOffline, url, err)
+	}
+	l := &link{socket: s, welcome: welcome, outbox: make(chan []byte, queueLength)}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	go l.write()
+	return l, nil
+}
+
+// readMessage returns the next message, or a refusal as an error.
+func readMessage(ctx context.Context, s *socket) (roomwire.Message, error) {
+	frame, err := s.read(ctx)
+	if err != nil {
+		return roomwire.Message{}, err
+	}
+	m, err := roomwire.Decode(frame)
+	if err == nil && m.Type == roomwire.Refused {
+		err = &refusal{m.Code, strings.Map(printable, m.Reason)}
+	}
+	return m, err
+}
+
+// printable keeps a server's words from driving the terminal that shows them.
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}
+
+// receive returns the next message. It answers pings, and fails without them.
+func (l *link) receive() (roomwire.Message, error) {
+	ctx, cancel := context.WithTimeout(l.ctx, time.Duration(min(max(l.welcome.IdleMillis, 1e3), 3600e3))*time.Millisecond)
+	defer cancel()
+	m, err := readMessage(ctx, l.socket)
+	if m.Type == roomwire.Ping {
+		l.send(roomwire.Message{Type: roomwire.Pong})
+	}
+	return m, err
+}
+
+// send reports whether there was room to queue m.
+func (l *link) send(m roomwire.Message) bool {
+	select {
+	case l.outbox <- m.Encode():
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *link) write() {
+	for {
+		select {
+		case frame := <-l.outbox:
+			if l.socket.write(l.ctx, frame) != nil {
+				return // receive fails too, once it has read what is left
+			}
+		case <-l.ctx.Done():
+			return
+		}
+	}
+}
+
+// leave says goodbye, which the server answers by hanging up.
+func (l *link) leave() {
+	l.send(roomwire.Message{Type: roomwire.Bye})
+	time.AfterFunc(leaveTimeout, l.cancel)
+}
+
+func (l *link) close() {
+	l.cancel()
+	l.socket.close()
+}

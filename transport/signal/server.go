@@ -1,0 +1,96 @@
+//go:build !js
+
+package signal
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/instep-netcode/instep/internal/hub"
+	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// ServerConfig configures a Server. Its zero value admits anyone who knows a
+// room's name and password, within the default limits.
+type ServerConfig struct {
+	// Secret signs the tickets with which clients reclaim their peer numbers.
+	// Give a restarted server the same 16 or more random bytes, and they carry
+	// on. By default each Server makes its own, and refuses those of another.
+	Secret []byte
+	// Origins lists the web pages that may connect, as in "https://example.com",
+	// "*.example.com" or "*". The server's own pages and native programs always
+	// may, and so may pages on localhost while the list is empty.
+	Origins []string
+	// Proxies are the reverse proxies whose X-Forwarded-For header is believed.
+	Proxies []netip.Prefix
+	// Authorize, if set, decides whether a newcomer's token admits it to a room.
+	// The client is shown the error.
+	Authorize func(room, token string) error
+	// ICEServers, if set, returns the STUN and TURN servers for a peer. It is
+	// called on joining and every ten minutes, and should not block.
+	ICEServers func(room string, peer transport.Peer) []ICEServer
+
+	RoomCapacity      int           // peers in a room, at most 1,024; 64
+	Rooms             int           // 10,000
+	Clients           int           // 20,000
+	RoomsPerAddress   int           // 32
+	ClientsPerAddress int           // 128
+	JoinRate          int           // connections a second from one address; 20
+	MessageRate       int           // messages or KiB a second from one client; 100
+	IdleTimeout       time.Duration // until a client that answers no ping is dropped; 30 s
+
+	Logger *slog.Logger // silent by default
+}
+
+// Server is a signalling server: an http.Handler for URLs that end in
+// /rooms/NAME. It is not available in the browser.
+type Server struct{ hub *hub.Hub }
+
+// NewServer returns a server with no rooms.
+func NewServer(cfg ServerConfig) *Server {
+	inner := hub.Config{
+		Limits: hub.Limits{
+			RoomCapacity:      cfg.RoomCapacity,
+			Rooms:             cfg.Rooms,
+			Clients:           cfg.Clients,
+			RoomsPerAddress:   cfg.RoomsPerAddress,
+			ClientsPerAddress: cfg.ClientsPerAddress,
+			JoinRate:          cfg.JoinRate,
+			MessageRate:       cfg.MessageRate,
+			Idle:              cfg.IdleTimeout,
+		},
+		Secret:  cfg.Secret,
+		Origins: cfg.Origins,
+		Proxies: cfg.Proxies,
+		Renew:   10 * time.Minute,
+		Logger:  cfg.Logger,
+	}
+	if cfg.Authorize != nil {
+		inner.Authorize = func(room, token string) (int, error) { return 0, cfg.Authorize(room, token) }
+	}
+	if cfg.ICEServers != nil {
+		inner.ICE = func(v hub.Visitor) (servers []roomwire.ICEServer) {
+			for _, s := range cfg.ICEServers(v.Room, v.Peer) {
+				servers = append(servers, roomwire.ICEServer(s))
+			}
+			return servers
+		}
+	}
+	return &Server{hub.New(inner)}
+}
+
+// ServeHTTP takes over a WebSocket connection and returns.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.hub.ServeHTTP(w, r) }
+
+// Close refuses new clients, tells the present ones to reconnect, and waits a
+// moment for them to hang up. An http.Server does not close WebSockets itself.
+func (s *Server) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	_ = s.hub.Shutdown(ctx) // the sockets of any that linger close on a timeout of their own
+	return nil
+}
