@@ -1,0 +1,67 @@
+package instep
+
+import (
+	"iter"
+	"time"
+
+	"github.com/instep-netcode/instep/state"
+)
+
+// Session runs a game: live under any network model, or from a replay. A game's
+// loop that is written against it serves them all.
+//
+// A session starts no goroutine, reads no clock and takes no lock. Call its
+// methods from one goroutine, and leave the game's struct alone between calls.
+type Session interface {
+	// Update exchanges packets and runs the ticks that are due. Call it once per
+	// refresh, at any rate. It never blocks. An error is final: every later call
+	// returns it again.
+	Update(now time.Time) error
+	// Events yields, once each and in order, what has happened since it was last
+	// drained.
+	Events() iter.Seq[Event]
+	// Tick returns the next tick to run.
+	Tick() Tick
+	// Confirmed returns the tick below which every tick has run with final inputs.
+	Confirmed() Tick
+	// Local returns this machine's seats, none before [Started]. Those who start
+	// a match are seated in Peer order.
+	Local() []Player
+	// Alpha returns how far now lies between the previous state and the game's
+	// current one, from 0 to 1, for drawing.
+	Alpha() float64
+	// Previous returns the state one tick before the game's current one. The
+	// function [Previous] gives it its type.
+	Previous() state.Value
+	// Stats returns the session's figures.
+	Stats() Stats
+	// Close leaves the match and completes the replay. It leaves the Conn open,
+	// so that a new session on it can play a rematch.
+	Close() error
+}
+
+// Previous returns the state one tick before the game's current one, to draw
+// between the two by Alpha. W is the game's struct. The value is read-only,
+// valid until the next Update, and has none of the fields tagged instep:"-".
+func Previous[W any](s Session) *W {
+	return s.Previous().Interface().(*W)
+}
+
+// Controls is what a player can do to a match between equal peers. Requests made
+// by a peer that holds no seat at the time are ignored.
+type Controls interface {
+	// Pause stops the match on the same tick everywhere; see [Paused].
+	Pause()
+	// Unpause ends a pause, whoever began it.
+	Unpause()
+	// Kick removes the peer that holds a seat and refuses its token from then on.
+	Kick(Player) error
+	// SetInputDelay changes this peer's input delay to a number of ticks, or to
+	// [AutoDelay]. No input is lost or doubled.
+	SetInputDelay(ticks int) error
+	// Token returns the secret to give as Match.Token after a restart.
+	Token() string
+}
+
+// AutoDelay is the input delay that follows the measured latency, jitter and loss.
+const AutoDelay = -1
