@@ -1,0 +1,178 @@
+package state
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"reflect"
+	"slices"
+	"sync"
+)
+
+// plan lists the steps that copy and encode one Go type. Nested structs are
+// flattened and neighbouring fields merged, so that most of the work is runs of bytes.
+type plan struct {
+	typ       reflect.Type
+	size      int   // in memory
+	key, elem *plan // of a slice or map
+	copy      []step
+	wire      []step
+
+	plain bool // copied by moving its size bytes
+	flat  bool // its size bytes are also its encoding
+
+	schema *Schema // only for a type given to For or Of
+}
+
+type step struct {
+	op     op
+	offset int
+	n      int   // bytes of a run; elements of an array; for an integer, its kind
+	plan   *plan // of an array's element; otherwise of the field
+}
+
+type op uint8
+
+const (
+	opRun     op = iota
+	opInteger    // one whose memory is not its encoding: a 32-bit int, or any on a big-endian CPU
+	opString
+	opMarshaled
+	opArray
+	opSlice
+	opMap
+)
+
+var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
+// tooWide reports whether k is encoded in more bits than this CPU gives it.
+func tooWide(k kind) bool { return bits.UintSize == 32 && (k == kindInt || k == kindUint) }
+
+var plans sync.Map // reflect.Type to *plan
+
+func planFor(t reflect.Type) (*plan, error) {
+	if p, ok := plans.Load(t); ok {
+		return p.(*plan), nil
+	}
+	schema, err := describe(t)
+	if err != nil {
+		return nil, err
+	}
+	c := compiler{}
+	p := c.plan(t)
+	c.finish()
+	p.schema = schema
+	first, _ := plans.LoadOrStore(t, p)
+	return first.(*plan), nil
+}
+
+// compiler makes the plans for a type that describe has accepted.
+type compiler map[reflect.Type]*plan
+
+// finish plans the contents of slices and maps. They come last because they
+// may hold the very struct that holds them.
+func (c compiler) finish() {
+	for planned := 0; planned < len(c); {
+		planned = len(c)
+		for t, p := range c {
+			if k := kindOf(t); p.elem == nil && (k == kindSlice || k == kindMap) {
+				p.elem = c.plan(t.Elem())
+				if k == kindMap {
+					p.key = c.plan(t.Key())
+				}
+			}
+		}
+	}
+}
+
+func (c compiler) plan(t reflect.Type) *plan {
+	if p := c[t]; p != nil {
+		return p
+	}
+	p := &plan{typ: t, size: int(t.Size())}
+	c[t] = p
+	single := func(o op) { p.copy, p.wire = []step{{op: o, plan: p}}, []step{{op: o, plan: p}} }
+	switch k := kindOf(t); k {
+	case kindString:
+		single(opString)
+	case kindMarshaled:
+		single(opMarshaled)
+	case kindSlice:
+		single(opSlice)
+	case kindMap:
+		single(opMap)
+	case kindArray:
+		elem := c.plan(t.Elem())
+		p.copy = repeat(elem, elem.copy, elem.plain, t.Len())
+		p.wire = repeat(elem, elem.wire, elem.flat, t.Len())
+	case kindStruct:
+		c.fields(p)
+	default:
+		p.copy, p.wire = run(p.size), run(p.size)
+		if tooWide(k) || !littleEndian && p.size > 1 {
+			p.wire = []step{{op: opInteger, n: int(k), plan: p}}
+		}
+	}
+	p.plain = slices.Equal(p.copy, run(p.size))
+	p.flat = slices.Equal(p.wire, run(p.size))
+	return p
+}
+
+func (c compiler) fields(p *plan) {
+	// Padding and blank fields are copied along with their neighbours, which
+	// joins runs, but are never encoded.
+	covered := 0
+	pad := func(upTo int) {
+		if last := len(p.copy) - 1; last < 0 || p.copy[last].op == opRun {
+			p.copy = join(p.copy, run(upTo-covered), covered)
+		}
+	}
+	for f := range p.typ.Fields() {
+		if f.Name == "_" {
+			continue
+		}
+		offset := int(f.Offset)
+		pad(offset)
+		covered = offset + int(f.Type.Size())
+		if f.Tag.Get(tagKey) != skipTag {
+			part := c.plan(f.Type)
+			p.copy = join(p.copy, part.copy, offset)
+			p.wire = join(p.wire, part.wire, offset)
+		}
+	}
+	pad(p.size)
+}
+
+func run(n int) []step {
+	if n == 0 {
+		return nil
+	}
+	return []step{{op: opRun, n: n}}
+}
+
+// repeat returns the steps for an array, given those for one element.
+func repeat(elem *plan, steps []step, oneRun bool, n int) []step {
+	switch {
+	case n == 0 || len(steps) == 0:
+		return nil
+	case oneRun:
+		return run(n * elem.size)
+	}
+	return []step{{op: opArray, n: n, plan: elem}}
+}
+
+// join appends the steps of a part that lies at offset, merging runs that touch.
+func join(steps, part []step, offset int) []step {
+	for _, s := range part {
+		s.offset += offset
+		if last := len(steps) - 1; last >= 0 && s.op == opRun && steps[last].op == opRun && steps[last].offset+steps[last].n == s.offset {
+			steps[last].n += s.n
+			continue
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+func tooDeep(p *plan) {
+	panic("state: " + p.typ.String() + " nests over 1,000 deep or contains itself; link its parts by index or state.Handle")
+}

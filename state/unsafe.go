@@ -1,0 +1,54 @@
+package state
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// addr is the address of a value whose type a plan knows. This file holds every
+// use of package unsafe; reference_test.go does the same work without it.
+//
+// Memory that holds pointers is written only through its own type (a header, a
+// string or a reflect.Value), never as bytes, so the collector sees each write.
+type addr struct{ p unsafe.Pointer }
+
+// header is the layout of a slice.
+type header struct {
+	data     addr
+	len, cap int
+}
+
+// nowhere is the data of a slice that is empty but not nil.
+var nowhere = addrOf(new(uint64))
+
+func addrOf[T any](p *T) addr { return addr{unsafe.Pointer(p)} }
+
+// target returns what a pointer points to.
+func target(pointer reflect.Value) addr { return addr{pointer.UnsafePointer()} }
+
+func (a addr) isNil() bool { return a.p == nil }
+
+// number is for comparing addresses. It keeps nothing alive.
+func (a addr) number() uintptr { return uintptr(a.p) }
+
+// add must stay inside the allocation: one past its end is outside.
+func (a addr) add(n int) addr { return addr{unsafe.Add(a.p, n)} }
+
+func (a addr) bytes(n int) []byte { return unsafe.Slice((*byte)(a.p), n) }
+
+func (a addr) slice() *header { return (*header)(a.p) }
+
+func (a addr) string() *string { return (*string)(a.p) }
+
+// pointer returns a as a *t, which is usable even if it is an unexported field.
+func (a addr) pointer(t reflect.Type) reflect.Value { return reflect.NewAt(t, a.p) }
+
+func (a addr) value(t reflect.Type) reflect.Value { return a.pointer(t).Elem() }
+
+// move copies one T, a byte array, which unlike an integer may lie at any address.
+func move[T [1]byte | [2]byte | [4]byte | [8]byte | [16]byte](dst, src addr, offset int) {
+	*(*T)(unsafe.Add(dst.p, offset)) = *(*T)(unsafe.Add(src.p, offset))
+}
+
+// end returns the address of buf's spare capacity, of which there must be some.
+func end(buf []byte) addr { return addr{unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), len(buf))} }

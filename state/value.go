@@ -1,0 +1,111 @@
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"sync/atomic"
+)
+
+// Value is a pointer to state whose type is known only at run time. Get one from
+// [Of]. Copies of a Value refer to the same state. Methods that take a second
+// Value panic if its type differs.
+type Value struct {
+	plan *plan
+	at   addr
+	keep *keep
+}
+
+// keep is what a Value remembers between writes.
+type keep struct {
+	exposed   atomic.Bool // code outside this package has, or had, the pointer
+	spares    spares      // until exposed
+	separator separator   // once exposed
+	staging   Value       // once exposed: where Decode writes first
+}
+
+// Of returns the Value that pointer points to. If its type cannot be state, the
+// error is a [*TypeError].
+func Of(pointer any) (Value, error) {
+	v := reflect.ValueOf(pointer)
+	if v.Kind() != reflect.Pointer {
+		return Value{}, fmt.Errorf("state: got a %T, which cannot be restored in place; pass a pointer to it", pointer)
+	}
+	if v.IsNil() {
+		return Value{}, fmt.Errorf("state: got a nil %T; pass a pointer to a value", pointer)
+	}
+	p, err := planFor(v.Type().Elem())
+	if err != nil {
+		return Value{}, err
+	}
+	value := Value{p, target(v), new(keep)}
+	value.keep.exposed.Store(true)
+	return value, nil
+}
+
+// New returns a zero value of the same type. Until Interface is called on it,
+// it is the fastest place to save to, and keeps all the memory it has ever needed.
+func (v Value) New() Value {
+	return Value{v.plan, target(reflect.New(v.plan.typ)), &keep{spares: spares{}}}
+}
+
+// Interface returns the pointer, as [Of] would take it.
+func (v Value) Interface() any {
+	v.keep.exposed.Store(true)
+	return v.at.pointer(v.plan.typ).Interface()
+}
+
+// CopyFrom makes v a deep copy of src, leaving its tagged fields alone. It
+// writes into v's slices, after parting any that overlap each other.
+func (v Value) CopyFrom(src Value) {
+	v.mustMatch(src)
+	switch p := v.plan; {
+	case p.plain:
+		copy(v.at.bytes(p.size), src.at.bytes(p.size))
+	case v.keep.exposed.Load():
+		v.keep.separator.separate(p, v.at)
+		writer{}.copyAll(p, v.at, src.at)
+	default:
+		writer{own: &v.keep.spares}.copyAll(p, v.at, src.at)
+	}
+}
+
+// Append appends the canonical encoding of v to buf.
+func (v Value) Append(buf []byte) []byte { return v.plan.append(buf, v.at) }
+
+// Decode is like [Codec.Decode], but writes as CopyFrom does. No error of any
+// kind changes a value that came from [Of].
+func (v Value) Decode(data []byte) error {
+	if v.plan.plain || !v.keep.exposed.Load() {
+		return writer{own: &v.keep.spares}.decodeAll(v.plan, v.at, data)
+	}
+	if v.keep.staging.plan == nil {
+		v.keep.staging = v.New()
+	}
+	if err := v.keep.staging.Decode(data); err != nil {
+		return err
+	}
+	v.CopyFrom(v.keep.staging)
+	return nil
+}
+
+// Hash returns the 64-bit XXH3 of the encoding of v.
+func (v Value) Hash() uint64 { return v.plan.hash(v.at) }
+
+// Diff lists the first [MaxDifferences] places where v (A) and other (B) differ.
+func (v Value) Diff(other Value) []Difference {
+	v.mustMatch(other)
+	return v.Schema().diff(v.Append(nil), other.Append(nil))
+}
+
+// Schema describes v's type.
+func (v Value) Schema() *Schema { return v.plan.schema }
+
+func (v Value) mustMatch(other Value) {
+	if v.plan != other.plan {
+		mismatch(v.plan, other.plan)
+	}
+}
+
+func mismatch(a, b *plan) {
+	panic(fmt.Sprintf("state: a %s and a %s are not of the same type", a.typ, b.typ))
+}

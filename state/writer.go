@@ -1,0 +1,74 @@
+package state
+
+// writer is how a copy or a decode gets memory for the slices and maps that it fills.
+type writer struct {
+	// own is set while nothing outside this package has seen the destination.
+	// Then no two of its slices overlap, even past their lengths, and all can be reused.
+	own *spares
+	// fresh forbids reusing any slice.
+	fresh bool
+	depth int
+}
+
+// spares keeps the memory of slices that became nil, by type, until one needs it again.
+type spares map[*plan][]header
+
+// inside returns the writer for the elements of a slice or map.
+func (w writer) inside(p *plan) writer {
+	if w.depth++; w.depth > maxValueDepth {
+		tooDeep(p)
+	}
+	return w
+}
+
+func (w writer) setNil(p *plan, h *header) {
+	if w.own != nil && h.cap > 0 {
+		(*w.own)[p] = append((*w.own)[p], *h)
+	}
+	*h = header{}
+}
+
+// resize gives a slice n elements for the caller to overwrite. Those that it
+// already had keep their tagged fields.
+func (w writer) resize(p *plan, h *header, n int) {
+	if w.fresh {
+		detach(p, h)
+	}
+	if w.own != nil && h.cap == 0 {
+		if list := (*w.own)[p]; len(list) > 0 {
+			*h, list[len(list)-1] = list[len(list)-1], header{}
+			(*w.own)[p] = list[:len(list)-1]
+		}
+	}
+	switch {
+	case n > h.cap && w.own != nil:
+		h.len = h.cap
+		grow(p, h, n)
+	case n > h.cap:
+		grow(p, h, n)
+	case h.data.isNil():
+		h.data = nowhere
+	case w.own == nil && !p.elem.plain:
+		// Deleting from a slice leaves a twin of a live element past its end,
+		// and writing to the twin's slices would overwrite the live one's.
+		for i := h.len; i < n; i++ {
+			h.data.add(i * p.elem.size).value(p.elem.typ).SetZero()
+		}
+	}
+	h.len = n
+}
+
+// grow moves a slice's elements to new, zeroed memory with room for n > h.len.
+func grow(p *plan, h *header, n int) {
+	h.cap = h.len
+	addrOf(h).value(p.typ).Grow(n - h.len)
+}
+
+// detach moves a slice's elements to memory that nothing else refers to.
+func detach(p *plan, h *header) {
+	if h.len > 0 {
+		grow(p, h, h.len+1)
+	} else if h.cap > 0 {
+		*h = header{data: nowhere}
+	}
+}
