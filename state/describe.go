@@ -168,11 +168,14 @@ func (d *describer) entries(n *node, t reflect.Type, at string, depth int) {
 	}
 }
 
+// isSilent reports whether paths leave f out. The tag is for this package's types alone.
+func isSilent(f reflect.StructField) bool {
+	return f.PkgPath == ownPath && f.Tag.Get(tagKey) == "silent"
+}
+
 func (d *describer) fields(n *node, t reflect.Type, at string, depth int) {
 	for f := range t.Fields() {
-		// Only Pool's own fields may be silent.
-		silent := f.PkgPath == ownPath && f.Tag.Get(tagKey) == "silent"
-		at := at
+		at, silent := at, isSilent(f)
 		if !silent {
 			at += "." + f.Name
 		}
