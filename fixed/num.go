@@ -78,7 +78,7 @@ func (x Num) Float64() float64 { return float64(x) / float64(One) }
 func (x Num) Float32() float32 { return float32(x.Float64()) }
 
 // Int returns the whole part of x, rounding toward zero like int(f) of a float.
-// For the index of a tile use x.Floor().Int().
+// For the index of a tile use Floor(x).Int().
 func (x Num) Int() int { return int(x / One) }
 
 // Mul returns x·y, rounded to nearest with ties away from zero, and saturating.
@@ -106,22 +106,15 @@ func (x Num) MulDiv(y, z Num) Num {
 	return signed(divRound(hi, lo, magnitude(z)), x^y^z)
 }
 
-// magnitude returns |x|, which is exact even for the int64 below Min.
-func magnitude(x Num) uint64 { return uint64(max(x, -x)) }
-
-// signed saturates the magnitude m and gives it the sign of s.
-func signed(m uint64, s Num) Num {
-	s >>= 63
-	return Num(min(m, uint64(Max))) ^ s - s
-}
-
-// divRound returns hi:lo / d rounded half up and capped at 2^63; 0/0 is 0.
-// The dividend must be below 2^127.
-func divRound(hi, lo, d uint64) uint64 {
-	lo, carry := bits.Add64(lo, d>>1, 0)
-	if hi += carry; hi >= d {
-		return min(hi|lo, 1) << 63
+// Mod returns x - y·Floor(x/y), exactly. Unlike x % y it has the sign of y, so
+// it wraps a position into [0, y). x.Mod(0) is 0.
+func (x Num) Mod(y Num) Num {
+	if y == 0 {
+		return 0
 	}
-	q, _ := bits.Div64(hi, lo, d)
-	return min(q, 1<<63)
+	r := x % y
+	if r != 0 && r^y < 0 {
+		r += y
+	}
+	return r
 }

@@ -69,3 +69,17 @@ func (r *Rand) Shuffle(n int, swap func(i, j int)) {
 		swap(n-1, r.IntN(n))
 	}
 }
+
+// Angle returns an angle in [-Pi, Pi).
+func (r *Rand) Angle() Num { return r.Range(-Pi, Pi) }
+
+// UnitVec2 returns a vector of length 1, each direction equally likely.
+func (r *Rand) UnitVec2() Vec2 { return Polar(One, r.Angle()) }
+
+// UnitVec3 returns a vector of length 1, each direction equally likely.
+func (r *Rand) UnitVec3() Vec3 {
+	// Slices of a sphere that are equally thick have equal areas.
+	z := r.Range(-One, One+1)
+	v := Polar(signed(roundShift(cosOfAsin(magnitude(z)), 15), 0), r.Angle())
+	return Vec3{v.X, v.Y, z}
+}

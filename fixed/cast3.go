@@ -1,0 +1,186 @@
+package fixed
+
+// Hit3 is a [Hit] in space, with the same rules.
+type Hit3 struct {
+	Dist   Num
+	Point  Vec3
+	Normal Vec3
+}
+
+// Ray3 is a half-line in space. Dir may have any length; with none, the ray
+// hits only what Origin is inside.
+type Ray3 struct{ Origin, Dir Vec3 }
+
+// CastBox returns where r first meets b, if that is within the distance reach.
+func (r Ray3) CastBox(b Box3, reach Num) (Hit3, bool) {
+	return Box3{r.Origin, r.Origin}.cast(r.Dir, b, reach)
+}
+
+// CastSphere returns where r first meets s, if that is within the distance reach.
+func (r Ray3) CastSphere(s Sphere, reach Num) (Hit3, bool) {
+	return Sphere{Center: r.Origin}.cast(r.Dir, s, reach)
+}
+
+// Sweep returns where b first meets o while it travels by move. If o moves too,
+// subtract its move; the Hit3 is then as seen from o.
+func (b Box3) Sweep(move Vec3, o Box3) (Hit3, bool) { return b.cast(move, o, move.Len()) }
+
+// Sweep returns where s first meets o while it travels by move, however far
+// that is. If o moves too, subtract its move; the Hit3 is then as seen from o.
+func (s Sphere) Sweep(move Vec3, o Sphere) (Hit3, bool) {
+	r := add(s.Radius, o.Radius)
+	if outOfReach(s.Center.X, move.X, o.Center.X, r) ||
+		outOfReach(s.Center.Y, move.Y, o.Center.Y, r) ||
+		outOfReach(s.Center.Z, move.Z, o.Center.Z, r) {
+		return Hit3{}, false
+	}
+	return s.cast(move, o, move.Len())
+}
+
+// SweepBox returns where s first meets b while it travels by move.
+func (s Sphere) SweepBox(move Vec3, b Box3) (Hit3, bool) {
+	if push, ok := s.PushOutBox(b); ok {
+		return Hit3{0, b.Closest(s.Center), push.Normalize()}, true
+	}
+	// The sphere's bounds meet b no later than it does, and on a face just when.
+	hit, ok := s.Bounds().Sweep(move, b)
+	if !ok || s.Radius <= 0 {
+		return hit, ok
+	}
+	at := s.Center.Add(move.WithLen(hit.Dist))
+	point := b.Closest(at)
+	if d := at.Sub(point); d == hit.Normal.Mul(d.Dot(hit.Normal)) && move.dot(d).sign() < 0 {
+		return Hit3{hit.Dist, point, hit.Normal}, true
+	}
+	return s.sweepRim(move, b)
+}
+
+// sweepRim is SweepBox for a contact with an edge or a corner of b.
+func (s Sphere) sweepRim(move Vec3, b Box3) (first Hit3, found bool) {
+	lo, hi := b.Min.axes(), b.Max.axes()
+	for corner := range 8 {
+		point := lo
+		for i := range point {
+			if corner>>i&1 != 0 {
+				point[i] = hi[i]
+			}
+		}
+		for i := range 4 { // the edges that start at the corner, then the corner
+			var hit Hit3
+			var ok bool
+			if i == 3 {
+				hit, ok = s.Sweep(move, Sphere{Center: point.vec()})
+			} else if corner>>i&1 == 0 {
+				hit, ok = s.sweepEdge(move, point, i, hi[i])
+			}
+			if ok && (!found || hit.Dist < first.Dist) {
+				first, found = hit, true
+			}
+		}
+	}
+	return first, found
+}
+
+// sweepEdge sweeps s against the edge that runs from start along an axis to
+// end. Seen down that axis, the edge is a point.
+func (s Sphere) sweepEdge(move Vec3, start axes, axis int, end Num) (Hit3, bool) {
+	flatMove, point := move.axes(), start
+	flatMove[axis], point[axis] = 0, s.Center.axes()[axis]
+	hit, ok := s.Sweep(flatMove.vec(), Sphere{Center: point.vec()})
+	if !ok {
+		return Hit3{}, false
+	}
+	travel := move.mulDiv(hit.Dist, flatMove.vec().Len())
+	point[axis] = add(point[axis], travel.axes()[axis])
+	return Hit3{travel.Len(), point.vec(), hit.Normal}, start[axis] <= point[axis] && point[axis] <= end
+}
+
+// outOfReach reports whether x, on its way by move, stays over r from target.
+func outOfReach(x, move, target, r Num) bool {
+	d := target - x
+	return d > max(move, 0)+r || d < min(move, 0)-r
+}
+
+// fineUnit is the length of a direction that stays accurate across the world.
+const fineUnit = 1 << 62
+
+// cast moves s along dir until it meets o or has gone the distance reach.
+func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
+	r, to := add(s.Radius, o.Radius), o.Center.Sub(s.Center)
+	if to.shorter(r) && reach >= 0 {
+		out := escape(to.Neg(), r).Add(to.Neg())
+		return Hit3{0, o.Center.Add(out.ClampLen(min(o.Radius, to.Len()))), out.Normalize()}, true
+	}
+	if to.dot(dir).sign() <= 0 {
+		return Hit3{}, false
+	}
+	// Working from the closest approach, not the quadratic formula, keeps a
+	// small sphere far away accurate.
+	dir = dir.WithLen(fineUnit)
+	ahead := to.dot(dir).over(fineUnit)
+	miss := dir.mulDiv(ahead, fineUnit).Sub(to)
+	if !miss.within(r) || s.Radius > 0 && !miss.shorter(r) {
+		return Hit3{}, false
+	}
+	depth := Num(root(product(r, r).minus(miss.dot(miss)).abs()))
+	dist := max(sub(ahead, depth), 0)
+	if dist > reach {
+		return Hit3{}, false
+	}
+	out := miss.Sub(dir.mulDiv(depth, fineUnit))
+	if out == (Vec3{}) {
+		out = dir.Neg()
+	}
+	return Hit3{dist, o.Center.Add(out.WithLen(o.Radius)), out.Normalize()}, true
+}
+
+// A moment is the time gap/speed, kept as a ratio so that comparing is exact.
+type moment struct{ gap, speed Num }
+
+func (m moment) before(n moment) bool { return product(m.gap, n.speed).less(product(n.gap, m.speed)) }
+
+// cast moves b along dir until it meets o or has gone the distance reach. They
+// meet when the last axis begins to overlap, unless another has already ceased.
+func (b Box3) cast(dir Vec3, o Box3, reach Num) (Hit3, bool) {
+	if push, ok := b.PushOut(o); ok && reach >= 0 {
+		return Hit3{0, b.contact(o), push.Normalize()}, true
+	}
+	near, far, d := o.Min.Sub(b.Max).axes(), o.Max.Sub(b.Min).axes(), dir.axes()
+	size := b.Size().axes()
+	enter, leave, axis := moment{-1, 0}, moment{1, 0}, -1 // from and until for ever
+	for i, speed := range d {
+		in, out := moment{near[i], speed}, moment{far[i], speed}
+		switch {
+		case speed < 0:
+			in, out = moment{neg(far[i]), neg(speed)}, moment{neg(near[i]), neg(speed)}
+		case speed == 0:
+			if near[i] > 0 || far[i] < 0 || size[i] > 0 && (near[i] == 0 || far[i] == 0) {
+				return Hit3{}, false
+			}
+			continue
+		}
+		if out.gap <= 0 {
+			return Hit3{}, false
+		}
+		if enter.before(in) {
+			enter, axis = in, i
+		}
+		if out.before(leave) {
+			leave = out
+		}
+	}
+	if axis < 0 || enter.gap < 0 || leave.before(enter) {
+		return Hit3{}, false
+	}
+	travel := dir.mulDiv(enter.gap, enter.speed)
+	dist := travel.Len()
+	if dist > reach {
+		return Hit3{}, false
+	}
+	var normal axes
+	normal[axis] = -Sign(d[axis])
+	return Hit3{dist, b.Add(travel).contact(o), normal.vec()}, true
+}
+
+// contact returns the middle of the part of o that b touches.
+func (b Box3) contact(o Box3) Vec3 { return Box3{o.Closest(b.Min), o.Closest(b.Max)}.Center() }
