@@ -1,0 +1,47 @@
+package rtc
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/conntest"
+)
+
+// patient allows for a heavily loaded machine.
+var patient = Config{ConnectTimeout: time.Minute}
+
+func mustJoin(tb testing.TB, room string, cfg Config) *Conn {
+	tb.Helper()
+	c, err := Join(context.Background(), room, cfg)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func until(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
+		require.Less(tb, time.Since(start), 2*time.Minute, "waiting until %s", what)
+	}
+}
+
+// received reads packets until one holds text.
+func received(c *Conn, text string) bool {
+	for p, ok := c.Receive(); ok; p, ok = c.Receive() {
+		if string(p.Data) == text {
+			return true
+		}
+	}
+	return false
+}
+
+func conforms(t *testing.T, newRoom func(*testing.T) string) {
+	conntest.Run(t, func(t *testing.T) conntest.Room {
+		room := newRoom(t)
+		return conntest.Room{Join: func() (transport.Conn, error) { return Join(t.Context(), room, patient) }}
+	})
+}
