@@ -11,11 +11,13 @@ import (
 // saved copy of v would. The first of a pair is a slice or map of the state, whose
 // spare capacity counts. The second is another, or an array, or something in or
 // behind a tagged field, as level data is. It is slow, and meant for tests.
+// It reads all that tagged fields lead to, so nothing may be writing there.
 func (v Value) Aliases() [][2]string {
 	f := aliasFinder{seen: map[visit]bool{}}
 	f.walk(nil, v.at.value(v.plan.typ), true)
 	// Tagged fields come last, so that one that points back into the state finds it seen.
 	for _, tagged := range f.tagged {
+		f.owner = tagged.owner
 		f.walk(path(tagged.at), tagged.value, false)
 	}
 
@@ -64,12 +66,13 @@ type aliasFinder struct {
 	regions []region
 	seen    map[visit]bool
 	tagged  []place
-	owner   int
+	owner   int // the order of the slice being walked
 }
 
 type place struct {
 	at    string
 	value reflect.Value
+	owner int
 }
 
 func (f *aliasFinder) note(at path, s span, written bool, owner int) {
@@ -86,7 +89,7 @@ func (f *aliasFinder) enter(s span, t reflect.Type) bool {
 }
 
 func (f *aliasFinder) walk(at path, v reflect.Value, inState bool) {
-	if inState && marshalsItself(v.Type()) {
+	if !v.IsValid() || inState && marshalsItself(v.Type()) || !inState && len(at) > maxPath {
 		return
 	}
 	if k := v.Kind(); (k == reflect.Struct || k == reflect.Array) && v.CanAddr() && !f.enter(extent(v.Addr().Pointer(), 1, v.Type()), v.Type()) {
@@ -131,7 +134,7 @@ func (f *aliasFinder) fields(at path, v reflect.Value, inState bool) {
 	for sf, value := range v.Fields() {
 		at := at.field(field{name: sf.Name, silent: isSilent(sf)})
 		if inState && sf.Tag.Get(tagKey) == skipTag {
-			f.tagged = append(f.tagged, place{string(at), value})
+			f.tagged = append(f.tagged, place{string(at), value, f.owner})
 		} else if sf.Name != "_" {
 			f.walk(at, value, inState)
 		}
@@ -154,7 +157,7 @@ func (f *aliasFinder) entries(at path, v reflect.Value, inState bool) {
 		if key.Kind() == reflect.String {
 			format = "%q"
 		}
-		entries = append(entries, place{string(at.key(fmt.Sprintf(format, key))), value})
+		entries = append(entries, place{string(at.key(fmt.Sprintf(format, key))), value, 0})
 	}
 	slices.SortFunc(entries, func(a, b place) int { return cmp.Compare(a.at, b.at) })
 	for _, e := range entries {

@@ -86,17 +86,23 @@ func (c checker) value(n *node, data []byte) (rest []byte, err *dataError) {
 	case kindSlice, kindMap:
 		return c.entries(n, data)
 	case kindStruct:
-		for _, f := range n.fields {
-			if data, err = c.value(f.node, data); err != nil {
-				if !f.silent {
-					err.in("." + f.name)
-				}
-				return nil, err
-			}
-		}
-		return data, nil
+		return c.fields(n, data)
 	}
 	return data[n.size:], nil
+}
+
+func (c checker) fields(n *node, data []byte) (rest []byte, err *dataError) {
+	for _, f := range n.fields {
+		if len(data) >= f.size && (!f.picky || f.kind == kindBool && data[0] <= 1) {
+			data = data[f.size:] // the usual case, without a call
+		} else if data, err = c.value(f.node, data); err != nil {
+			if !f.silent {
+				err.in("." + f.name)
+			}
+			return nil, err
+		}
+	}
+	return data, nil
 }
 
 func checkCount(data []byte) (uint64, []byte, *dataError) {
@@ -130,7 +136,7 @@ func (c checker) entries(n *node, data []byte) ([]byte, *dataError) {
 	if claimed-1 > uint64(len(data))/uint64(n.entrySize()) {
 		return nil, badData("%d elements cannot fit in the %d bytes left", claimed-1, len(data))
 	}
-	if c.depth++; c.depth > maxValueDepth && n.elem.variable {
+	if c.depth++; c.depth > maxValueDepth {
 		return nil, badData("slices and maps nest over %d deep", maxValueDepth)
 	}
 	count := int(claimed - 1)

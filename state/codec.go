@@ -33,7 +33,7 @@ func (c Codec[T]) Append(buf []byte, v *T) []byte { return c.plan.append(buf, ad
 
 // Decode sets *v from the whole of data, which it does not trust or keep, and
 // reuses v's slices as Copy does. It accepts only what Append can produce, and
-// the slices and maps it makes hold at most 1,024 bytes for each byte of data.
+// allocates at most 4 KiB for each byte of data, once all of data has been checked.
 //
 // After an error *v is unchanged, unless the error came from a type that
 // unmarshals itself.

@@ -115,6 +115,9 @@ func (w writer) copyMap(p *plan, dst, src reflect.Value) {
 		return
 	}
 	m := w.fillMap(p, dst, src.Len())
+	if src.Len() == 0 {
+		return
+	}
 	from := reflect.New(p.elem.typ)
 	var entries reflect.MapIter
 	for entries.Reset(src); entries.Next(); {
@@ -124,38 +127,3 @@ func (w writer) copyMap(p *plan, dst, src reflect.Value) {
 		m.commit()
 	}
 }
-
-// mapWriter fills a map: set key, write the value where begin says, and commit.
-type mapWriter struct {
-	writer
-	old, filled reflect.Value // old is valid only if it has something worth keeping
-	key, elem   reflect.Value
-}
-
-// fillMap empties the map dst. One that the game has seen may be shared, so it
-// is replaced rather than written to, and so are the slices in it.
-func (w writer) fillMap(p *plan, dst reflect.Value, n int) mapWriter {
-	m := mapWriter{writer: w.inside(p), filled: dst, key: reflect.New(p.key.typ).Elem(), elem: reflect.New(p.elem.typ).Elem()}
-	if w.own != nil && !dst.IsNil() {
-		dst.Clear()
-		return m
-	}
-	if w.own == nil && !p.elem.plain {
-		m.old, m.fresh = reflect.ValueOf(dst.Interface()), true
-	}
-	dst.Set(reflect.MakeMapWithSize(p.typ, n))
-	return m
-}
-
-// begin starts from the key's old value, for the sake of its tagged fields.
-func (m *mapWriter) begin() addr {
-	m.elem.SetZero()
-	if m.old.IsValid() {
-		if old := m.old.MapIndex(m.key); old.IsValid() {
-			m.elem.Set(old)
-		}
-	}
-	return target(m.elem.Addr())
-}
-
-func (m *mapWriter) commit() { m.filled.SetMapIndex(m.key, m.elem) }

@@ -174,6 +174,7 @@ func isSilent(f reflect.StructField) bool {
 }
 
 func (d *describer) fields(n *node, t reflect.Type, at string, depth int) {
+	faults := len(d.refusals)
 	for f := range t.Fields() {
 		at, silent := at, isSilent(f)
 		if !silent {
@@ -190,6 +191,11 @@ func (d *describer) fields(n *node, t reflect.Type, at string, depth int) {
 			d.refuse(f.Type, at, fmt.Sprintf("has a name of over %d bytes; shorten it", maxNameLength))
 		default:
 			n.fields = append(n.fields, field{f.Name, silent, d.node(f.Type, at, depth+1)})
+		}
+	}
+	if hasMarshalMethods(t) {
+		for i := faults; i < len(d.refusals); i++ {
+			d.refusals[i].Reason += fmt.Sprintf(" (the marshalling methods of %s do not count while it embeds a type that has them; give that field a name)", t)
 		}
 	}
 	n.fields = slices.DeleteFunc(n.fields, func(f field) bool { return f.size == 0 })

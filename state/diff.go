@@ -23,7 +23,10 @@ func (d Difference) String() string {
 	return d.Path + ": " + d.A + " vs " + d.B
 }
 
-const missing = "missing"
+const (
+	missing = "missing"
+	maxPath = 1024 // bytes of a path that are shown
+)
 
 type differences struct{ found []Difference }
 
@@ -54,7 +57,7 @@ func (s *Schema) diff(a, b []byte) []Difference {
 		return nil
 	}
 	d := differ{a: cursor{a}, b: cursor{b}}
-	d.values(make(path, 0, 256), s.root)
+	d.values(make(path, 0, 2*maxPath), s.root)
 	return d.found
 }
 
@@ -72,6 +75,9 @@ func (d *differ) values(at path, n *node) {
 		d.a.take(n.size)
 		d.b.take(n.size)
 		return
+	}
+	if len(at) > maxPath {
+		at = append(at[:maxPath], "..."...)
 	}
 	switch n.kind {
 	case kindStruct:

@@ -77,48 +77,20 @@ func (e *encoder) append(buf []byte, p *plan, first addr, count int) []byte {
 	if p.flat {
 		return e.appendRun(buf, first.bytes(count*p.size))
 	}
+	if count >= 4 && p.tabular() {
+		for i := 0; i < count; i += batch {
+			buf = appendBatch(buf, p, first.add(i*p.size), min(batch, count-i))
+		}
+		return buf
+	}
 	for i := range count {
 		for j := range p.wire {
 			s := &p.wire[j]
-			v := first.add(i*p.size + s.offset)
-			from, n := v, s.n
-			switch s.op {
-			case opRun:
-			case opSlice:
-				// A short slice of flat elements is a count and then a run.
-				h, elem := v.slice(), s.plan.elem
-				if h.len == 0 || h.len >= 127 || !elem.flat || elem.size == 0 {
-					buf = e.appendSlice(buf, s.plan, h)
-					continue
-				}
-				buf = append(buf, byte(h.len+1))
-				from, n = h.data, h.len*elem.size
-			default:
+			if v := first.add(i*p.size + s.offset); s.op == opRun && s.n < longRun {
+				buf = append(buf, v.bytes(s.n)...)
+			} else {
 				buf = e.appendPart(buf, s, v)
-				continue
 			}
-			if n > 32 || n > cap(buf)-len(buf) {
-				buf = e.appendRun(buf, from.bytes(n))
-				continue
-			}
-			// Two moves that may overlap cover a short run faster than a call would.
-			switch to := end(buf); {
-			case n >= 16:
-				move[[16]byte](to, from, 0)
-				move[[16]byte](to, from, n-16)
-			case n >= 8:
-				move[[8]byte](to, from, 0)
-				move[[8]byte](to, from, n-8)
-			case n >= 4:
-				move[[4]byte](to, from, 0)
-				move[[4]byte](to, from, n-4)
-			case n >= 2:
-				move[[2]byte](to, from, 0)
-				move[[2]byte](to, from, n-2)
-			default:
-				move[[1]byte](to, from, 0)
-			}
-			buf = buf[:len(buf)+n]
 		}
 	}
 	return buf
@@ -139,6 +111,10 @@ func (e *encoder) appendRun(buf, run []byte) []byte {
 
 func (e *encoder) appendPart(buf []byte, s *step, v addr) []byte {
 	switch s.op {
+	case opRun:
+		return e.appendRun(buf, v.bytes(s.n))
+	case opSlice:
+		return e.appendSlice(buf, s.plan, v.slice())
 	case opInteger:
 		return appendInteger(buf, kind(s.n), v.bytes(s.plan.size))
 	case opString:
@@ -178,7 +154,7 @@ func (e *encoder) appendSlice(buf []byte, p *plan, h *header) []byte {
 		return append(buf, 0)
 	}
 	buf = binary.AppendUvarint(buf, uint64(h.len)+1)
-	if len(p.elem.wire) == 0 {
+	if h.len == 0 || len(p.elem.wire) == 0 {
 		return append(buf, make([]byte, h.len)...)
 	}
 	e.enter(p)
@@ -193,7 +169,7 @@ func (e *encoder) appendMap(buf []byte, p *plan, m reflect.Value) []byte {
 		return append(buf, 0)
 	}
 	buf = binary.AppendUvarint(buf, uint64(m.Len())+1)
-	if len(p.key.wire)+len(p.elem.wire) == 0 {
+	if m.Len() == 0 || len(p.key.wire)+len(p.elem.wire) == 0 {
 		return append(buf, make([]byte, m.Len())...)
 	}
 	e.enter(p)

@@ -15,11 +15,16 @@ func canUnmarshal(t reflect.Type) bool {
 	return t.Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]())
 }
 
+func hasMarshalMethods(t reflect.Type) bool {
+	p := reflect.PointerTo(t)
+	return canMarshal(p) && canUnmarshal(p)
+}
+
 // marshalsItself reports whether t's own methods stand in for its contents.
 // Methods that an embedded field could have supplied do not count, since they
 // would lose the fields beside it.
 func marshalsItself(t reflect.Type) bool {
-	if p := reflect.PointerTo(t); !canMarshal(p) || !canUnmarshal(p) {
+	if !hasMarshalMethods(t) {
 		return false
 	}
 	if t.Kind() == reflect.Struct {

@@ -18,6 +18,7 @@ func (s span) overlaps(t span) bool { return s.start < t.end && t.start < s.end 
 // separator gives each slice of a value memory of its own, so that a restore
 // can write to one without changing another. Maps need none: see fillMap.
 type separator struct {
+	root    span // the value itself, whose arrays a slice may point into
 	found   []claim
 	apart   []span  // the last call's findings, in order; no two overlap
 	changed []claim // those of found that are not in the same place in apart
@@ -30,6 +31,7 @@ type claim struct {
 }
 
 func (s *separator) separate(p *plan, v addr) {
+	s.root = span{v.number(), v.number() + uintptr(p.size)}
 	for {
 		s.found = s.found[:0]
 		s.collect(p, v, 1, 0)
@@ -109,6 +111,9 @@ func (s *separator) collect(p *plan, v addr, count, depth int) {
 				continue
 			}
 			h, elem := at.slice(), step.plan.elem
+			if s.root.overlaps(spanOf(h, elem.size)) {
+				detach(step.plan, h)
+			}
 			if h.cap*elem.size > 0 {
 				s.found = append(s.found, claim{spanOf(h, elem.size), step.plan, h})
 			}

@@ -149,6 +149,9 @@ func run(n int) []step {
 	return []step{{op: opRun, n: n}}
 }
 
+// unrolled is the most steps that an array is spread into, as if it were a struct.
+const unrolled = 16
+
 // repeat returns the steps for an array, given those for one element.
 func repeat(elem *plan, steps []step, oneRun bool, n int) []step {
 	switch {
@@ -156,6 +159,12 @@ func repeat(elem *plan, steps []step, oneRun bool, n int) []step {
 		return nil
 	case oneRun:
 		return run(n * elem.size)
+	case n <= unrolled/len(steps):
+		var all []step
+		for i := range n {
+			all = join(all, steps, i*elem.size)
+		}
+		return all
 	}
 	return []step{{op: opArray, n: n, plan: elem}}
 }

@@ -17,12 +17,12 @@ type Handle struct {
 // the pool has, and the one that a [Difference] shows.
 func (h Handle) Index() int { return int(h.index) }
 
-// String returns the slot and which of its occupants h names, as in "3#2", or "none".
+// String returns the slot and its generation, as in "3#1", or "none".
 func (h Handle) String() string {
 	if h == (Handle{}) {
 		return "none"
 	}
-	return strconv.FormatUint(uint64(h.index), 10) + "#" + strconv.FormatUint(uint64(h.generation/2+1), 10)
+	return strconv.FormatUint(uint64(h.index), 10) + "#" + strconv.FormatUint(uint64(h.generation), 10)
 }
 
 // Pool holds entities of type T, and is state if T is. Handles and order depend

@@ -6,8 +6,10 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -165,10 +167,8 @@ func readEveryWay(t *testing.T, schema *state.Schema, data []byte) {
 
 	leaves, err := schema.Leaves(data)
 	require.NoError(t, err)
-	paths := map[string]bool{}
-	for path := range leaves {
-		require.False(t, paths[path], "%s is repeated", path)
-		paths[path] = true
+	for path, text := range leaves {
+		require.False(t, strings.ContainsFunc(path+text, unicode.IsControl), "%q: %q", path, text)
 	}
 
 	row, err := schema.AppendRow(nil, data)

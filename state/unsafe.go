@@ -45,10 +45,12 @@ func (a addr) pointer(t reflect.Type) reflect.Value { return reflect.NewAt(t, a.
 
 func (a addr) value(t reflect.Type) reflect.Value { return a.pointer(t).Elem() }
 
-// move copies one T, a byte array, which unlike an integer may lie at any address.
-func move[T [1]byte | [2]byte | [4]byte | [8]byte | [16]byte](dst, src addr, offset int) {
-	*(*T)(unsafe.Add(dst.p, offset)) = *(*T)(unsafe.Add(src.p, offset))
+// chunk is a byte array, which unlike an integer may lie at any address.
+type chunk interface {
+	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte
 }
 
-// end returns the address of buf's spare capacity, of which there must be some.
-func end(buf []byte) addr { return addr{unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), len(buf))} }
+// move copies the T at offset.
+func move[T chunk](dst, src addr, offset int) {
+	*(*T)(unsafe.Add(dst.p, offset)) = *(*T)(unsafe.Add(src.p, offset))
+}

@@ -107,5 +107,5 @@ func (v Value) mustMatch(other Value) {
 }
 
 func mismatch(a, b *plan) {
-	panic(fmt.Sprintf("state: a %s and a %s are not of the same type", a.typ, b.typ))
+	panic(fmt.Sprintf("state: a value of type %s cannot be used with one of type %s", a.typ, b.typ))
 }

@@ -1,5 +1,7 @@
 package state
 
+import "reflect"
+
 // writer is how a copy or a decode gets memory for the slices and maps that it fills.
 type writer struct {
 	// own is set while nothing outside this package has seen the destination.
@@ -72,3 +74,41 @@ func detach(p *plan, h *header) {
 		*h = header{data: nowhere}
 	}
 }
+
+// mapWriter fills a map: set key, write the value where begin says, and commit.
+type mapWriter struct {
+	writer
+	old, filled reflect.Value // old is valid only if it has something worth keeping
+	key, elem   reflect.Value
+}
+
+// fillMap empties the map dst, for n entries. One that the game has seen may be shared, so it
+// is replaced rather than written to, and so are the slices in it.
+func (w writer) fillMap(p *plan, dst reflect.Value, n int) mapWriter {
+	m := mapWriter{filled: dst}
+	if n > 0 {
+		m.writer, m.key, m.elem = w.inside(p), reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+	}
+	if w.own != nil && !dst.IsNil() {
+		dst.Clear()
+		return m
+	}
+	if w.own == nil && !p.elem.plain {
+		m.old, m.fresh = reflect.ValueOf(dst.Interface()), true
+	}
+	dst.Set(reflect.MakeMapWithSize(p.typ, n))
+	return m
+}
+
+// begin starts from the key's old value, for the sake of its tagged fields.
+func (m *mapWriter) begin() addr {
+	m.elem.SetZero()
+	if m.old.IsValid() {
+		if old := m.old.MapIndex(m.key); old.IsValid() {
+			m.elem.Set(old)
+		}
+	}
+	return target(m.elem.Addr())
+}
+
+func (m *mapWriter) commit() { m.filled.SetMapIndex(m.key, m.elem) }
