@@ -1,0 +1,115 @@
+package replay
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/instep-netcode/instep"
+)
+
+// format is the version of the file format that this package writes.
+const format = 1
+
+// A file opens with the magic, its type, the format and a checksum of those.
+const (
+	magic        = "\x89Instep"
+	preambleSize = len(magic) + 1 + 2 + 4
+)
+
+// fileType is the byte after the magic.
+type fileType byte
+
+const (
+	replayFile fileType = 'R'
+	reportFile fileType = 'D'
+)
+
+// blockKind is the first byte of a block.
+type blockKind byte
+
+const (
+	headerBlock   blockKind = 'H'
+	keyframeBlock blockKind = 'K'
+	resyncBlock   blockKind = 'R'
+	turnsBlock    blockKind = 'T'
+	noteBlock     blockKind = 'N'
+	endBlock      blockKind = 'E'
+	desyncBlock   blockKind = 'D'
+)
+
+func (k blockKind) holdsState() bool { return k == keyframeBlock || k == resyncBlock }
+
+// limit returns the most bytes of content in a block, or 0 for an unknown kind.
+func (k blockKind) limit() int {
+	switch k {
+	case headerBlock:
+		return maxHeaderSize
+	case keyframeBlock, resyncBlock:
+		return maxStateSize
+	case turnsBlock:
+		return maxTurnsSize
+	case noteBlock, endBlock, desyncBlock:
+		return maxSmallSize
+	}
+	return 0
+}
+
+const (
+	headSize   = 6 // kind, length of the body, parity
+	sumSize    = 4
+	prefixSize = 3 * binary.MaxVarintLen64 // at most: tick, ticks, inflated size
+
+	// minDeflate is the least content worth compressing. Below it deflate's
+	// tables cost more bytes than they save, and much more time than the turns.
+	minDeflate = 192
+)
+
+// parity guards a block's head, so that a damaged length is told from a file
+// that was cut short.
+func parity(head []byte) byte { return ^(head[0] ^ head[1] ^ head[2] ^ head[3] ^ head[4]) }
+
+// blockWriter appends the blocks of one file to a buffer.
+type blockWriter struct {
+	out  []byte
+	salt uint32 // the header's checksum, which ties each later block to this file
+}
+
+// open writes the preamble and the header.
+func (w *blockWriter) open(t fileType, h Header) {
+	w.out = binary.LittleEndian.AppendUint16(append(append(w.out, magic...), byte(t)), format)
+	w.out = binary.LittleEndian.AppendUint32(w.out, crc32.ChecksumIEEE(w.out))
+	w.block(headerBlock, 0, 0, h.append(nil))
+	w.salt = binary.LittleEndian.Uint32(w.out[len(w.out)-sumSize:])
+}
+
+// block writes content that is within its kind's limit.
+func (w *blockWriter) block(kind blockKind, tick instep.Tick, ticks int, content []byte) {
+	start := len(w.out)
+	w.out = appendInt(appendInt(append(w.out, byte(kind), 0, 0, 0, 0, 0), tick), ticks)
+	if plain := len(w.out); !w.deflate(content) {
+		w.out = append(append(w.out[:plain], 0), content...)
+	}
+	head := w.out[start:]
+	binary.LittleEndian.PutUint32(head[1:], uint32(len(head)-headSize))
+	head[headSize-1] = parity(head)
+	w.out = binary.LittleEndian.AppendUint32(w.out, crc32.Update(w.salt, crc32.IEEETable, head))
+}
+
+// deflate appends content's size and compressed form, and reports whether that
+// is shorter. The stateless compressor is the one that adds least to a program.
+func (w *blockWriter) deflate(content []byte) bool {
+	if len(content) < minDeflate {
+		return false
+	}
+	start := len(w.out)
+	w.out = appendInt(w.out, len(content))
+	return flate.StatelessDeflate(w, content, true, nil) == nil && len(w.out)-start <= len(content)
+}
+
+// Write takes the compressor's output.
+func (w *blockWriter) Write(p []byte) (int, error) {
+	w.out = append(w.out, p...)
+	return len(p), nil
+}
