@@ -21,6 +21,9 @@ import (
 // cli has a field for each command. A command is a struct of flags with the
 // method Run(context.Context, *console) error, and a Help method for examples.
 type cli struct {
+	Serve serveCommand `cmd:"" help:"Run the server through which players meet: rooms, STUN and TURN."`
+	Token tokenCommand `cmd:"" help:"Print a token that admits players to one room."`
+
 	Version kong.VersionFlag `help:"Print the version."`
 }
 

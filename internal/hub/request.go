@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/instep-netcode/instep/internal/connlimit"
 	"github.com/instep-netcode/instep/internal/roomwire"
 )
 
@@ -26,7 +27,7 @@ func CheckRoomName(name string) error {
 // inspect says who makes a request, and whether they may.
 func (h *Hub) inspect(r *http.Request) (Visitor, error) {
 	v := Visitor{
-		Address: Block(remoteAddr(r, h.cfg.Proxies)),
+		Address: connlimit.Block(remoteAddr(r, h.cfg.Proxies)),
 		Host:    (&url.URL{Host: r.Host}).Hostname(),
 	}
 	if origin := r.Header.Get("Origin"); !originAllowed(origin, r.Host, h.cfg.Origins) {
@@ -87,12 +88,4 @@ func parseHop(hop string) (netip.Addr, bool) {
 	}
 	addr, err := netip.ParseAddr(hop)
 	return addr.Unmap(), err == nil
-}
-
-// Block returns what limits count as one address: an IPv4 address, or the /64
-// that one IPv6 customer holds.
-func Block(addr netip.Addr) netip.Prefix {
-	addr = addr.Unmap()
-	block, _ := addr.Prefix(min(addr.BitLen(), 64))
-	return block
 }

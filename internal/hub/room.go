@@ -25,7 +25,11 @@ type room struct {
 	mu      sync.Mutex // never held while waiting
 	record  Record
 	clients map[transport.Peer]*client
+	joining transport.Peer // being admitted here, which other hubs may learn first
+	early   []News         // what they have sent it meanwhile
 }
+
+const maxEarly = 64
 
 // change applies edit to the record and tells everyone. If it succeeds, commit
 // runs first, with r.mu held.
@@ -144,6 +148,9 @@ func (r *room) join(ctx context.Context, c *client, m Member, welcome func(Membe
 		now := time.Now()
 		if admitted, err = rec.admit(r.leased(m, now), r.hub.cfg.RoomCapacity, now); err == nil {
 			greeting = welcome(admitted)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.joining, r.early = admitted.Peer, nil
 		}
 		return err
 	}, func() {
@@ -159,6 +166,10 @@ func (r *room) join(ctx context.Context, c *client, m Member, welcome func(Membe
 			return
 		}
 		r.clients[admitted.Peer] = c
+		for _, news := range r.early {
+			r.deliver(news)
+		}
+		r.joining, r.early = 0, nil
 	})
 }
 
@@ -203,10 +214,13 @@ func (r *room) forward(from *client, to transport.Peer, data []byte) {
 func (r *room) hear(news News) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if news.Record != nil {
+	switch {
+	case news.Record != nil:
 		r.adopt(*news.Record)
-	} else if r.clients[news.To] != nil {
+	case r.clients[news.To] != nil:
 		r.deliver(news)
+	case news.To == r.joining && len(r.early) < maxEarly:
+		r.early = append(r.early, news)
 	}
 }
 

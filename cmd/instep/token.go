@@ -1,0 +1,50 @@
+//go:build !js
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/instep-netcode/instep/internal/hub"
+	"github.com/instep-netcode/instep/internal/roomtoken"
+	"github.com/instep-netcode/instep/internal/roomwire"
+)
+
+type tokenCommand struct {
+	Room        string        `arg:"" help:"The room's name: what follows /rooms/ in its URL."`
+	TokenSecret *string       `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
+	TTL         time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
+	Capacity    count         `placeholder:"N" help:"The most peers in the room."`
+}
+
+func (*tokenCommand) Help() string {
+	return `Example:
+
+	export INSTEP_TOKEN_SECRET=$(openssl rand -hex 32)
+	instep serve &
+	instep token friday --ttl 2h --capacity 4`
+}
+
+func (c *tokenCommand) Validate() error {
+	switch {
+	case c.TTL <= 0:
+		return errors.New("--ttl must be positive")
+	case c.Capacity > roomwire.MaxPeers:
+		return fmt.Errorf("--capacity is at most %d", roomwire.MaxPeers)
+	}
+	return checkSecret("--token-secret", c.TokenSecret)
+}
+
+func (c *tokenCommand) Run(con *console) error {
+	if err := hub.CheckRoomName(c.Room); err != nil {
+		return exit(statusUsage, err)
+	}
+	token, err := roomtoken.Sign([]byte(*c.TokenSecret), roomtoken.Grant{Room: c.Room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(con.Stdout, token)
+	return err
+}
