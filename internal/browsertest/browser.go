@@ -35,6 +35,13 @@ func NeedIsolation(tb testing.TB) {
 	}
 }
 
+// Need ends a test unless it can start a browser, and returns the browser's path.
+func Need(tb testing.TB) string {
+	tb.Helper()
+	NeedIsolation(tb)
+	return testenv.Tool(tb, "chromium", "chromium-browser", "google-chrome")
+}
+
 // Browser is a headless Chromium with a fresh profile.
 type Browser struct {
 	tb  testing.TB
@@ -45,8 +52,7 @@ type Browser struct {
 // player's are.
 func Start(tb testing.TB) *Browser {
 	tb.Helper()
-	path := testenv.Tool(tb, "chromium", "chromium-browser", "google-chrome")
-	NeedIsolation(tb)
+	path := Need(tb)
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(
 		chromedp.DefaultExecAllocatorOptions[:],
 		[]chromedp.ExecAllocatorOption{

@@ -2,6 +2,7 @@ package rtc
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -43,5 +44,23 @@ func conforms(t *testing.T, newRoom func(*testing.T) string) {
 	conntest.Run(t, func(t *testing.T) conntest.Room {
 		room := newRoom(t)
 		return conntest.Room{Join: func() (transport.Conn, error) { return Join(t.Context(), room, patient) }}
+	})
+}
+
+const heldPackets = 500
+
+// greet exchanges a packet with each of the given number of peers.
+func greet(tb testing.TB, c *Conn, others int) {
+	heard, greeted := map[transport.Peer]bool{}, map[transport.Peer]bool{}
+	until(tb, "everyone is heard", func() bool {
+		for p, ok := c.Receive(); ok; p, ok = c.Receive() {
+			require.Equal(tb, fmt.Sprint(p.From, " greets ", c.Self()), string(p.Data))
+			heard[p.From] = true
+		}
+		for _, peer := range c.Peers() {
+			_ = c.Send(peer, fmt.Append(nil, c.Self(), " greets ", peer))
+			greeted[peer] = true
+		}
+		return len(heard) == others && len(greeted) == others
 	})
 }

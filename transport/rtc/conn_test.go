@@ -2,8 +2,197 @@
 
 package rtc
 
-import "testing"
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/internal/testenv"
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/netsim"
+	"github.com/instep-netcode/instep/transport/signal"
+)
 
 func TestConnConforms(t *testing.T) {
 	conforms(t, func(t *testing.T) string { return newServer(t).room() })
+}
+
+func TestPeersWhoJoinAtOnceAllMeet(t *testing.T) {
+	room, conns := newServer(t).room(), make([]*Conn, 8)
+	var joining sync.WaitGroup
+	for i := range conns {
+		joining.Go(func() {
+			conns[i] = mustJoin(t, room, patient)
+			greet(t, conns[i], len(conns)-1)
+		})
+	}
+	joining.Wait()
+}
+
+func TestJoinReturnsLinkedToThoseWhoCameFirst(t *testing.T) {
+	room := newServer(t).room()
+	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	assert.Equal(t, []Link{{Peer: a.Self(), State: Connected}}, b.Links())
+}
+
+func TestCloseEndsEveryGoroutine(t *testing.T) {
+	room := newServer(t).room()
+	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	exchange(t, a, b)
+	var closing sync.WaitGroup
+	for _, c := range []*Conn{a, a, b} {
+		closing.Go(func() { assert.NoError(t, c.Close()) })
+	}
+	closing.Wait()
+	until(t, "no goroutine of pion or the mesh is left", func() bool {
+		stacks := make([]byte, 1<<20)
+		text := string(stacks[:runtime.Stack(stacks, true)])
+		return !strings.Contains(text, "github.com/pion/") && !strings.Contains(text, "(*mesh)")
+	})
+}
+
+// candidatesOf returns the addresses that a new Conn names to a peer in its room.
+func candidatesOf(t *testing.T, cfg Config, enough func(addrs []string) bool) (addrs []string) {
+	s := newServer(t)
+	listener := s.dial(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	var joining sync.WaitGroup
+	joining.Go(func() { _, _ = Join(ctx, s.room(), cfg) })
+	defer joining.Wait()
+	defer cancel()
+	for {
+		event, err := listener.Receive(ctx)
+		if err != nil {
+			return addrs
+		}
+		var msg message
+		_ = json.Unmarshal(event.Data, &msg)
+		for _, candidate := range msg.Candidates {
+			addrs = append(addrs, strings.Fields(candidate)[4])
+		}
+		if enough(addrs) {
+			time.AfterFunc(200*time.Millisecond, cancel)
+		}
+	}
+}
+
+func TestScopeDecidesWhichAddressesAreUsed(t *testing.T) {
+	browsertest.NeedIsolation(t)
+	addrs := candidatesOf(t, Config{}, func(addrs []string) bool { return len(addrs) > 0 })
+	require.NotEmpty(t, addrs)
+	for _, addr := range addrs {
+		assert.True(t, net.ParseIP(addr).IsLoopback(), addr)
+	}
+	onNetwork := func(addrs []string) bool { return slices.Contains(addrs, browsertest.Address) }
+	assert.True(t, onNetwork(candidatesOf(t, Config{Scope: ScopeNetwork}, onNetwork)))
+}
+
+func TestHostOnLocalhostMeetsNeighbourOnTheSameMachine(t *testing.T) {
+	browsertest.NeedIsolation(t)
+	room := newServer(t).room()
+	exchange(t, mustJoin(t, room, patient), mustJoin(t, room, Config{Scope: ScopeNetwork, ConnectTimeout: time.Minute}))
+}
+
+func TestLinkIsMadeOverABadNetwork(t *testing.T) {
+	t.Parallel()
+	room := newServer(t).room()
+	exchange(t, mustJoin(t, room, patient), newLossyNet(t, netsim.Bad).join(t, room, patient))
+}
+
+func TestOutageHealsWithoutTheServer(t *testing.T) {
+	t.Parallel()
+	s, network := newServer(t), newLossyNet(t, netsim.Link{})
+	a, b := mustJoin(t, s.room(), patient), network.join(t, s.room(), patient)
+	exchange(t, a, b)
+	s.stop()
+	network.down.Store(true)
+
+	assert.ErrorIs(t, awaitState(t, a, Interrupted).Err, ErrBroken)
+	assert.Empty(t, a.Peers())
+	assert.ErrorIs(t, a.Send(b.Self(), nil), transport.ErrUnreachable)
+
+	network.down.Store(false)
+	exchange(t, a, b)
+	assert.Equal(t, []Link{{Peer: b.Self(), State: Connected}}, a.Links())
+}
+
+func TestMatchOutlivesServerRestartAndThenRepairsALink(t *testing.T) {
+	t.Parallel()
+	s, network := newServer(t), newLossyNet(t, netsim.Link{})
+	a, b := network.join(t, s.room(), patient), mustJoin(t, s.room(), patient)
+	s.stop()
+	until(t, "the server is missed", func() bool { return a.SignalErr() != nil && b.SignalErr() != nil })
+	assert.ErrorIs(t, a.SignalErr(), signal.ErrOffline)
+	exchange(t, a, b)
+
+	s.start("the first secret")
+	until(t, "the server is back", func() bool { return a.SignalErr() == nil && b.SignalErr() == nil })
+	network.moves.Add(1)
+	exchange(t, a, b)
+	late := mustJoin(t, s.room(), patient)
+	exchange(t, a, late)
+	exchange(t, b, late)
+}
+
+func TestMatchOutlivesAServerThatForgetsIt(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	a, b := mustJoin(t, s.room(), patient), mustJoin(t, s.room(), patient)
+	s.stop()
+	s.start("a different secret")
+	until(t, "the refusal is final", func() bool { return errors.Is(a.SignalErr(), signal.ErrRefused) })
+	exchange(t, a, b)
+	require.NoError(t, b.Close())
+	until(t, "the peer is forgotten", func() bool { return len(a.Links()) == 0 })
+}
+
+func TestFullLargeLaneLeavesRoomForSmallPackets(t *testing.T) {
+	room, network := newServer(t).room(), newLossyNet(t, netsim.Link{})
+	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
+	network.down.Store(true)
+	for range 10_000 {
+		require.NoError(t, b.Send(a.Self(), make([]byte, transport.MaxPacket)))
+	}
+	require.NoError(t, b.Send(a.Self(), make([]byte, smallPacket)))
+	p := b.mesh.view.Load().pipes[0]
+	assert.Equal(t, laneRoom[largeLane]/transport.MaxPacket*transport.MaxPacket, p.buffered(largeLane))
+	assert.Equal(t, smallPacket, p.buffered(smallLane))
+}
+
+func TestOversizedAndTextMessagesAreDropped(t *testing.T) {
+	room := newServer(t).room()
+	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	channel := b.mesh.view.Load().pipes[0].channels[largeLane]
+	require.NoError(t, channel.Send(make([]byte, transport.MaxPacket+1)))
+	require.NoError(t, channel.SendText("text"))
+	require.NoError(t, channel.Send([]byte("fine")))
+	require.NoError(t, b.Close())
+	var packet transport.Packet
+	until(t, "a packet arrives", func() (ok bool) { packet, ok = a.Receive(); return ok })
+	assert.Equal(t, "fine", string(packet.Data))
+	_, more := a.Receive()
+	assert.False(t, more)
+}
+
+func TestWebAssemblyLinksNeitherPionNorHTTP(t *testing.T) {
+	cmd := exec.Command(testenv.Tool(t, "go"), "list", "-deps", ".")
+	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	deps, err := cmd.Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(deps), "syscall/js")
+	assert.NotContains(t, string(deps), "pion")
+	assert.NotContains(t, string(deps), "net/http")
 }

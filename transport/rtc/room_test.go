@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -24,10 +25,12 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 type server struct {
 	rooms   string // the URL of a room, less its name
 	running atomic.Pointer[signal.Server]
+	offer   atomic.Pointer[[]ICEServer]
 }
 
 func newServer(tb testing.TB) *server {
 	s := new(server)
+	s.offer.Store(new([]ICEServer))
 	s.start("the first secret")
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.running.Load().ServeHTTP(w, r) }))
 	tb.Cleanup(web.Close)
@@ -37,7 +40,11 @@ func newServer(tb testing.TB) *server {
 }
 
 func (s *server) start(secret string) {
-	s.running.Store(signal.NewServer(signal.ServerConfig{Secret: []byte(secret), JoinRate: 1000}))
+	s.running.Store(signal.NewServer(signal.ServerConfig{
+		Secret:     []byte(secret),
+		JoinRate:   1000,
+		ICEServers: func(string, transport.Peer) []ICEServer { return *s.offer.Load() },
+	}))
 }
 
 func (s *server) stop()        { _ = s.running.Load().Close() }

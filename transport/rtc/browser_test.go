@@ -1,0 +1,146 @@
+//go:build !js
+
+package rtc
+
+import (
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pion/turn/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/transport/netsim"
+)
+
+// pages runs the tests of browser_js_test.go, each in a tab of a new browser.
+type pages struct {
+	tb      testing.TB
+	browser *browsertest.Browser
+	program browsertest.Program
+}
+
+func compilePages(tb testing.TB) browsertest.Program {
+	browsertest.Need(tb)
+	return browsertest.CompileTests(tb, ".")
+}
+
+func newPages(tb testing.TB, program browsertest.Program) pages {
+	return pages{tb, browsertest.Start(tb), program}
+}
+
+func (p pages) start(test, room string, flags ...string) *browsertest.Tab {
+	return p.browser.Open(p.program.URL(append(flags, "-test.v", "-test.run=^"+test+"$", "-room="+room)...))
+}
+
+func (p pages) pass(tabs ...*browsertest.Tab) {
+	p.tb.Helper()
+	for _, tab := range tabs {
+		require.Zero(p.tb, tab.ExitCode())
+		until(p.tb, "the page reports a test that ran", func() bool { return strings.Contains(tab.Console(), "--- PASS") })
+	}
+}
+
+// echo waits until a page has returned a packet of each lane.
+func echo(t *testing.T, c *Conn) {
+	for _, size := range []int{10, 1000} {
+		text := fmt.Sprintf("%*d", size, time.Now().UnixNano())
+		until(t, "an echo", func() bool {
+			for _, peer := range c.Peers() {
+				_ = c.Send(peer, []byte(text))
+			}
+			return received(c, text)
+		})
+	}
+}
+
+func TestBrowser(t *testing.T) {
+	program := compilePages(t)
+	run := func(name string, test func(t *testing.T, p pages, s *server)) {
+		t.Run(name, func(t *testing.T) { test(t, newPages(t, program), newServer(t)) })
+	}
+
+	run("Conforms", func(_ *testing.T, p pages, s *server) {
+		p.pass(p.start("TestPageConforms", s.rooms))
+	})
+
+	run("ThreeBrowsersMeetInAnyOrder", func(t *testing.T, p pages, s *server) {
+		const test = "TestPageGreets"
+		second, third := newPages(t, program), newPages(t, program)
+		p.pass(p.start(test, s.room()), second.start(test, s.room()), third.start(test, s.room()))
+	})
+
+	run("OffersToAndAnswersNativePeer", func(t *testing.T, p pages, s *server) {
+		before := p.start("TestPageGreets", s.room())
+		watcher := s.dial(t)
+		until(t, "the page is in the room", func() bool { return len(watcher.Peers()) == 1 })
+		require.NoError(t, watcher.Close())
+		c := mustJoin(t, s.room(), patient)
+		after := p.start("TestPageGreets", s.room())
+		greet(t, c, 2)
+		p.pass(before, after)
+	})
+
+	run("HiddenTabLinksAndKeepsPackets", func(t *testing.T, p pages, s *server) {
+		tab := p.start("TestPageHoldsPackets", s.room())
+		tab.Await("globalThis.joined")
+		tab.Hide()
+		c := mustJoin(t, s.room(), patient)
+		for i := range heldPackets {
+			require.NoError(t, c.Send(c.Peers()[0], fmt.Append(nil, i)))
+			time.Sleep(time.Millisecond)
+		}
+		require.NoError(t, c.Close())
+		browsertest.Eval[bool](tab, "globalThis.read = true")
+		p.pass(tab)
+	})
+
+	run("LinkIsReplacedAfterAChangeOfAddress", func(t *testing.T, p pages, s *server) {
+		network := newLossyNet(t, netsim.Link{})
+		c := network.join(t, s.room(), patient)
+		tab := p.start("TestPageEchoes", s.room())
+		echo(t, c)
+		network.moves.Add(1)
+		echo(t, c)
+		tab.Await(`globalThis.link == "connected relayed=false"`)
+	})
+
+	run("RelayOnlyGoesThroughTURN", func(t *testing.T, p pages, s *server) {
+		s.offer.Store(&[]ICEServer{startTURN(t)})
+		cfg := patient
+		cfg.Scope = ScopeNetwork
+		c := mustJoin(t, s.room(), cfg)
+		tab := p.start("TestPageEchoes", s.room(), "-relay")
+		echo(t, c)
+		tab.Await(`globalThis.link == "connected relayed=true"`)
+		assert.True(t, c.Links()[0].Relayed)
+	})
+
+	run("NamesTheStepThatFailed", func(t *testing.T, p pages, s *server) {
+		go answerWithNonsense(s.dial(t))
+		p.pass(p.start("TestPageNamesTheStepThatFailed", s.room()))
+	})
+}
+
+// startTURN runs a TURN server that relays from the namespace's own address.
+func startTURN(t *testing.T) ICEServer {
+	socket, err := net.ListenPacket("udp4", browsertest.Address+":0")
+	require.NoError(t, err)
+	server, err := turn.NewServer(turn.ServerConfig{
+		Realm: "test",
+		AuthHandler: func(r *turn.RequestAttributes) (string, []byte, bool) {
+			return r.Username, turn.GenerateAuthKey(r.Username, r.Realm, "secret"), true
+		},
+		PacketConnConfigs: []turn.PacketConnConfig{{
+			PacketConn:            socket,
+			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.ParseIP(browsertest.Address), Address: browsertest.Address},
+		}},
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = server.Close() })
+	return ICEServer{URLs: []string{"turn:" + socket.LocalAddr().String()}, Username: "player", Credential: "secret"}
+}
