@@ -60,7 +60,8 @@ func (w *World) flyFireballs(f instep.Frame[Input]) {
 // exchangeBlows finds both players' hits before it applies either, so that
 // attacks on the same tick trade.
 func (w *World) exchangeBlows(f instep.Frame[Input]) {
-	for p, move := range [2]Move{w.connect(0), w.connect(1)} {
+	moves := [2]Move{w.connect(0), w.connect(1)}
+	for p, move := range moves {
 		if move == NoMove {
 			continue
 		}
@@ -71,7 +72,7 @@ func (w *World) exchangeBlows(f instep.Frame[Input]) {
 		}
 		blocked := victim.blocks(attack.Guard)
 		victim.suffer(attack, direction, blocked)
-		if move != Cast && fixed.Abs(victim.Pos.X) == edge && !attacker.Airborne() {
+		if move != Cast && moves[1-p] == NoMove && fixed.Abs(victim.Pos.X) == edge && !attacker.Airborne() {
 			attacker.Vel.X = attacker.forward(-attack.Knockback.X) // the wall pushes back
 		}
 		w.Freeze = max(w.Freeze, 3+attack.Damage/3)

@@ -42,7 +42,7 @@ type Settings struct {
 func Full() Settings { return Settings{Wins: 2, Seconds: 60, Health: 100} }
 
 // Short returns the settings for one round that is over within 13 seconds.
-func Short() Settings { return Settings{Wins: 1, Seconds: 10, Health: 60} }
+func Short() Settings { return Settings{Wins: 1, Seconds: 10, Health: 45} }
 
 // MaxTicks returns the most ticks that a match can last.
 func (s Settings) MaxTicks() int {

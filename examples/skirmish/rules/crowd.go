@@ -16,6 +16,7 @@ type crowd struct {
 type body struct {
 	pos     fixed.Vec2
 	overlap fixed.Vec2 // the sum of the moves that would free it from each neighbour
+	squeeze fixed.Num  // the sum of their lengths
 	radius  fixed.Num
 	unit    *Unit
 	handle  state.Handle
@@ -63,10 +64,20 @@ func (c *crowd) jostle() {
 			if b.radius > a.radius || b.radius == a.radius && j <= i {
 				continue
 			}
-			push, ok := fixed.Circle{Center: a.pos, Radius: a.radius}.PushOut(fixed.Circle{Center: b.pos, Radius: b.radius})
-			if ok {
-				a.overlap, b.overlap = a.overlap.Add(push), b.overlap.Sub(push)
-			}
+			a.press(b)
 		}
+	}
+}
+
+func (a *body) press(b *body) {
+	apart := a.pos.Sub(b.pos)
+	if apart == (fixed.Vec2{}) {
+		apart.X = fixed.One / 64
+	}
+	distance := apart.Len()
+	if depth := a.radius + b.radius - distance; depth > 0 {
+		push := apart.Mul(depth.Div(distance))
+		a.overlap, a.squeeze = a.overlap.Add(push), a.squeeze+depth
+		b.overlap, b.squeeze = b.overlap.Sub(push), b.squeeze+depth
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/instep-netcode/instep/fixed"
 )
@@ -78,7 +79,7 @@ func ParseKinds(table []byte) ([]Kind, error) {
 	if len(table) > maxTableSize {
 		return nil, fmt.Errorf("the table has %d bytes; the limit is %d", len(table), maxTableSize)
 	}
-	if bytes.IndexByte(table, 0) >= 0 {
+	if !utf8.Valid(table) || bytes.IndexByte(table, 0) >= 0 {
 		return nil, errors.New("the table is not UTF-8 text; save it as UTF-8")
 	}
 	table = bytes.TrimPrefix(table, []byte("\uFEFF"))

@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/instep-netcode/instep/fixed"
+import (
+	"math/bits"
+
+	"github.com/instep-netcode/instep/fixed"
+)
 
 // routes holds a flow field for each tile that has been a goal. A field depends on
 // nothing but its goal, and is computed whole when first needed. Spreading that
@@ -81,9 +85,10 @@ func flow(goal tile) *field {
 func clearBetween(a, b tile) bool {
 	dx, dy := b.x-a.x, b.y-a.y
 	breadth := abs(dx) + abs(dy)
+	columns := uint32(2)<<max(a.x, b.x) - uint32(1)<<min(a.x, b.x)
 	for y := min(a.y, b.y); y <= max(a.y, b.y); y++ {
-		for x := min(a.x, b.x); x <= max(a.x, b.x); x++ {
-			if abs((x-a.x)*dy-(y-a.y)*dx) < breadth && Water(x, y) {
+		for wet := waterRows[y] & columns; wet != 0; wet &= wet - 1 {
+			if x := bits.TrailingZeros32(wet); abs((x-a.x)*dy-(y-a.y)*dx) < breadth {
 				return false
 			}
 		}

@@ -33,8 +33,21 @@ var (
 
 // Water reports whether units cannot enter a tile. All that is off the map is water.
 func Water(column, row int) bool {
-	x, y := min(column, Tiles-1-column), min(row, Tiles-1-row)
-	return x < 0 || y < 0 || quarter[y][x] == '#'
+	return uint(column) >= Tiles || uint(row) >= Tiles || waterRows[row]>>column&1 == 1
+}
+
+// waterRows is the whole map, with a bit for each column.
+var waterRows = mirror(quarter)
+
+func mirror(quarter [Tiles / 2]string) (rows [Tiles]uint32) {
+	for y := range Tiles {
+		for x := range Tiles {
+			if quarter[min(y, Tiles-1-y)][min(x, Tiles-1-x)] == '#' {
+				rows[y] |= 1 << x
+			}
+		}
+	}
+	return rows
 }
 
 // Size returns the length of each side of the map.

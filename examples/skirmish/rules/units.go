@@ -130,7 +130,9 @@ func (w *World) move(dt fixed.Num) {
 	for i := range w.crowd.bodies {
 		body := &w.crowd.bodies[i]
 		u, walk := body.unit, body.unit.Vel.Mul(dt)
-		step := walk.Add(body.overlap.Mul(ease).ClampLen(limit))
+		// A unit in a crush stops pushing, or the ranks behind would flatten those in front.
+		effort := max(fixed.One-2*body.squeeze, 0)
+		step := walk.Mul(effort).Add(body.overlap.Mul(ease).ClampLen(limit))
 		if step == (fixed.Vec2{}) {
 			continue
 		}
