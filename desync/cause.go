@@ -1,0 +1,236 @@
+package desync
+
+import (
+	"fmt"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/instep-netcode/instep/desync/internal/shape"
+	"github.com/instep-netcode/instep/state"
+)
+
+// cause names the likely kind of bug behind a failure, from experiments on the
+// match, and says what to do. It is empty where the failure speaks for itself.
+func (t *tester[W, I]) cause(s *script[I], f *failure) string {
+	switch f.fault {
+	case unrepeatable:
+		return t.whyUnrepeatable(s, f)
+	case keptInput:
+		return "the state keeps a slice or map of the frame, whose memory is used again for the next tick. Copy it, with slices.Clone or append."
+	case guessCrashed, rolledBack, reloaded, networked:
+		return t.whyNotRestored(s)
+	}
+	return ""
+}
+
+func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
+	a, b := t.finalWorld(s), t.finalWorld(s)
+	if shared := sharedBetween(a, b); shared != "" {
+		return fmt.Sprintf("every world has the same memory in %s, which comes from a package variable or from level data. Clone it before the state takes it.", shared)
+	}
+	const vet = ` "instep vet" points to the line.`
+	samples := t.sample(s, f)
+	steady, even := trend(samples)
+	switch distinct := len(slices.Compact(slices.Sorted(slices.Values(samples)))); {
+	case distinct <= 1:
+		return "the clock, or a package variable that changed once, for further runs all gave one result." + vet
+	case even:
+		return "a package variable that counts, for the value moves by the same amount with each run. Make it a field of the state." + vet
+	case steady:
+		return "the clock, for the value moves one way from run to run. Use Frame.Tick and Frame.DT." + vet
+	case distinct > len(samples)/2:
+		return "random numbers that are not from Frame.Rand, or the clock, for nearly every run gives a new result." + vet
+	}
+	order := "the order of a map"
+	if maps := paths(t.worldShape, reflect.ValueOf(a).Elem(), shape.Map); len(maps) > 0 {
+		order += " (the state has " + strings.Join(maps, ", ") + ")"
+	}
+	return order + ", goroutines, or random numbers that are not from Frame.Rand, for a few results come up by chance." + vet
+}
+
+// finalWorld returns a world that has played s, as far as it could.
+func (t *tester[W, I]) finalWorld(s *script[I]) (world *W) {
+	m := t.boot(s.match)
+	world = m.world
+	defer func() { _ = recover() }() // a panic is one more sign of the same bug
+	for tick := range s.ticks() {
+		if m.play(s, tick).Ended {
+			break
+		}
+	}
+	return world
+}
+
+// sharedBetween returns a field whose memory two worlds share, if there is one.
+func sharedBetween[W any](a, b *W) string {
+	both, err := state.Of(&[2]W{*a, *b})
+	if err != nil {
+		return ""
+	}
+	for _, pair := range both.Aliases() {
+		if pair[0][:len("[0]")] != pair[1][:len("[0]")] {
+			return strings.TrimPrefix(pair[0][len("[0]"):], ".")
+		}
+	}
+	return ""
+}
+
+// sample plays s many times and returns, for each, the value of the first field
+// that differed, or failing that a summary of the tick.
+func (t *tester[W, I]) sample(s *script[I], f *failure) (samples []string) {
+	fields := t.fields(f)
+	for len(samples) < 256 && !t.outOfTime() {
+		if t.straight(s, nil, nil); t.trace.ticks() <= f.tick {
+			samples = append(samples, "stopped")
+			continue
+		}
+		value := fmt.Sprintf("#%x %v", t.trace.hash(f.tick), t.trace.outcome(f.tick))
+		if leaves, err := t.saved.Schema().Leaves(t.trace.state(f.tick)); err == nil && len(fields) > 0 {
+			for path, text := range leaves {
+				if path == fields[0].Path {
+					value = text
+					break
+				}
+			}
+		}
+		samples = append(samples, value)
+	}
+	return samples
+}
+
+// trend reports whether the texts are numbers that never turn back, and whether
+// they are also evenly spaced.
+func trend(texts []string) (steady, even bool) {
+	var steps []*big.Rat
+	var last *big.Rat
+	for _, text := range texts {
+		x, ok := new(big.Rat).SetString(text)
+		if !ok {
+			return false, false
+		}
+		if last != nil {
+			steps = append(steps, new(big.Rat).Sub(x, last))
+		}
+		last = x
+	}
+	has := func(sign int) bool { return slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Sign() == sign }) }
+	steady = len(steps) >= 8 && has(1) != has(-1)
+	return steady, steady && !slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Cmp(steps[0]) != 0 })
+}
+
+// whyNotRestored looks for what Step depends on that a copy of the state lacks.
+func (t *tester[W, I]) whyNotRestored(s *script[I]) string {
+	if t.straight(s, nil, nil) != nil {
+		return ""
+	}
+	if t.bystanderMatters(s) {
+		return `a package variable, or other memory that all worlds share, for stepping one world changes another. Make it a field of the state. "instep vet" points to the line.`
+	}
+	found := t.survey(s)
+	if found.aliases != nil {
+		return fmt.Sprintf("%s and %s share memory, but no longer do in a copy of the state. Clone the one that is made from the other.", found.aliases[0][0], found.aliases[0][1])
+	}
+	for _, path := range found.slices {
+		if !t.outOfTime() && t.capacityMatters(s, path) {
+			return fmt.Sprintf("Step depends on the capacity of %s or on what lies beyond its length, and neither is saved. Look for a slice expression that makes it longer, or a pointer into it that is used after an append.", path)
+		}
+	}
+	switch {
+	case found.unsaved != nil:
+		return fmt.Sprintf(`Step changes %s, which is tagged instep:"-" and so is not saved, and a later Step reads it. Remove the tag, or build it anew in each Step.`, strings.Join(found.unsaved, " and "))
+	case found.opaque != nil:
+		return fmt.Sprintf("the marshalling methods of %s leave out something that Step reads.", strings.Join(found.opaque, " or "))
+	}
+	return "Step depends on something that is not in the state: a package variable, a field tagged instep:\"-\", or which slices share memory."
+}
+
+// bystanderMatters reports whether a straight run changes when the detours are
+// taken in another world.
+func (t *tester[W, I]) bystanderMatters(s *script[I]) bool {
+	var other *machine[W, I]
+	return nil != t.follow(s, rolledBack, func(m *machine[W, I], tick int, _ *failure) *failure {
+		defer func() { _ = recover() }() // only what happens to m counts
+		if other == nil || s.detours[tick].Reload {
+			other = t.boot(s.match)
+		}
+		other.value.CopyFrom(m.value)
+		other.play(s, tick)
+		other.value.CopyFrom(m.value)
+		other.guess(s, tick)
+		return nil
+	})
+}
+
+// findings are the parts of a world that a copy may not do justice to.
+type findings struct {
+	aliases                 [][2]string
+	slices, unsaved, opaque []string // of unsaved fields, only those that Step changes
+}
+
+// survey looks at the world after each tick of s, and after each guess.
+func (t *tester[W, I]) survey(s *script[I]) (found findings) {
+	fresh := map[string][]any{}
+	for path, part := range t.worldShape.Parts(reflect.ValueOf(t.boot(s.match).world).Elem(), shape.Unsaved) {
+		fresh[path] = append(fresh[path], part.Interface())
+	}
+	look := func(m *machine[W, I]) {
+		v := reflect.ValueOf(m.world).Elem()
+		found.aliases = append(found.aliases, m.value.Aliases()...)
+		found.slices = union(found.slices, paths(t.worldShape, v, shape.Slice)...)
+		found.opaque = union(found.opaque, paths(t.worldShape, v, shape.Opaque)...)
+		for path, part := range t.worldShape.Parts(v, shape.Unsaved) {
+			same := func(old any) bool { return part.Kind() == reflect.Func || reflect.DeepEqual(old, part.Interface()) }
+			if (fresh[path] != nil || !part.IsZero()) && !slices.ContainsFunc(fresh[path], same) {
+				found.unsaved = union(found.unsaved, path)
+			}
+		}
+	}
+	defer func() { _ = recover() }() // what was found before a panic still counts
+	m := t.boot(s.match)
+	look(m)
+	for tick := 0; tick < s.ticks() && !t.outOfTime(); tick++ {
+		if s.detours[tick].Ahead > 0 {
+			other := t.boot(s.match)
+			other.value.CopyFrom(m.value)
+			other.guess(s, tick)
+			look(other)
+		}
+		m.play(s, tick)
+		look(m)
+	}
+	return found
+}
+
+// capacityMatters reports whether a straight run changes when the slices at path
+// have no spare room before each tick, or plenty.
+func (t *tester[W, I]) capacityMatters(s *script[I], path string) bool {
+	return slices.ContainsFunc([]int{0, 64}, func(room int) bool {
+		return nil != t.follow(s, rolledBack, func(m *machine[W, I], _ int, _ *failure) *failure {
+			for at, part := range t.worldShape.Parts(reflect.ValueOf(m.world).Elem(), shape.Slice) {
+				if at == path && !part.IsNil() {
+					part.Set(reflect.AppendSlice(reflect.MakeSlice(part.Type(), 0, part.Len()+room), part))
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// paths returns the paths of v's parts that have the role, each once.
+func paths(s *shape.Shape, v reflect.Value, role shape.Role) (all []string) {
+	for path := range s.Parts(v, role) {
+		all = union(all, path)
+	}
+	return all
+}
+
+func union(set []string, more ...string) []string {
+	for _, text := range more {
+		if !slices.Contains(set, text) {
+			set = append(set, text)
+		}
+	}
+	return set
+}

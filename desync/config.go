@@ -1,0 +1,96 @@
+package desync
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/fixed"
+)
+
+// Game is a pointer to the struct W, with a Step method for inputs of type I. It
+// lets the compiler infer both types from a func() *W.
+type Game[W, I any] interface {
+	*W
+	instep.Game[I]
+}
+
+// Config says which matches to play with a game whose struct is W and whose
+// input is I. Zero values mean the defaults, which are given after each semicolon.
+type Config[W, I any] struct {
+	Players    int // seats taken at tick 0; 2
+	MaxPlayers int // more than Players leaves seats for late joiners; Players
+	TickRate   int // ticks per second; 60
+
+	Runs        int    // matches to play; 40, or 2 in Golden
+	NetworkRuns int    // how many of them are also played by real sessions; 2, negative for none
+	Ticks       int    // the length of a match that does not End sooner; 600
+	Seed        uint64 // the same seed gives the same matches; 0
+
+	// Generate returns an input, which a seat then holds for a while. Without
+	// it and Bot, inputs are made from the type I: any value may come, as it
+	// may from a peer. Types that marshal themselves stay zero.
+	Generate func(r *fixed.Rand) I
+	// Bot returns a seat's input for the next tick, to reach states that chance
+	// would not. It must not change the world. With Generate too, each seat of
+	// each match takes one or the other.
+	Bot func(world *W, p instep.Player, r *fixed.Rand) I
+	// Invariant is called after each tick, and fails the test with its error.
+	// It must not change the world. It never sees the result of a guess.
+	Invariant func(world *W) error
+}
+
+const (
+	defaultRuns = 40
+	maxTicks    = 1 << 20
+)
+
+// settle checks c, and fills in its defaults and what the flags say.
+func (c *Config[W, I]) settle(runs int) error {
+	c.Players = cmp.Or(c.Players, min(2, cmp.Or(c.MaxPlayers, 2)))
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, c.Players)
+	c.TickRate = cmp.Or(c.TickRate, instep.DefaultTickRate)
+	c.Runs = cmp.Or(c.Runs, runs)
+	c.NetworkRuns = cmp.Or(c.NetworkRuns, 2)
+	c.Ticks = cmp.Or(c.Ticks, 600)
+	return errors.Join(
+		within("Players", c.Players, 1, instep.MaxSeats),
+		within("MaxPlayers", c.MaxPlayers, min(c.Players, instep.MaxSeats), instep.MaxSeats),
+		within("TickRate", c.TickRate, 1, 1000),
+		within("Runs", c.Runs, 1, 1<<30),
+		within("Ticks", c.Ticks, 1, maxTicks),
+	)
+}
+
+func within(name string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("Config.%s is %d; it must be from %d to %d", name, value, least, most)
+	}
+	return nil
+}
+
+// flags holds the command line's settings. A nil number was not given.
+var flags struct {
+	runs, seed *uint64
+	update     bool
+}
+
+func init() {
+	if !testing.Testing() {
+		return
+	}
+	number := func(into **uint64, bits int) func(string) error {
+		return func(text string) error {
+			n, err := strconv.ParseUint(text, 10, bits)
+			*into = &n
+			return err
+		}
+	}
+	flag.Func("desync.runs", "play `N` matches in each desync.Test", number(&flags.runs, 30))
+	flag.Func("desync.seed", "make the matches of desync.Test from seed `N`", number(&flags.seed, 64))
+	flag.BoolVar(&flags.update, "desync.update", false, "record the files of desync.Golden")
+}

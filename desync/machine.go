@@ -1,0 +1,74 @@
+package desync
+
+import (
+	"reflect"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/state"
+)
+
+// machine stands for one peer: a world, and the buffers that its frames use.
+type machine[W, I any] struct {
+	*tester[W, I]
+	world *W
+	value state.Value
+	sim   *instep.Sim[I]
+
+	inputs []I
+	seats  []instep.Seat
+}
+
+// boot returns a machine at the start of the match.
+func (t *tester[W, I]) boot(match instep.Match) *machine[W, I] {
+	m := &machine[W, I]{tester: t, inputs: make([]I, match.MaxPlayers), seats: make([]instep.Seat, match.MaxPlayers)}
+	m.renew(match)
+	return m
+}
+
+// renew gives the machine a new world.
+func (m *machine[W, I]) renew(match instep.Match) {
+	world, game := m.newWorld()
+	value, err := state.Of(world)
+	if err != nil {
+		panic(err) // the type is known to be good, so newWorld returned nil
+	}
+	m.world, m.value, m.sim = world, value, instep.NewSim(game, match)
+}
+
+// step runs a tick as a session does: on copies, in buffers that it uses again.
+func (m *machine[W, I]) step(inputs []I, seats []instep.Seat) instep.Outcome {
+	for p := range inputs {
+		m.input.Copy(&m.inputs[p], &inputs[p])
+		m.seats[p] = seats[p]
+	}
+	return m.sim.Step(m.inputs, m.seats)
+}
+
+func (m *machine[W, I]) play(s *script[I], tick int) instep.Outcome {
+	m.sim.SetTick(instep.Tick(tick))
+	return m.step(row(s.inputs, s.width(), tick), row(s.seats, s.width(), tick))
+}
+
+// guess plays the ticks that the script guesses from tick on.
+func (m *machine[W, I]) guess(s *script[I], tick int) {
+	inputs, seats := m.guessed[:s.width()], m.guessedSeats[:s.width()]
+	m.sim.SetTick(instep.Tick(tick))
+	for ahead := range int(s.detours[tick].Ahead) {
+		s.guessFrame(tick, ahead, inputs, seats)
+		if m.step(inputs, seats).Ended {
+			return
+		}
+	}
+}
+
+// scramble overwrites all that the last frame referred to.
+func (m *machine[W, I]) scramble() {
+	for p := range m.inputs {
+		if m.inputShape.Deep() {
+			m.inputShape.Scramble(reflect.ValueOf(&m.inputs[p]).Elem())
+		} else {
+			m.inputs[p] = m.scrambled
+		}
+		m.seats[p] = instep.Leaving - m.seats[p]
+	}
+}

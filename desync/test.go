@@ -1,0 +1,106 @@
+package desync
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/instep-netcode/instep/desync/internal/shape"
+	"github.com/instep-netcode/instep/fixed"
+)
+
+// patience is how long Test spends on shrinking one failure.
+const patience = 20 * time.Second
+
+// Test fails the test if the game can desync or panic. newWorld returns the game
+// as it is before tick 0, and is called many times.
+//
+// It makes up matches, with seats that join and leave, and compares the state,
+// the effects and End after each tick of a straight run with those of
+//
+//   - a second run,
+//   - a run that rolls back from wrong guesses at every tick,
+//   - a run whose state is encoded and decoded into new worlds, and
+//   - for Config.NetworkRuns of the matches, real sessions on a faulty network.
+//
+// That takes about seven Steps for each tick. A failure is shrunk to the fewest
+// ticks and simplest inputs that Test can find, and saved as a replay under
+// testdata/desync. Saved replays run first from then on: commit them.
+//
+// With no config the defaults apply, and with several each is tested in turn.
+// Tests of a game that has package variables must not run in parallel.
+func Test[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, configs ...Config[W, I]) {
+	t.Helper()
+	for _, tester := range testers(t, newWorld, configs, defaultRuns) {
+		if flags.seed != nil {
+			tester.Seed = *flags.seed
+		}
+		if flags.runs != nil {
+			tester.Runs = int(*flags.runs)
+		}
+		tester.noteBlindSpots(t)
+		if s, f, run := tester.explore(); f != nil {
+			args := fmt.Sprintf(" -desync.seed=%d -desync.runs=%d", tester.Seed, run+1)
+			s, text := tester.investigate(s, f, patience)
+			_ = s
+			t.Fatalf("%s\nto repeat: %s", text, command(t, args))
+		}
+	}
+}
+
+// noteBlindSpots logs the parts of the input that are never varied.
+func (t *tester[W, I]) noteBlindSpots(tb testing.TB) {
+	tb.Helper()
+	if t.Generate != nil || t.Bot != nil {
+		return
+	}
+	for _, path := range paths(t.inputShape, reflect.ValueOf(new(I)).Elem(), shape.Opaque) {
+		if path == "" {
+			tb.Fatalf("desync: %v marshals itself, so no inputs can be made from its type; set Config.Generate or Config.Bot", reflect.TypeFor[I]())
+		}
+		tb.Logf("desync: the input's %s marshals itself and stays zero; set Config.Generate to vary it", path)
+	}
+}
+
+// explore plays matches until one fails, and returns it and its number.
+func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
+	var (
+		r          fixed.Rand
+		first      *script[I]
+		firstTrace trace
+	)
+	s = new(script[I])
+	for run = range t.Runs {
+		r.Seed(t.Seed, uint64(run))
+		if f = t.straight(s, t.draft(s, &r), &r); f != nil {
+			return s, f, run
+		}
+		t.addDetours(s, &r)
+		if f = t.compareRuns(s); f != nil {
+			return s, f, run
+		}
+		if run == 0 {
+			first, firstTrace, t.trace = s.clone(), t.trace, trace{keepFrom: start}
+		}
+	}
+	if first == nil {
+		return nil, nil, 0
+	}
+	// By now a coarse clock has moved, and package variables have seen every match.
+	t.trace = firstTrace
+	return first, t.follow(first, unrepeatable, nil), run
+}
+
+// investigate shrinks a failure and returns the match with its description.
+func (t *tester[W, I]) investigate(s *script[I], f *failure, patience time.Duration) (*script[I], string) {
+	t.deadline = time.Now().Add(patience)
+	k := &shrinker[W, I]{tester: t, best: s, failure: f}
+	if f.fault != misuse {
+		k.shrink()
+	}
+	t.deadline = time.Now().Add(patience / 4)
+	return k.best, t.describe(k.best, k.failure, s.ticks(), k.recurred)
+}
+
+func (t *tester[W, I]) outOfTime() bool { return time.Now().After(t.deadline) }

@@ -1,0 +1,79 @@
+package desync
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/desync/internal/shape"
+	"github.com/instep-netcode/instep/state"
+)
+
+// tester plays one game under one Config.
+type tester[W, I any] struct {
+	Config[W, I]
+	label    string // tells its files from those of other games and configs in the same test
+	newWorld func() (*W, instep.Game[I])
+
+	input      state.Codec[I]
+	inputShape *shape.Shape
+	worldShape *shape.Shape
+	predicts   bool // I is a Predictor
+	scrambled  I    // differs from the zero I in every part
+
+	trace    trace
+	deadline time.Time // for shrinking and explaining a failure
+
+	// Scratch space.
+	saved        state.Value
+	encoded      []byte
+	spare        [2]I
+	guessed      [instep.MaxSeats]I
+	guessedSeats [instep.MaxSeats]instep.Seat
+}
+
+// testers returns a tester for each config, or for the default one. It ends the
+// test if the game or a config cannot be used.
+func testers[W, I any, G Game[W, I]](tb testing.TB, newWorld func() G, configs []Config[W, I], runs int) []*tester[W, I] {
+	tb.Helper()
+	if len(configs) == 0 {
+		configs = make([]Config[W, I], 1)
+	}
+	all := make([]*tester[W, I], len(configs))
+	for i, config := range configs {
+		t := &tester[W, I]{Config: config, label: fileName(reflect.TypeFor[W]().Name())}
+		if i > 0 {
+			t.label += fmt.Sprint(".", i+1)
+		}
+		t.newWorld = func() (*W, instep.Game[I]) {
+			world := newWorld()
+			return world, world
+		}
+		if err := errors.Join(t.settle(runs), t.prepare()); err != nil {
+			tb.Fatalf("desync: %v", err)
+		}
+		all[i] = t
+	}
+	return all
+}
+
+func (t *tester[W, I]) prepare() error {
+	world, _ := t.newWorld()
+	value, worldErr := state.Of(world)
+	input, inputErr := state.For[I]()
+	if err := errors.Join(worldErr, inputErr); err != nil {
+		return err
+	}
+	if other, _ := t.newWorld(); other == world && reflect.TypeFor[W]().Size() > 0 {
+		return errors.New("newWorld returned the same pointer twice; it must make a new world each time")
+	}
+	t.input, t.saved = input, value.New()
+	t.inputShape, t.worldShape = shape.Of(reflect.TypeFor[I]()), shape.Of(reflect.TypeFor[W]())
+	t.inputShape.Scramble(reflect.ValueOf(&t.scrambled).Elem())
+	_, t.predicts = any(&t.scrambled).(instep.Predictor[I])
+	t.trace.keepFrom = start
+	return nil
+}
