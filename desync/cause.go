@@ -52,7 +52,7 @@ func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
 
 // finalWorld returns a world that has played s, as far as it could.
 func (t *tester[W, I]) finalWorld(s *script[I]) (world *W) {
-	m := t.boot(s.match)
+	m := t.boot(s)
 	world = m.world
 	defer func() { _ = recover() }() // a panic is one more sign of the same bug
 	for tick := range s.ticks() {
@@ -115,7 +115,9 @@ func trend(texts []string) (steady, even bool) {
 		}
 		last = x
 	}
-	has := func(sign int) bool { return slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Sign() == sign }) }
+	has := func(sign int) bool {
+		return slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Sign() == sign })
+	}
 	steady = len(steps) >= 8 && has(1) != has(-1)
 	return steady, steady && !slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Cmp(steps[0]) != 0 })
 }
@@ -153,7 +155,7 @@ func (t *tester[W, I]) bystanderMatters(s *script[I]) bool {
 	return nil != t.follow(s, rolledBack, func(m *machine[W, I], tick int, _ *failure) *failure {
 		defer func() { _ = recover() }() // only what happens to m counts
 		if other == nil || s.detours[tick].Reload {
-			other = t.boot(s.match)
+			other = t.boot(s)
 		}
 		other.value.CopyFrom(m.value)
 		other.play(s, tick)
@@ -172,7 +174,7 @@ type findings struct {
 // survey looks at the world after each tick of s, and after each guess.
 func (t *tester[W, I]) survey(s *script[I]) (found findings) {
 	fresh := map[string][]any{}
-	for path, part := range t.worldShape.Parts(reflect.ValueOf(t.boot(s.match).world).Elem(), shape.Unsaved) {
+	for path, part := range t.worldShape.Parts(reflect.ValueOf(t.boot(s).world).Elem(), shape.Unsaved) {
 		fresh[path] = append(fresh[path], part.Interface())
 	}
 	look := func(m *machine[W, I]) {
@@ -188,11 +190,11 @@ func (t *tester[W, I]) survey(s *script[I]) (found findings) {
 		}
 	}
 	defer func() { _ = recover() }() // what was found before a panic still counts
-	m := t.boot(s.match)
+	m := t.boot(s)
 	look(m)
 	for tick := 0; tick < s.ticks() && !t.outOfTime(); tick++ {
 		if s.detours[tick].Ahead > 0 {
-			other := t.boot(s.match)
+			other := t.boot(s)
 			other.value.CopyFrom(m.value)
 			other.guess(s, tick)
 			look(other)

@@ -13,7 +13,7 @@ import (
 func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Rand) (f *failure) {
 	progress := failure{fault: misuse, tick: start}
 	defer catch(&f, &progress)
-	m := t.boot(s.match)
+	m := t.boot(s)
 	t.trace.reset()
 	t.trace.add(m.value, instep.Outcome{})
 	for tick := range s.ticks() {
@@ -53,7 +53,7 @@ type interference[W, I any] func(m *machine[W, I], tick int, progress *failure) 
 func (t *tester[W, I]) follow(s *script[I], kind fault, interfere interference[W, I]) (f *failure) {
 	progress := &failure{fault: kind, tick: start}
 	defer catch(&f, progress)
-	m := t.boot(s.match)
+	m := t.boot(s)
 	if f := t.trace.compare(start, m.value, instep.Outcome{}, unrepeatable); f != nil {
 		return f
 	}
@@ -128,6 +128,40 @@ func (t *tester[W, I]) compareRuns(s *script[I]) *failure {
 		return f
 	}
 	return t.withReloads(s)
+}
+
+// checkAll plays a new match straight and, with new detours, in each other way.
+func (t *tester[W, I]) checkAll(s *script[I], bots []instep.Player, r *fixed.Rand) *failure {
+	if f := t.straight(s, bots, r); f != nil {
+		return f
+	}
+	t.addDetours(s, r)
+	return t.compareRuns(s)
+}
+
+// recheck plays a match that is known to have failed: with its own detours, often
+// enough for chance to show, and then with other detours.
+func (t *tester[W, I]) recheck(s *script[I]) *failure {
+	const rounds = 8
+	if f := t.straight(s, nil, nil); f != nil {
+		return f
+	}
+	if f := t.compareRuns(s); f != nil {
+		return f
+	}
+	// A short match is cheap, and has had few chances to differ.
+	for range min(4*luckyTries, 4096/(1+s.ticks())) {
+		if f := t.check(s, unrepeatable); f != nil {
+			return f
+		}
+	}
+	r := fixed.NewRand(s.match.Seed)
+	for range rounds {
+		if f := t.checkAll(s, nil, &r); f != nil {
+			return f
+		}
+	}
+	return nil
 }
 
 // check plays s straight, and then in the one way that finds the fault.

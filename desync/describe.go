@@ -45,7 +45,7 @@ var sides = map[fault]string{
 // describe explains a failure of s, a match that had fullTicks when it was found.
 func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurred bool) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "desync: %s %s\n", headlines[f.fault], when(f.tick))
+	fmt.Fprintf(&b, "desync: %s %s\n", headlines[f.fault], s.origin.when(f.tick))
 	if f.err != nil {
 		fmt.Fprintf(&b, "    %v\n", f.err)
 	}
@@ -79,11 +79,11 @@ func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurre
 	return b.String()
 }
 
-func when(tick int) string {
-	if tick == start {
+func (o origin) when(tick int) string {
+	if tick == start && o.state == nil {
 		return "before tick 0, in what newWorld returns"
 	}
-	return fmt.Sprint("at tick ", tick)
+	return fmt.Sprint("at tick ", o.tick+instep.Tick(tick))
 }
 
 // fields returns where the two states of a failure differ.
@@ -124,13 +124,16 @@ func (t *tester[W, I]) story(s *script[I], f *failure) (lines []string) {
 		for to = from; to+1 < len(texts) && texts[to+1] == texts[from]; {
 			to++
 		}
-		label := fmt.Sprint("tick ", from)
-		if to > from {
-			label = fmt.Sprintf("ticks %d-%d", from, to)
-		}
-		lines = append(lines, label+": "+texts[from])
+		lines = append(lines, tickRange(s.origin.tick+instep.Tick(from), s.origin.tick+instep.Tick(to))+": "+texts[from])
 	}
 	return lines
+}
+
+func tickRange(first, last instep.Tick) string {
+	if first == last {
+		return fmt.Sprint("tick ", first)
+	}
+	return fmt.Sprintf("ticks %d-%d", first, last)
 }
 
 func (t *tester[W, I]) tickText(s *script[I], tick int, kind fault) string {
@@ -146,7 +149,7 @@ func (t *tester[W, I]) tickText(s *script[I], tick int, kind fault) string {
 		parts = append(parts, "guessed "+guess+", rolled back")
 	}
 	for p, seat := range row(s.seats, s.width(), tick) {
-		if seat == instep.Leaving || seat == instep.Joining && tick > 0 {
+		if seat == instep.Leaving || seat == instep.Joining && s.origin.tick+instep.Tick(tick) > 0 {
 			parts = append(parts, fmt.Sprintf("player %d is %v", p, seat))
 		}
 	}

@@ -18,7 +18,7 @@ func (t *tester[W, I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player)
 	t.draftSeats(s, r)
 	w := s.width()
 	for p := range w {
-		if t.Bot != nil && (t.Generate == nil || r.Bool()) {
+		if t.byBot(r) {
 			bots = append(bots, instep.Player(p))
 			continue
 		}
@@ -35,6 +35,11 @@ func (t *tester[W, I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player)
 	}
 	s.reseat()
 	return bots
+}
+
+// byBot decides whether the bot plays a seat.
+func (t *tester[W, I]) byBot(r *fixed.Rand) bool {
+	return t.Bot != nil && (t.Generate == nil || r.Bool())
 }
 
 func pick(r *fixed.Rand, among ...int) int { return among[r.IntN(len(among))] }

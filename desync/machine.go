@@ -18,10 +18,15 @@ type machine[W, I any] struct {
 	seats  []instep.Seat
 }
 
-// boot returns a machine at the start of the match.
-func (t *tester[W, I]) boot(match instep.Match) *machine[W, I] {
-	m := &machine[W, I]{tester: t, inputs: make([]I, match.MaxPlayers), seats: make([]instep.Seat, match.MaxPlayers)}
-	m.renew(match)
+// boot returns a machine at the start of the script.
+func (t *tester[W, I]) boot(s *script[I]) *machine[W, I] {
+	m := &machine[W, I]{tester: t, inputs: make([]I, s.width()), seats: make([]instep.Seat, s.width())}
+	m.renew(s.match)
+	if s.origin.state != nil {
+		if err := m.value.Decode(s.origin.state); err != nil {
+			panic(err) // Rerun has decoded it before
+		}
+	}
 	return m
 }
 
@@ -45,14 +50,14 @@ func (m *machine[W, I]) step(inputs []I, seats []instep.Seat) instep.Outcome {
 }
 
 func (m *machine[W, I]) play(s *script[I], tick int) instep.Outcome {
-	m.sim.SetTick(instep.Tick(tick))
+	m.sim.SetTick(s.origin.tick + instep.Tick(tick))
 	return m.step(row(s.inputs, s.width(), tick), row(s.seats, s.width(), tick))
 }
 
 // guess plays the ticks that the script guesses from tick on.
 func (m *machine[W, I]) guess(s *script[I], tick int) {
 	inputs, seats := m.guessed[:s.width()], m.guessedSeats[:s.width()]
-	m.sim.SetTick(instep.Tick(tick))
+	m.sim.SetTick(s.origin.tick + instep.Tick(tick))
 	for ahead := range int(s.detours[tick].Ahead) {
 		s.guessFrame(tick, ahead, inputs, seats)
 		if m.step(inputs, seats).Ended {

@@ -9,11 +9,20 @@ import (
 // script is one match, with what the runs that are not straight do on the way.
 // Its inputs share slices and maps, so nothing may write into them.
 type script[I any] struct {
-	match   instep.Match  // Players, MaxPlayers, TickRate and Seed
+	match   instep.Match // Players, MaxPlayers, TickRate and Seed
+	origin  origin
 	seats   []instep.Seat // MaxPlayers for each tick, like inputs and guesses
 	inputs  []I
 	guesses []I
 	detours []detour // one for each tick
+}
+
+// origin is where a script from a desync report begins. Other scripts have the
+// zero origin, and begin at tick 0 with what newWorld returns. All other ticks
+// in this package count from the origin.
+type origin struct {
+	tick  instep.Tick
+	state []byte
 }
 
 // detour is what happens before a tick, outside the straight run.
@@ -41,7 +50,7 @@ func (s *script[I]) reset(match instep.Match, ticks int) {
 func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
 
 func (s *script[I]) clone() *script[I] {
-	return &script[I]{s.match, slices.Clone(s.seats), slices.Clone(s.inputs), slices.Clone(s.guesses), slices.Clone(s.detours)}
+	return &script[I]{s.match, s.origin, slices.Clone(s.seats), slices.Clone(s.inputs), slices.Clone(s.guesses), slices.Clone(s.detours)}
 }
 
 // drop removes the ticks in [from, to). Unless they are the last, call reseat.
@@ -68,6 +77,9 @@ func (s *script[I]) reseat() {
 		deserted := !slices.ContainsFunc(seats, instep.Seat.Held)
 		for p, seat := range seats {
 			held := seat.Held()
+			if tick == 0 && s.origin.tick > 0 {
+				continue // what came before is not known
+			}
 			if tick == 0 {
 				held = p < s.match.Players
 			} else if deserted {
@@ -113,7 +125,7 @@ func (s *script[I]) guessFrame(tick, ahead int, inputs []I, seats []instep.Seat)
 // guessedRight returns the match in which the guesses at tick came true.
 func (s *script[I]) guessedRight(tick int) *script[I] {
 	ahead, w := int(s.detours[tick].Ahead), s.width()
-	right := new(script[I])
+	right := &script[I]{origin: s.origin}
 	right.reset(s.match, tick+ahead)
 	copy(right.seats, s.seats[:tick*w])
 	copy(right.inputs, s.inputs[:tick*w])

@@ -40,11 +40,10 @@ func Test[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, configs ...Co
 			tester.Runs = int(*flags.runs)
 		}
 		tester.noteBlindSpots(t)
+		tester.rerunSaved(t)
 		if s, f, run := tester.explore(); f != nil {
 			args := fmt.Sprintf(" -desync.seed=%d -desync.runs=%d", tester.Seed, run+1)
-			s, text := tester.investigate(s, f, patience)
-			_ = s
-			t.Fatalf("%s\nto repeat: %s", text, command(t, args))
+			t.Fatalf("%sto repeat: %s", tester.shrinkAndSave(t, s, f), command(t, args))
 		}
 	}
 }
@@ -73,11 +72,7 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 	s = new(script[I])
 	for run = range t.Runs {
 		r.Seed(t.Seed, uint64(run))
-		if f = t.straight(s, t.draft(s, &r), &r); f != nil {
-			return s, f, run
-		}
-		t.addDetours(s, &r)
-		if f = t.compareRuns(s); f != nil {
+		if f = t.checkAll(s, t.draft(s, &r), &r); f != nil {
 			return s, f, run
 		}
 		if run == 0 {
@@ -92,14 +87,27 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 	return first, t.follow(first, unrepeatable, nil), run
 }
 
-// investigate shrinks a failure and returns the match with its description.
-func (t *tester[W, I]) investigate(s *script[I], f *failure, patience time.Duration) (*script[I], string) {
-	t.deadline = time.Now().Add(patience)
+// shrinkAndSave returns the description of a failure, and keeps it for later runs of tb.
+func (t *tester[W, I]) shrinkAndSave(tb testing.TB, s *script[I], f *failure) string {
+	s, text := t.investigate(s, f, patience)
+	if f.fault == misuse {
+		return text
+	}
+	file, err := t.save(tb, s)
+	if err != nil {
+		return fmt.Sprintf("%snot saved: %v\n", text, err)
+	}
+	return fmt.Sprintf("%ssaved as %s, which runs first from now on\n", text, file)
+}
+
+// investigate shrinks a failure, and returns the smaller match and a description.
+func (t *tester[W, I]) investigate(s *script[I], f *failure, limit time.Duration) (*script[I], string) {
+	t.deadline = time.Now().Add(limit)
 	k := &shrinker[W, I]{tester: t, best: s, failure: f}
 	if f.fault != misuse {
 		k.shrink()
 	}
-	t.deadline = time.Now().Add(patience / 4)
+	t.deadline = time.Now().Add(limit / 4)
 	return k.best, t.describe(k.best, k.failure, s.ticks(), k.recurred)
 }
 
