@@ -11,8 +11,8 @@ import (
 const fullBlock = 1 << 20
 
 // logWriter lays turns, states and notes out as blocks in a buffer. Its user
-// decides which to store and when to write them. After an error, only the blocks
-// that are already in the buffer are sound.
+// decides which to store and when to write them. After an error it can be sealed,
+// but takes nothing more.
 type logWriter struct {
 	blockWriter
 	turns turnEncoder

@@ -164,11 +164,8 @@ func (r *Reader) nextBlock() (block, error) {
 	case b.kind == endBlock:
 		return b, r.end(b)
 	case info.Keyframes == 0:
-		if b.kind != keyframeBlock {
-			return b, damaged(b.offset, errOrder)
-		}
-		info.First = b.tick
-		fallthrough
+		// Whatever its kind, the first state replaces nothing.
+		b.kind, info.First, info.Keyframes = keyframeBlock, b.tick, 1
 	case b.kind == keyframeBlock:
 		info.Keyframes++
 	case b.kind == resyncBlock:

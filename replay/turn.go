@@ -58,12 +58,14 @@ func (e *turnEncoder) forget() {
 // nextBlock drops the records, once they are written.
 func (e *turnEncoder) nextBlock() { e.records, e.ticks, e.recorded = e.records[:0], 0, 1 }
 
-// add appends a turn. After an error the encoder is of no more use.
+// add appends a turn, or nothing and returns an error. After an error the block
+// is sound, but takes no more turns.
 func (e *turnEncoder) add(t *Turn) error {
 	n := len(e.seats)
 	if len(t.Seats) != n || len(t.Inputs) != n || len(t.Lag) != n && len(t.Lag) != 0 {
 		return fmt.Errorf("a turn has %d seats, %d inputs and %d lags, but the header has %d seats", len(t.Seats), len(t.Inputs), len(t.Lag), n)
 	}
+	size, recorded := len(e.records), e.recorded
 	e.ticks++
 	for i := range e.seats {
 		was, seat := &e.seats[i], t.Seats[i]
@@ -73,6 +75,7 @@ func (e *turnEncoder) add(t *Turn) error {
 		}
 		if seat != was.seat || len(input) != len(was.input) {
 			if err := e.setSeat(i, seat, input); err != nil {
+				e.records, e.recorded, e.ticks = e.records[:size], recorded, e.ticks-1
 				return err
 			}
 		} else if string(input) != string(was.input) {

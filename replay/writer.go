@@ -68,6 +68,7 @@ func (w *Writer) Step(turn Turn, hash uint64, after state.Value) {
 		return
 	}
 	if err := w.log.turn(&turn); err != nil {
+		w.Flush()
 		w.fail(err)
 		return
 	}
