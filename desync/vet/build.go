@@ -85,7 +85,7 @@ func (b *builder) addCode(fn function, code inspector.Cursor) {
 		}
 	}
 	b.walk(code, func(c inspector.Cursor) bool {
-		switch n := c.Node().(type) {
+		switch c.Node().(type) {
 		case *ast.FuncLit:
 			if c != code {
 				b.addLiteral(fn, c)
