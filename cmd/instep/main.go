@@ -23,6 +23,7 @@ import (
 type cli struct {
 	Serve serveCommand `cmd:"" help:"Run the server through which players meet: rooms, STUN and TURN."`
 	Token tokenCommand `cmd:"" help:"Print a token that admits players to one room."`
+	Vet   vetCommand   `cmd:"" help:"Find code that can desync a game, without running it."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -68,6 +69,7 @@ func (e *exitError) Error() string {
 }
 
 func main() {
+	serveGoVet(os.Args[1:])
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	os.Exit(int(run(ctx, os.Args[1:], &console{os.Stdin, os.Stdout, os.Stderr})))

@@ -72,8 +72,8 @@ func (f *fix) fixed(member string) string {
 		spec = name + " " + strconv.Quote(fixedPath)
 	}
 	at, text := file.Name.End(), "\n\nimport "+spec
-	if first, ok := file.Decls[0].(*ast.GenDecl); ok && first.Tok == token.IMPORT && first.Rparen.IsValid() && len(first.Specs) > 0 {
-		at, text = first.Specs[len(first.Specs)-1].Pos(), spec+"\n\t"
+	if first, ok := file.Decls[0].(*ast.GenDecl); ok && first.Tok == token.IMPORT && first.Rparen.IsValid() {
+		at, text = first.Rparen, "\n\t"+spec+"\n"
 	}
 	f.replace(at, at, text)
 	return name + "." + member
