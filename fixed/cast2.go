@@ -83,8 +83,8 @@ func (c Circle) sweepSide(move Vec2, s Segment) (Hit, bool) {
 		return Hit{}, false
 	}
 	travel := move.xyz().mulDiv(height, descent).XY()
-	at, along := c.Center.Add(travel), s.B.Sub(s.A)
-	if along.dot(at.Sub(s.A)).sign() < 0 || along.dot(at.Sub(s.B)).sign() > 0 {
+	at := c.Center.Add(travel)
+	if !s.beside(at) {
 		return Hit{}, false
 	}
 	return Hit{travel.Len(), s.Closest(at), side.Normalize()}, true
@@ -100,7 +100,7 @@ func (s Segment) meet(origin, dir Vec2, bounded bool) (Hit, bool) {
 	switch facing := normal.dot(dir).sign(); {
 	case facing > 0:
 		normal = normal.Neg()
-	case facing == 0 && dir != (Vec2{}):
+	case facing == 0 && point != origin:
 		normal = dir.Neg() // end on
 	case s.A == s.B:
 		normal = Vec2{X: One}

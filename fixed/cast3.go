@@ -1,5 +1,10 @@
 package fixed
 
+import (
+	"cmp"
+	"math/bits"
+)
+
 // Hit3 is a [Hit] in space, with the same rules.
 type Hit3 struct {
 	Dist   Num
@@ -13,7 +18,7 @@ type Ray3 struct{ Origin, Dir Vec3 }
 
 // CastBox returns where r first meets b, if that is within the distance reach.
 func (r Ray3) CastBox(b Box3, reach Num) (Hit3, bool) {
-	return Box3{r.Origin, r.Origin}.cast(r.Dir, b, reach)
+	return castBox(&Box3{r.Origin, r.Origin}, r.Dir, &b, reach)
 }
 
 // CastSphere returns where r first meets s, if that is within the distance reach.
@@ -23,7 +28,7 @@ func (r Ray3) CastSphere(s Sphere, reach Num) (Hit3, bool) {
 
 // Sweep returns where b first meets o while it travels by move. If o moves too,
 // subtract its move; the Hit3 is then as seen from o.
-func (b Box3) Sweep(move Vec3, o Box3) (Hit3, bool) { return b.cast(move, o, move.Len()) }
+func (b Box3) Sweep(move Vec3, o Box3) (Hit3, bool) { return castBox(&b, move, &o, move.Len()) }
 
 // Sweep returns where s first meets o while it travels by move, however far
 // that is. If o moves too, subtract its move; the Hit3 is then as seen from o.
@@ -104,12 +109,22 @@ func outOfReach(x, move, target, r Num) bool {
 // fineUnit is the length of a direction that stays accurate across the world.
 const fineUnit = 1 << 62
 
+// advance returns the vector that goes the distance d >= 0 in the direction of
+// dir, whose length is fineUnit.
+func advance(dir Vec3, d Num) Vec3 {
+	part := func(x Num) Num {
+		hi, lo := bits.Mul64(magnitude(x), uint64(d))
+		return signed(hi<<2+roundShift(lo, 62), x)
+	}
+	return Vec3{part(dir.X), part(dir.Y), part(dir.Z)}
+}
+
 // cast moves s along dir until it meets o or has gone the distance reach.
 func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
 	r, to := add(s.Radius, o.Radius), o.Center.Sub(s.Center)
 	if to.shorter(r) && reach >= 0 {
-		out := escape(to.Neg(), r).Add(to.Neg())
-		return Hit3{0, o.Center.Add(out.ClampLen(min(o.Radius, to.Len()))), out.Normalize()}, true
+		out := cmp.Or(to.Neg(), Vec3{X: One})
+		return Hit3{0, o.Center.Add(to.Neg().ClampLen(o.Radius)), out.Normalize()}, true
 	}
 	if to.dot(dir).sign() <= 0 {
 		return Hit3{}, false
@@ -118,7 +133,7 @@ func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
 	// small sphere far away accurate.
 	dir = dir.WithLen(fineUnit)
 	ahead := to.dot(dir).over(fineUnit)
-	miss := dir.mulDiv(ahead, fineUnit).Sub(to)
+	miss := advance(dir, ahead).Sub(to)
 	if !miss.within(r) || s.Radius > 0 && !miss.shorter(r) {
 		return Hit3{}, false
 	}
@@ -127,10 +142,7 @@ func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
 	if dist > reach {
 		return Hit3{}, false
 	}
-	out := miss.Sub(dir.mulDiv(depth, fineUnit))
-	if out == (Vec3{}) {
-		out = dir.Neg()
-	}
+	out := cmp.Or(miss.Sub(advance(dir, depth)), dir.Neg())
 	return Hit3{dist, o.Center.Add(out.WithLen(o.Radius)), out.Normalize()}, true
 }
 
@@ -139,48 +151,60 @@ type moment struct{ gap, speed Num }
 
 func (m moment) before(n moment) bool { return product(m.gap, n.speed).less(product(n.gap, m.speed)) }
 
-// cast moves b along dir until it meets o or has gone the distance reach. They
-// meet when the last axis begins to overlap, unless another has already ceased.
-func (b Box3) cast(dir Vec3, o Box3, reach Num) (Hit3, bool) {
-	if push, ok := b.PushOut(o); ok && reach >= 0 {
-		return Hit3{0, b.contact(o), push.Normalize()}, true
+// A window is the time during which a moving box overlaps another.
+type window struct {
+	enter, leave moment
+	axis         int // the last to begin overlapping
+}
+
+// narrow cuts w down to the time that [lo, hi], moving at speed, overlaps
+// [otherLo, otherHi] on one axis. It reports whether any is left in the future.
+func (w *window) narrow(axis int, lo, hi, speed, otherLo, otherHi Num) bool {
+	near, far := otherLo-hi, otherHi-lo
+	switch {
+	case speed == 0 && lo == hi:
+		return near <= 0 && far >= 0
+	case speed == 0:
+		return near < 0 && far > 0
+	case speed < 0:
+		near, far, speed = -far, -near, neg(speed)
 	}
-	near, far, d := o.Min.Sub(b.Max).axes(), o.Max.Sub(b.Min).axes(), dir.axes()
-	size := b.Size().axes()
-	enter, leave, axis := moment{-1, 0}, moment{1, 0}, -1 // from and until for ever
-	for i, speed := range d {
-		in, out := moment{near[i], speed}, moment{far[i], speed}
-		switch {
-		case speed < 0:
-			in, out = moment{neg(far[i]), neg(speed)}, moment{neg(near[i]), neg(speed)}
-		case speed == 0:
-			if near[i] > 0 || far[i] < 0 || size[i] > 0 && (near[i] == 0 || far[i] == 0) {
-				return Hit3{}, false
-			}
-			continue
-		}
-		if out.gap <= 0 {
-			return Hit3{}, false
-		}
-		if enter.before(in) {
-			enter, axis = in, i
-		}
-		if out.before(leave) {
-			leave = out
-		}
+	if in := (moment{near, speed}); w.enter.before(in) {
+		w.enter, w.axis = in, axis
 	}
-	if axis < 0 || enter.gap < 0 || leave.before(enter) {
+	if out := (moment{far, speed}); out.before(w.leave) {
+		w.leave = out
+	}
+	return far > 0 && !w.leave.before(w.enter)
+}
+
+// castBox moves b along dir until it meets o or has gone the distance reach.
+func castBox(b *Box3, dir Vec3, o *Box3, reach Num) (Hit3, bool) {
+	w := window{enter: moment{-1, 0}, leave: moment{1, 0}} // all of time
+	if reach < 0 ||
+		!w.narrow(0, b.Min.X, b.Max.X, dir.X, o.Min.X, o.Max.X) ||
+		!w.narrow(1, b.Min.Y, b.Max.Y, dir.Y, o.Min.Y, o.Max.Y) ||
+		!w.narrow(2, b.Min.Z, b.Max.Z, dir.Z, o.Min.Z, o.Max.Z) {
 		return Hit3{}, false
 	}
-	travel := dir.mulDiv(enter.gap, enter.speed)
+	if w.enter.gap < 0 {
+		if push, ok := b.PushOut(*o); ok {
+			return Hit3{0, contact(b.Min, b.Max, o), push.Normalize()}, true
+		}
+		return Hit3{}, false
+	}
+	travel := dir.mulDiv(w.enter.gap, w.enter.speed)
 	dist := travel.Len()
 	if dist > reach {
 		return Hit3{}, false
 	}
 	var normal axes
-	normal[axis] = -Sign(d[axis])
-	return Hit3{dist, b.Add(travel).contact(o), normal.vec()}, true
+	normal[w.axis] = -Sign(dir.axes()[w.axis])
+	return Hit3{dist, contact(b.Min.Add(travel), b.Max.Add(travel), o), normal.vec()}, true
 }
 
-// contact returns the middle of the part of o that b touches.
-func (b Box3) contact(o Box3) Vec3 { return Box3{o.Closest(b.Min), o.Closest(b.Max)}.Center() }
+// contact returns the middle of the part of o that the box from lo to hi touches.
+func contact(lo, hi Vec3, o *Box3) Vec3 {
+	on := func(lo, hi, from, to Num) Num { return mid(Clamp(lo, from, to), Clamp(hi, from, to)) }
+	return Vec3{on(lo.X, hi.X, o.Min.X, o.Max.X), on(lo.Y, hi.Y, o.Min.Y, o.Max.Y), on(lo.Z, hi.Z, o.Min.Z, o.Max.Z)}
+}

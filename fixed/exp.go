@@ -4,9 +4,12 @@ import "math/bits"
 
 // Exp returns e^x, saturating.
 func Exp(x Num) Num {
+	if x < -24*One || x > 24*One {
+		return Max &^ (x >> 63)
+	}
+	// x/ln 2 in Q56, by two short products that cannot overflow.
 	const high, low = log2eQ62 >> 38, log2eQ62 >> 12 & (1<<26 - 1)
-	n := int64(Clamp(x, -24*One, 24*One))
-	return exp2(n*high + n*low>>26)
+	return exp2(int64(x*high + x*low>>26))
 }
 
 // Exp2 returns 2^x, saturating. It is exact for whole x.

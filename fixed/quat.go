@@ -31,19 +31,32 @@ func QuatBetween(from, to Vec3) Quat {
 	if from == (Vec3{}) || to == (Vec3{}) {
 		return Quat{W: One}
 	}
-	// Long vectors keep the axis accurate when the two are nearly opposite.
-	const long = 1 << 60
-	from, to = from.WithLen(long), to.WithLen(long)
-	half := from.Add(to)
-	if half.within(1 << 20) {
-		half = Vec3{-from.Y, from.X, 0} // any perpendicular will do
-		if Abs(from.Z) > Abs(from.X) {
-			half = Vec3{0, -from.Z, from.Y}
-		}
+	const long = 1 << 46 // so that rounding does not show, and products still fit
+	a, b := from.WithLen(long), to.WithLen(long)
+	return QuatAxisAngle(perpendicular(from, to), Atan2(a.Cross(b).Len(), a.Dot(b)))
+}
+
+// perpendicular returns the direction of v.Cross(w), accurate however nearly
+// parallel they are. If they are exactly so, it picks a perpendicular of v.
+func perpendicular(v, w Vec3) Vec3 {
+	cross := v.cross(w)
+	var hi, lo uint64
+	for _, c := range cross {
+		h, l := c.abs()
+		hi, lo = hi|h, lo|l
 	}
-	from, half = from.WithLen(1<<46), half.WithLen(1<<46)
-	axis := from.Cross(half)
-	return Quat{axis.X, axis.Y, axis.Z, from.Dot(half)}.Normalize()
+	switch {
+	case hi|lo != 0:
+		var axis axes
+		for i, c := range cross {
+			part, _ := fraction(c, wide{int64(hi), lo})
+			axis[i] = signed(uint64(part), Num(c.hi))
+		}
+		return axis.vec()
+	case v.X == 0 && v.Y == 0:
+		return Vec3{X: One}
+	}
+	return v.XY().Perp().xyz()
 }
 
 // String returns q as "(0, 0, 0, 1)".

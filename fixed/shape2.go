@@ -99,8 +99,7 @@ func (c Circle) PushOutSegment(s Segment) (Vec2, bool) {
 	if !d.shorter(c.Radius) {
 		return Vec2{}, false
 	}
-	along := s.B.Sub(s.A)
-	if along.dot(c.Center.Sub(s.A)).sign() < 0 || along.dot(c.Center.Sub(s.B)).sign() > 0 || s.A == s.B {
+	if !s.beside(c.Center) {
 		return escape(d, c.Radius).XY(), true
 	}
 	// The closest point is rounded, which would tilt a very short d and could
@@ -119,6 +118,12 @@ func (s Segment) Closest(p Vec2) Vec2 { return Segment3{s.A.xyz(), s.B.xyz()}.Cl
 // one. Whether there is one is decided exactly.
 func (s Segment) Intersect(o Segment) (Vec2, bool) { return o.crossing(s.A, s.B.Sub(s.A), true) }
 
+// beside reports whether a perpendicular from p meets s.
+func (s Segment) beside(p Vec2) bool {
+	along := s.B.Sub(s.A)
+	return s.A != s.B && along.dot(p.Sub(s.A)).sign() >= 0 && along.dot(p.Sub(s.B)).sign() <= 0
+}
+
 // facing returns a perpendicular of s that points to the side that p is on.
 func (s Segment) facing(p Vec2) Vec2 {
 	along := s.B.Sub(s.A)
@@ -132,7 +137,10 @@ func (s Segment) facing(p Vec2) Vec2 {
 func (b Box) xyz() Box3 { return Box3{b.Min.xyz(), b.Max.xyz()} }
 
 // wall lifts b into space as a box so tall that Z is never the way in or out.
-func (b Box) wall() Box3 { return Box3{Vec3{b.Min.X, b.Min.Y, Min}, Vec3{b.Max.X, b.Max.Y, Max}} }
+func (b Box) wall() Box3 {
+	const tall = Max / 2
+	return Box3{Vec3{b.Min.X, b.Min.Y, -tall}, Vec3{b.Max.X, b.Max.Y, tall}}
+}
 
 func (b Box3) xy() Box       { return Box{b.Min.XY(), b.Max.XY()} }
 func (c Circle) xyz() Sphere { return Sphere{c.Center.xyz(), c.Radius} }

@@ -15,29 +15,35 @@ const (
 // turns returns the angle m as a Q64 fraction of a turn.
 func turns(m uint64) uint64 { return m*turnsHigh + mulHigh(m, turnsMid) }
 
+// A cubic follows a function for half a table interval to each side of an entry.
+type cubic struct {
+	value      int64 // Q61
+	c1, c2, c3 int32 // Q37
+}
+
+// at returns the value in Q61, d intervals (Q32) from the entry.
+func (c *cubic) at(d int32) int64 {
+	x := int64(d)
+	return c.value + x*(int64(c.c1)+x*(int64(c.c2)+x*int64(c.c3)>>32)>>32)>>8
+}
+
 // Sin returns the sine of x.
-func Sin(x Num) Num { return sine(x, 0, x) }
+func Sin(x Num) Num { return sine(turns(magnitude(x)), x) }
 
 // Cos returns the cosine of x.
-func Cos(x Num) Num { return sine(x, quarterTurn, 0) }
+func Cos(x Num) Num { return sine(turns(magnitude(x))+quarterTurn, 0) }
 
 // SinCos returns Sin(x) and Cos(x).
-func SinCos(x Num) (sin, cos Num) { return Sin(x), Cos(x) }
+func SinCos(x Num) (sin, cos Num) {
+	phase := turns(magnitude(x))
+	return sine(phase, x), sine(phase+quarterTurn, 0)
+}
 
-// sine returns the sine of |x| plus lead turns, negated if s is negative.
-func sine(x Num, lead uint64, s Num) Num {
-	phase := turns(magnitude(x)) + lead
-	folded := magnitude(Num(phase << 1)) // into the first quadrant, which spans 2^63
-	i := (folded + 1<<54) >> 55
-	d := int64(folded-i<<55) >> 23 * (piQ62 >> 33) >> 31 // radians from entry i, Q39
-
-	// Taylor's series at the entry, to the third power of d.
-	sin, cos := sinTable[i], sinTable[256-i]>>30
-	p := sin>>31 + d*(1<<16/6)>>24*cos>>31
-	p = cos - d*p>>39
-	y := Num(sin+1<<29+d*p>>9) >> 30
-
-	s = (s ^ Num(phase)) >> 63
+// sine returns the sine of phase turns, negated if s is negative.
+func sine(phase uint64, s Num) Num {
+	entry := phase + 1<<54 // its top bit says which half of the wave
+	y := Num(sinTable[uint8(entry>>55)].at(int32(phase>>23))+1<<28) >> 29
+	s = (s ^ Num(entry)) >> 63
 	return y ^ s - s
 }
 
@@ -89,37 +95,27 @@ func cosOfAsin(m uint64) uint64 {
 // Atan returns the arctangent of x, in [-HalfPi, HalfPi].
 func Atan(x Num) Num { return Atan2(x, One) }
 
-// An atanEntry is the start of a Taylor series.
-type atanEntry struct {
-	value          int64 // Q61
-	c1, c2, c3, c4 int32 // Q30
-}
+// octants holds the axis that each eighth of the upper half plane is measured
+// from, in Q61, plus half a step for rounding.
+var octants = [4]int64{1 << 28, piQ62>>2 + 1<<28, piQ62>>1 + 1<<28, piQ62>>2 + 1<<28}
 
 // Atan2 returns the angle from the positive x axis to the point (x, y), in
 // [-Pi, Pi]. Atan2(0, 0) is 0.
 func Atan2(y, x Num) Num {
 	// Masks stand in for branches, which directions in a game would mispredict.
 	rise, run := magnitude(y), magnitude(x)
-	steep := int64(run-rise) >> 63
-	swap := (rise ^ run) & uint64(steep)
-	rise, run = rise^swap, run^swap
-	if rise>>1 >= run {
+	excess, borrow := bits.Sub64(run, rise, 0)
+	steep := -borrow
+	rise, run = rise+excess&steep, run-excess&steep
+	if run <= rise>>25 {
 		return 0 // both are zero
 	}
-	slope, _ := bits.Div64(rise>>1, rise<<63, run) // Q63, at most 1
+	slope, _ := bits.Div64(rise>>25, rise<<39, run) // Q39, at most 1
+	angle := atanTable[(slope+1<<31)>>32].at(int32(slope))
 
-	i := (slope + 1<<56) >> 57
-	d := int64(slope-i<<57) >> 24 // Q39
-	e := &atanTable[i]
-	p := int64(e.c3) + d*int64(e.c4)>>39
-	p = int64(e.c2) + d*p>>39
-	p = int64(e.c1) + d*p>>39
-	angle := e.value + d*p>>8
-
-	left := int64(x >> 63)
-	angle = angle ^ steep - steep + steep&(piQ62>>2)
-	angle = angle ^ left - left + left&(piQ62>>1)
-	return Num(angle+1<<28)>>29 ^ y>>63 - y>>63
+	left := x >> 63
+	angle = angle ^ int64(steep) ^ int64(left) + octants[steep&1|uint64(left)&2]
+	return Num(angle)>>29 ^ y>>63 - y>>63
 }
 
 // Radians converts an angle from degrees. Radians(180*One) is Pi.

@@ -40,11 +40,8 @@ func (v Vec3) Dot(w Vec3) Num { return v.dot(w).num() }
 
 // Cross returns the cross product of v and w, each component rounded once.
 func (v Vec3) Cross(w Vec3) Vec3 {
-	return Vec3{
-		product(v.Y, w.Z).minus(product(v.Z, w.Y)).num(),
-		product(v.Z, w.X).minus(product(v.X, w.Z)).num(),
-		product(v.X, w.Y).minus(product(v.Y, w.X)).num(),
-	}
+	c := v.cross(w)
+	return Vec3{c[0].num(), c[1].num(), c[2].num()}
 }
 
 // Len returns the length of v, rounded to nearest.
@@ -103,6 +100,14 @@ func (v Vec3) Reflect(normal Vec3) Vec3 {
 
 func (v Vec3) dot(w Vec3) wide {
 	return product(v.X, w.X).plus(product(v.Y, w.Y)).plus(product(v.Z, w.Z))
+}
+
+func (v Vec3) cross(w Vec3) [3]wide {
+	return [3]wide{
+		product(v.Y, w.Z).minus(product(v.Z, w.Y)),
+		product(v.Z, w.X).minus(product(v.X, w.Z)),
+		product(v.X, w.Y).minus(product(v.Y, w.X)),
+	}
 }
 
 // within reports whether v is no longer than limit, exactly.

@@ -45,19 +45,19 @@ func source() ([]byte, error) {
 	printf("log2eQ62 = %#x // 1/ln 2\n", round(div(ratio(1, 1), ln2), 62))
 	printf("turnsQ160 = %#x // 1/2π\n)\n", round(div(ratio(1, 2), pi), 160))
 
-	table("sinTable holds sin(i/256 · π/2) in Q62.", "sinTable = [%d]int64", 257, 4, func(i int64) string {
-		return fmt.Sprintf("0x%016x", round(sin(scale(pi, i, 512)), 62))
+	table("sinTable holds sin near each i/256 · π.", "sinTable = [%d]cubic", 256, 1, func(i int64) string {
+		s, c := sin(scale(pi, i, 256)), sin(scale(pi, 128-i, 256))
+		return cubic(scale(pi, 1, 256), s, c, scale(s, -1, 2), scale(c, -1, 6), scale(s, 1, 24))
 	})
-	table("atanTable holds the Taylor series of atan at i/64.", "atanTable = [%d]atanEntry", 65, 1, func(i int64) string {
-		t, one := ratio(i, 64), ratio(1, 1)
+	table("atanTable holds atan near each i/128.", "atanTable = [%d]cubic", 129, 1, func(i int64) string {
+		t, one := ratio(i, 128), ratio(1, 1)
 		tt := mul(t, t)
 		c1 := div(one, add(one, tt))
 		c1c1 := mul(c1, c1)
 		c2 := scale(mul(t, c1c1), -1, 1)
 		c3 := mul(add(tt, ratio(-1, 3)), mul(c1c1, c1))
 		c4 := mul(mul(t, add(one, scale(tt, -1, 1))), mul(c1c1, c1c1))
-		return fmt.Sprintf("{0x%016x, %d, %d, %d, %d}",
-			round(atan(i, 64), 61), round(c1, 30), round(c2, 30), round(c3, 30), round(c4, 30))
+		return cubic(ratio(1, 128), atan(i, 128), c1, c2, c3, c4)
 	})
 	table("exp2Table holds 2^(i/256) in Q63.", "exp2Table = [%d]uint64", 256, 4, func(i int64) string {
 		return fmt.Sprintf("0x%016x", round(exp(scale(ln2, i, 256)), 63))
@@ -67,6 +67,17 @@ func source() ([]byte, error) {
 		return fmt.Sprintf("{0x%05x, 0x%016x}", inverse, round(div(ln(1<<16, inverse), ln2), 62))
 	})
 	return format.Source(b.Bytes())
+}
+
+// cubic returns the entry for a table interval of the given width, from a
+// function's value and its next four Taylor coefficients.
+func cubic(width, value, c1, c2, c3, c4 *big.Int) string {
+	// Within h of the entry, 5/6·h²d² stands in for d⁴ with a sixth of the error
+	// of leaving it out, and is still exact at the entry.
+	square := mul(width, width)
+	c2 = add(c2, scale(mul(c4, square), 5, 6*4))
+	return fmt.Sprintf("{0x%016x, %d, %d, %d}", round(value, 61),
+		round(mul(c1, width), 37), round(mul(c2, square), 37), round(mul(c3, mul(square, width)), 37))
 }
 
 // precision is the number of fraction bits in every *big.Int below.
