@@ -38,6 +38,9 @@ func NeedIsolation(tb testing.TB) {
 // Need ends a test unless it can start a browser, and returns the browser's path.
 func Need(tb testing.TB) string {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("a browser is too slow for -short")
+	}
 	NeedIsolation(tb)
 	return testenv.Tool(tb, "chromium", "chromium-browser", "google-chrome")
 }

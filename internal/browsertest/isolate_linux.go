@@ -65,7 +65,8 @@ func isolate() error {
 func parentMark(pid int) string { return fmt.Sprint("by ", pid) }
 
 func inNamespace(program string, args ...string) *exec.Cmd {
-	attr := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	attr := diesWithParent()
+	attr.Cloneflags = syscall.CLONE_NEWNET
 	if uid := os.Geteuid(); uid != 0 {
 		attr.Cloneflags |= syscall.CLONE_NEWUSER
 		attr.UidMappings = []syscall.SysProcIDMap{{HostID: uid, Size: 1}}
@@ -75,3 +76,5 @@ func inNamespace(program string, args ...string) *exec.Cmd {
 	cmd.SysProcAttr = attr
 	return cmd
 }
+
+func diesWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

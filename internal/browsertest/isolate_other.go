@@ -2,6 +2,11 @@
 
 package browsertest
 
-import "errors"
+import (
+	"errors"
+	"syscall"
+)
 
 func isolate() error { return errors.New("needs Linux, for its network namespaces") }
+
+func diesWithParent() *syscall.SysProcAttr { return nil }

@@ -34,7 +34,11 @@ func newPages(tb testing.TB, program browsertest.Program) pages {
 }
 
 func (p pages) start(test, room string, flags ...string) *browsertest.Tab {
-	return p.browser.Open(p.program.URL(append(flags, "-test.v", "-test.run=^"+test+"$", "-room="+room)...))
+	return p.browser.Open(pageURL(p.program, test, room, flags...))
+}
+
+func pageURL(program browsertest.Program, test, room string, flags ...string) string {
+	return program.URL(append(flags, "-test.v", "-test.run=^"+test+"$", "-room="+room)...)
 }
 
 func (p pages) pass(tabs ...*browsertest.Tab) {
@@ -110,7 +114,7 @@ func TestBrowser(t *testing.T) {
 	})
 
 	run("RelayOnlyGoesThroughTURN", func(t *testing.T, p pages, s *server) {
-		s.offer.Store(&[]ICEServer{startTURN(t)})
+		s.offer.Store(&[]ICEServer{startTURN(t, browsertest.Address)})
 		cfg := patient
 		cfg.Scope = ScopeNetwork
 		c := mustJoin(t, s.room(), cfg)
@@ -120,14 +124,25 @@ func TestBrowser(t *testing.T) {
 		assert.True(t, c.Links()[0].Relayed)
 	})
 
+	run("FirefoxMeetsChromiumAndNativePeer", func(t *testing.T, p pages, s *server) {
+		cfg := patient
+		cfg.Scope = ScopeNetwork // Firefox does not link with a peer on loopback
+		c := mustJoin(t, s.room(), cfg)
+		browsertest.OpenInFirefox(t, pageURL(program, "TestPageGreets", s.room()))
+		until(t, "Firefox is linked", func() bool { return len(c.Peers()) == 1 })
+		tab := p.start("TestPageGreets", s.room())
+		greet(t, c, 2)
+		p.pass(tab)
+	})
+
 	run("NamesTheStepThatFailed", func(t *testing.T, p pages, s *server) {
 		go answerWithNonsense(s.dial(t))
 		p.pass(p.start("TestPageNamesTheStepThatFailed", s.room()))
 	})
 }
 
-// startTURN runs a TURN server that relays from the namespace's own address.
-func startTURN(t *testing.T) ICEServer {
+// startTURN runs a TURN server in the namespace, which hands out the given relay address.
+func startTURN(t *testing.T, relay string) ICEServer {
 	socket, err := net.ListenPacket("udp4", browsertest.Address+":0")
 	require.NoError(t, err)
 	server, err := turn.NewServer(turn.ServerConfig{
@@ -137,7 +152,7 @@ func startTURN(t *testing.T) ICEServer {
 		},
 		PacketConnConfigs: []turn.PacketConnConfig{{
 			PacketConn:            socket,
-			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.ParseIP(browsertest.Address), Address: browsertest.Address},
+			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.ParseIP(relay), Address: browsertest.Address},
 		}},
 	})
 	require.NoError(t, err)

@@ -3,23 +3,17 @@
 package rtc
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"net"
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/browsertest"
 	"github.com/instep-netcode/instep/internal/testenv"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
@@ -62,48 +56,6 @@ func TestCloseEndsEveryGoroutine(t *testing.T) {
 		text := string(stacks[:runtime.Stack(stacks, true)])
 		return !strings.Contains(text, "github.com/pion/") && !strings.Contains(text, "(*mesh)")
 	})
-}
-
-// candidatesOf returns the addresses that a new Conn names to a peer in its room.
-func candidatesOf(t *testing.T, cfg Config, enough func(addrs []string) bool) (addrs []string) {
-	s := newServer(t)
-	listener := s.dial(t)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	var joining sync.WaitGroup
-	joining.Go(func() { _, _ = Join(ctx, s.room(), cfg) })
-	defer joining.Wait()
-	defer cancel()
-	for {
-		event, err := listener.Receive(ctx)
-		if err != nil {
-			return addrs
-		}
-		var msg message
-		_ = json.Unmarshal(event.Data, &msg)
-		for _, candidate := range msg.Candidates {
-			addrs = append(addrs, strings.Fields(candidate)[4])
-		}
-		if enough(addrs) {
-			time.AfterFunc(200*time.Millisecond, cancel)
-		}
-	}
-}
-
-func TestScopeDecidesWhichAddressesAreUsed(t *testing.T) {
-	browsertest.NeedIsolation(t)
-	addrs := candidatesOf(t, Config{}, func(addrs []string) bool { return len(addrs) > 0 })
-	require.NotEmpty(t, addrs)
-	for _, addr := range addrs {
-		assert.True(t, net.ParseIP(addr).IsLoopback(), addr)
-	}
-	onNetwork := func(addrs []string) bool { return slices.Contains(addrs, browsertest.Address) }
-	assert.True(t, onNetwork(candidatesOf(t, Config{Scope: ScopeNetwork}, onNetwork)))
-}
-
-func TestHostOnLocalhostMeetsNeighbourOnTheSameMachine(t *testing.T) {
-	browsertest.NeedIsolation(t)
-	room := newServer(t).room()
-	exchange(t, mustJoin(t, room, patient), mustJoin(t, room, Config{Scope: ScopeNetwork, ConnectTimeout: time.Minute}))
 }
 
 func TestLinkIsMadeOverABadNetwork(t *testing.T) {

@@ -121,7 +121,7 @@ func (l *link) diagnose() error {
 	case a.sent == 0:
 		advice = "this machine has no usable network address"
 	case cfg.Scope == ScopeLoopback:
-		advice = "this side is limited to loopback; to reach another machine, join by the server's network address or set Scope to ScopeNetwork"
+		advice = "this side is limited to loopback; to reach another machine, or Firefox on this one, join by the server's network address or set Scope to ScopeNetwork"
 	case a.received == 0:
 		advice = "the peer named no address of its own"
 	case !a.hasTURN:

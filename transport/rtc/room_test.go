@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,7 +20,15 @@ import (
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
-func TestMain(m *testing.M) { browsertest.Main(m) }
+// lanRoomVar is set in a copy of the test binary that already has its own namespace.
+const lanRoomVar = "INSTEP_LAN_ROOM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(lanRoomVar) != "" {
+		os.Exit(m.Run())
+	}
+	browsertest.Main(m)
+}
 
 // server is a signalling server on loopback that can stop and start again.
 type server struct {

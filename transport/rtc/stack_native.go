@@ -109,18 +109,23 @@ func (s *stack) connect(p *pipe, servers []ICEServer) (*peerConn, error) {
 		}
 	})
 	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
-		if candidate != nil {
-			p.onCandidate(candidate.ToJSON().Candidate)
+		if candidate == nil {
+			return
 		}
+		if candidate.Typ == webrtc.ICECandidateTypeRelay {
+			// ICE has no use for this address, and RelayOnly promises to hide it.
+			candidate.RelatedAddress, candidate.RelatedPort = "0.0.0.0", 9
+		}
+		p.onCandidate(candidate.ToJSON().Candidate)
 	})
 
 	c := &peerConn{pc: pc}
 	for l := range lanes {
 		// With no retransmit, pion abandons a packet as it sends it, and the notice to
-		// skip it can overtake it. With a lifetime it never abandons one, because each
-		// retransmit restarts the clock.
+		// skip it can overtake it. With one, such notices nearly double the datagrams.
+		// With a lifetime it never abandons a packet: each retransmit restarts the clock.
 		channel, err := pc.CreateDataChannel("instep", &webrtc.DataChannelInit{
-			Negotiated: new(true), ID: new(uint16(l)), Ordered: new(false), MaxRetransmits: new(uint16(1)),
+			Negotiated: new(true), ID: new(uint16(l)), Ordered: new(false), MaxRetransmits: new(uint16(2)),
 		})
 		if err != nil {
 			c.close()
