@@ -97,7 +97,7 @@ func (c checker) fields(n *node, data []byte) (rest []byte, err *dataError) {
 			data = data[f.size:] // the usual case, without a call
 		} else if data, err = c.value(f.node, data); err != nil {
 			if !f.silent {
-				err.in("." + f.name)
+				err = err.in("." + f.name)
 			}
 			return nil, err
 		}

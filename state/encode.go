@@ -50,7 +50,7 @@ func (p *plan) hash(v addr) uint64 {
 	e.hashing = false
 	var sum uint64
 	if e.streamed {
-		e.hasher.Write(e.buf)
+		_, _ = e.hasher.Write(e.buf)
 		sum = e.hasher.Sum64()
 	} else {
 		sum = xxh3.Hash(e.buf)
@@ -104,8 +104,8 @@ func (e *encoder) appendRun(buf, run []byte) []byte {
 		e.streamed = true
 		e.hasher.Reset()
 	}
-	e.hasher.Write(buf)
-	e.hasher.Write(run)
+	_, _ = e.hasher.Write(buf)
+	_, _ = e.hasher.Write(run)
 	return buf[:0]
 }
 

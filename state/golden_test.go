@@ -41,9 +41,9 @@ func TestGoldenEncodingsHashesAndJSON(t *testing.T) {
 		require.NoError(t, c.Decode(&decoded, data))
 		text, err := c.Schema().AppendJSON(nil, data)
 		require.NoError(t, err)
-		encodings.Write(data)
-		hashes.WriteString(digest(c.Hash(&decoded)))
-		texts.Write(text)
+		_, _ = encodings.Write(data)
+		_, _ = hashes.WriteString(digest(c.Hash(&decoded)))
+		_, _ = texts.Write(text)
 	}
 	assert.Equal(t, "b6e1366a73b0db77", digest(encodings.Sum64()))
 	assert.Equal(t, "e96d5f88a79e9b6b", digest(hashes.Sum64()))
