@@ -7,9 +7,10 @@ package fixed
 // bounce off. A ray or a point hits what it grazes, and so cannot slip between
 // two tiles; a shape with a size slides along what it merely touches.
 type Hit struct {
-	Dist   Num  // travelled until contact; a swept shape stops after move.WithLen(Dist)
+	Dist   Num  // covered until contact
 	Point  Vec2 // of contact, on the obstacle
 	Normal Vec2 // of the obstacle's surface there, facing out, with length 1
+	Travel Vec2 // the move until contact; rounding never lets it end in an overlap
 }
 
 // Ray is a half-line. Dir may have any length; with none, the ray hits only
@@ -57,11 +58,19 @@ func (c Circle) SweepSegment(move Vec2, s Segment) (Hit, bool) {
 		return s.meet(c.Center, move, true)
 	}
 	if push, ok := c.PushOutSegment(s); ok {
-		return Hit{0, s.Closest(c.Center), push.Normalize()}, true
+		return Hit{Point: s.Closest(c.Center), Normal: push.Normalize()}, true
 	}
-	if hit, ok := c.sweepSide(move, s); ok {
-		return hit, true
+	hit, ok := c.sweepSide(move, s)
+	if !ok {
+		hit, ok = c.sweepEnds(move, s)
 	}
+	push, _ := Circle{c.Center.Add(hit.Travel), c.Radius}.PushOutSegment(s)
+	hit.Travel = hit.Travel.Add(push)
+	return hit, ok
+}
+
+// sweepEnds is SweepSegment for a contact with an end of s.
+func (c Circle) sweepEnds(move Vec2, s Segment) (Hit, bool) {
 	a, hitsA := c.Sweep(move, Circle{Center: s.A})
 	b, hitsB := c.Sweep(move, Circle{Center: s.B})
 	if hitsA && (!hitsB || a.Dist <= b.Dist) {
@@ -87,7 +96,7 @@ func (c Circle) sweepSide(move Vec2, s Segment) (Hit, bool) {
 	if !s.beside(at) {
 		return Hit{}, false
 	}
-	return Hit{travel.Len(), s.Closest(at), side.Normalize()}, true
+	return Hit{travel.Len(), s.Closest(at), side.Normalize(), travel}, true
 }
 
 // meet is crossing with a Hit for a result.
@@ -105,7 +114,7 @@ func (s Segment) meet(origin, dir Vec2, bounded bool) (Hit, bool) {
 	case s.A == s.B:
 		normal = Vec2{X: One}
 	}
-	return Hit{origin.Dist(point), point, normal.Normalize()}, true
+	return Hit{origin.Dist(point), point, normal.Normalize(), point.Sub(origin)}, true
 }
 
 // crossing returns the first point of s on the way from origin along dir, which
@@ -139,4 +148,6 @@ func (s Segment) crossing(origin, dir Vec2, bounded bool) (Vec2, bool) {
 
 func (r Ray) xyz() Ray3 { return Ray3{r.Origin.xyz(), r.Dir.xyz()} }
 
-func flatHit(h Hit3, ok bool) (Hit, bool) { return Hit{h.Dist, h.Point.XY(), h.Normal.XY()}, ok }
+func flatHit(h Hit3, ok bool) (Hit, bool) {
+	return Hit{h.Dist, h.Point.XY(), h.Normal.XY(), h.Travel.XY()}, ok
+}

@@ -10,6 +10,7 @@ type Hit3 struct {
 	Dist   Num
 	Point  Vec3
 	Normal Vec3
+	Travel Vec3
 }
 
 // Ray3 is a half-line in space. Dir may have any length; with none, the ray
@@ -45,19 +46,22 @@ func (s Sphere) Sweep(move Vec3, o Sphere) (Hit3, bool) {
 // SweepBox returns where s first meets b while it travels by move.
 func (s Sphere) SweepBox(move Vec3, b Box3) (Hit3, bool) {
 	if push, ok := s.PushOutBox(b); ok {
-		return Hit3{0, b.Closest(s.Center), push.Normalize()}, true
+		return Hit3{Point: b.Closest(s.Center), Normal: push.Normalize()}, true
 	}
 	// The sphere's bounds meet b no later than it does, and on a face just when.
 	hit, ok := s.Bounds().Sweep(move, b)
 	if !ok || s.Radius <= 0 {
 		return hit, ok
 	}
-	at := s.Center.Add(move.WithLen(hit.Dist))
-	point := b.Closest(at)
-	if d := at.Sub(point); d == hit.Normal.Mul(d.Dot(hit.Normal)) && move.dot(d).sign() < 0 {
-		return Hit3{hit.Dist, point, hit.Normal}, true
+	at := s.Center.Add(hit.Travel)
+	hit.Point = b.Closest(at)
+	if at.Sub(hit.Point) == hit.Normal.Mul(s.Radius) && move.dot(hit.Normal).sign() < 0 {
+		return hit, true
 	}
-	return s.sweepRim(move, b)
+	hit, ok = s.sweepRim(move, b)
+	push, _ := Sphere{s.Center.Add(hit.Travel), s.Radius}.PushOutBox(b)
+	hit.Travel = hit.Travel.Add(push)
+	return hit, ok
 }
 
 // sweepRim is SweepBox for a contact with an edge or a corner of b.
@@ -97,7 +101,7 @@ func (s Sphere) sweepEdge(move Vec3, start axes, axis int, end Num) (Hit3, bool)
 	}
 	travel := move.mulDiv(hit.Dist, flatMove.vec().Len())
 	point[axis] = add(point[axis], travel.axes()[axis])
-	return Hit3{travel.Len(), point.vec(), hit.Normal}, start[axis] <= point[axis] && point[axis] <= end
+	return Hit3{travel.Len(), point.vec(), hit.Normal, travel}, start[axis] <= point[axis] && point[axis] <= end
 }
 
 // outOfReach reports whether x, on its way by move, stays over r from target.
@@ -124,7 +128,7 @@ func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
 	r, to := add(s.Radius, o.Radius), o.Center.Sub(s.Center)
 	if to.shorter(r) && reach >= 0 {
 		out := cmp.Or(to.Neg(), Vec3{X: One})
-		return Hit3{0, o.Center.Add(to.Neg().ClampLen(o.Radius)), out.Normalize()}, true
+		return Hit3{Point: o.Center.Add(to.Neg().ClampLen(o.Radius)), Normal: out.Normalize()}, true
 	}
 	if to.dot(dir).sign() <= 0 {
 		return Hit3{}, false
@@ -143,7 +147,11 @@ func (s Sphere) cast(dir Vec3, o Sphere, reach Num) (Hit3, bool) {
 		return Hit3{}, false
 	}
 	out := cmp.Or(miss.Sub(advance(dir, depth)), dir.Neg())
-	return Hit3{dist, o.Center.Add(out.WithLen(o.Radius)), out.Normalize()}, true
+	travel := advance(dir, dist)
+	if offset := travel.Sub(to); offset.shorter(r) {
+		travel = travel.Add(escape(offset, r))
+	}
+	return Hit3{dist, o.Center.Add(out.WithLen(o.Radius)), out.Normalize(), travel}, true
 }
 
 // A moment is the time gap/speed, kept as a ratio so that comparing is exact.
@@ -189,7 +197,7 @@ func castBox(b *Box3, dir Vec3, o *Box3, reach Num) (Hit3, bool) {
 	}
 	if w.enter.gap < 0 {
 		if push, ok := b.PushOut(*o); ok {
-			return Hit3{0, contact(b.Min, b.Max, o), push.Normalize()}, true
+			return Hit3{Point: contact(b.Min, b.Max, o), Normal: push.Normalize()}, true
 		}
 		return Hit3{}, false
 	}
@@ -200,7 +208,7 @@ func castBox(b *Box3, dir Vec3, o *Box3, reach Num) (Hit3, bool) {
 	}
 	var normal axes
 	normal[w.axis] = -Sign(dir.axes()[w.axis])
-	return Hit3{dist, contact(b.Min.Add(travel), b.Max.Add(travel), o), normal.vec()}, true
+	return Hit3{dist, contact(b.Min.Add(travel), b.Max.Add(travel), o), normal.vec(), travel}, true
 }
 
 // contact returns the middle of the part of o that the box from lo to hi touches.

@@ -19,7 +19,7 @@ type trial struct {
 }
 
 func (c trial) found(hit fixed.Hit, ok bool) trial {
-	return c.found3(fixed.Hit3{Dist: hit.Dist, Point: lift(hit.Point), Normal: lift(hit.Normal)}, ok)
+	return c.found3(fixed.Hit3{Dist: hit.Dist, Point: lift(hit.Point), Normal: lift(hit.Normal), Travel: lift(hit.Travel)}, ok)
 }
 
 func (c trial) found3(hit fixed.Hit3, ok bool) trial {
@@ -56,6 +56,7 @@ func (c trial) check(t *testing.T, tolerance float64) {
 	}
 	dist, normal := c.hit.Dist.Float64(), at3(c.hit.Normal)
 	require.InDelta(t, 1, normal.len(), 1e-9, "%+v", c)
+	require.InDelta(t, 0, c.after(dist).plus(-1, at3(c.from.Add(c.hit.Travel))).len(), tolerance, "%+v", c)
 	require.LessOrEqual(t, dist, at3(c.move).len()+tolerance)
 	if depth := -c.reached(at3(c.from)); depth > tolerance {
 		require.Zero(t, c.hit.Dist, "%+v", c)
@@ -144,7 +145,7 @@ func TestRaysCannotSlipBetweenTiles(t *testing.T) {
 	tile := fixed.Box{Min: v2(2, 0), Max: v2(3, 1)}
 	hit, ok := fixed.Ray{Dir: v2(1, 0)}.CastBox(tile, fixed.Max)
 	assert.True(t, ok)
-	assert.Equal(t, fixed.Hit{Dist: 2 * one, Point: v2(2, 0), Normal: v2(-1, 0)}, hit)
+	assert.Equal(t, fixed.Hit{Dist: 2 * one, Point: v2(2, 0), Normal: v2(-1, 0), Travel: v2(2, 0)}, hit)
 	_, ok = fixed.Ray{Dir: v2(2, 1)}.CastBox(tile, fixed.Max)
 	assert.True(t, ok, "through a corner")
 
@@ -169,6 +170,42 @@ func TestShapesSlideAlongAndLeaveWhatTheyTouch(t *testing.T) {
 			_, line := ball.SweepSegment(move, fixed.Segment{A: v2(-5, 0), B: v2(5, 0)})
 			assert.Equal(t, [3]bool{want, want, want}, [3]bool{box, round, line}, "from %v by %v", x, move)
 		}
+	}
+}
+
+func TestTravelNeverEndsInAnOverlap(t *testing.T) {
+	s := newSource(t)
+	for range 10 * *samples {
+		const size = 3 * one
+		move, ball, other, crate, wall := s.near3(4*size), s.sphere(size), s.sphere(size), s.box3(size).Add(s.near3(size)), s.box3(size)
+		after := func(hit fixed.Hit3) fixed.Sphere {
+			return fixed.Sphere{Center: ball.Center.Add(hit.Travel), Radius: ball.Radius}
+		}
+		hit, _ := crate.Sweep(move, wall)
+		require.Equal(t, crate.Overlaps(wall), crate.Add(hit.Travel).Overlaps(wall))
+		hit, _ = ball.Sweep(move, other)
+		require.Equal(t, ball.Overlaps(other), after(hit).Overlaps(other))
+		hit, _ = ball.SweepBox(move, wall)
+		require.Equal(t, ball.OverlapsBox(wall), after(hit).OverlapsBox(wall))
+
+		c, seg := s.circle(size), s.segment(size)
+		flatHit, _ := c.SweepSegment(move.XY(), seg)
+		_, before := c.PushOutSegment(seg)
+		c.Center = c.Center.Add(flatHit.Travel)
+		_, still := c.PushOutSegment(seg)
+		require.Equal(t, before, still)
+	}
+}
+
+func TestRayThatStartsOnASegmentHitsAtOnce(t *testing.T) {
+	for s, normal := range map[fixed.Segment]fixed.Vec2{
+		{A: v2(-1, 0), B: v2(1, 0)}: v2(0, -1),
+		{A: v2(0, 1), B: v2(0, -1)}: v2(1, 0),
+		{}:                          v2(1, 0),
+	} {
+		hit, ok := fixed.Ray{Dir: v2(0, 1)}.CastSegment(s, 0)
+		assert.True(t, ok)
+		assert.Equal(t, fixed.Hit{Normal: normal}, hit)
 	}
 }
 
@@ -212,7 +249,7 @@ func TestMirroredCastsGiveMirroredHits(t *testing.T) {
 		}
 		want := cast(from, move, a, b)
 		for i, hit := range want {
-			want[i].Point, want[i].Normal = mirror(hit.Point), mirror(hit.Normal)
+			want[i].Point, want[i].Normal, want[i].Travel = mirror(hit.Point), mirror(hit.Normal), mirror(hit.Travel)
 		}
 		require.Equal(t, want, cast(mirror(from), mirror(move), mirror(a), mirror(b)))
 	}

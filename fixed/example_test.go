@@ -75,7 +75,7 @@ func ExampleCircle_Sweep() {
 	if hit, ok := bullet.Sweep(fixed.V2(500*fixed.One, 0), ship); ok {
 		fmt.Printf("%+v\n", hit)
 	}
-	// Output: {Dist:37.5 Point:(38, 0) Normal:(-1, 0)}
+	// Output: {Dist:37.5 Point:(38, 0) Normal:(-1, 0) Travel:(37.5, 0)}
 }
 
 func ExampleRay3_CastBox() {
@@ -84,7 +84,7 @@ func ExampleRay3_CastBox() {
 	if hit, ok := shot.CastBox(crate, 100*fixed.One); ok {
 		fmt.Printf("%+v\n", hit)
 	}
-	// Output: {Dist:10 Point:(0, 6, 8) Normal:(0, 0, -1)}
+	// Output: {Dist:10 Point:(0, 6, 8) Normal:(0, 0, -1) Travel:(0, 6, 8)}
 }
 
 func ExampleGrid() {

@@ -222,5 +222,15 @@ func (d *digest) maybe2(v fixed.Vec2, ok bool)        { d.vec2(v); d.bool(ok) }
 func (d *digest) maybe3(v fixed.Vec3, ok bool)        { d.vec3(v); d.bool(ok) }
 func (d *digest) maybeBox2(b fixed.Box, ok bool)      { d.box2(b); d.bool(ok) }
 func (d *digest) maybeBox3(b fixed.Box3, ok bool)     { d.box3(b); d.bool(ok) }
-func (d *digest) hit2(h fixed.Hit, ok bool)           { d.num(h.Dist); d.vec2(h.Point); d.maybe2(h.Normal, ok) }
-func (d *digest) hit3(h fixed.Hit3, ok bool)          { d.num(h.Dist); d.vec3(h.Point); d.maybe3(h.Normal, ok) }
+func (d *digest) hit2(h fixed.Hit, ok bool) {
+	d.num(h.Dist)
+	d.vec2(h.Point)
+	d.vec2(h.Travel)
+	d.maybe2(h.Normal, ok)
+}
+func (d *digest) hit3(h fixed.Hit3, ok bool) {
+	d.num(h.Dist)
+	d.vec3(h.Point)
+	d.vec3(h.Travel)
+	d.maybe3(h.Normal, ok)
+}
