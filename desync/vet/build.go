@@ -40,8 +40,12 @@ func build(src *source, g *graph, w *writes) {
 				}
 				b.addStep(fn)
 				b.addCode(function{p, fn.Signature(), p.Key}, c)
+				if decl.Recv == nil && fn.Name() == "init" {
+					b.addInitializers(c)
+				}
 			case *ast.GenDecl:
-				b.addCode(function{part: new(part)}, c) // Step does not run initializers
+				b.addCode(function{part: new(part)}, c) // for what it stores; Step does not run it
+				b.addInitializers(c)
 			}
 		}
 	}
@@ -149,6 +153,8 @@ func (b *builder) mention(from *part, decl key, c inspector.Cursor) {
 			b.link(from, id.Pos(), b.known(obj))
 		} else if (isPackageVar(obj) || selection != nil) && carries(obj.Type()) {
 			b.link(from, id.Pos(), b.slot(obj))
+		} else if isPackageVar(obj) {
+			b.link(from, id.Pos(), b.initializerKey(obj))
 		}
 	case *types.Func:
 		if abstract(obj) && selection != nil {

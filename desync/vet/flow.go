@@ -161,9 +161,13 @@ func (b *builder) lend(fn function, callee *types.Func, param types.Type, arg as
 }
 
 // isKnownVar reports whether e is a variable, such as os.Stdout, that is a hazard by itself.
-func (b *builder) isKnownVar(e ast.Expr) bool {
-	v := b.variable(e)
-	return isPackageVar(v) && opaque(v.Pkg()) && b.known(v) != ""
+func (s *source) isKnownVar(e ast.Expr) bool {
+	v := s.variable(e)
+	if !isPackageVar(v) || !opaque(v.Pkg()) {
+		return false
+	}
+	_, known := judge(v)
+	return known
 }
 
 // store is move into a variable or a field, which may be nil.

@@ -30,6 +30,7 @@ type part struct {
 	Package string // none for a node that is the same wherever it is made
 	Name    string // in a call chain; none to be left out
 	Member  bool   // an exported method or field, which code can use without importing its package
+	Startup bool   // the initializer of a package variable
 	Links   []link
 	Hazards []hazard
 	Invokes []invoke

@@ -51,14 +51,34 @@ func (b *builder) sortedNext(c inspector.Cursor, list ast.Expr) bool {
 		if b.sorts(next.Node(), name) {
 			return true
 		}
-		if loop, ok := next.Node().(*ast.RangeStmt); ok && is[*types.Map](b.under(loop.X)) && b.orderFree(next) {
-			continue // it gathers from a second map
-		}
-		if !b.independent(next.Node(), name, nil) {
+		if !b.ignoresOrder(next, name) {
 			return false
 		}
 	}
+	if !is[*ast.BlockStmt](c.Parent().Node()) {
+		return false
+	}
+	outer := c.Parent().Parent()
+	switch outer.Node().(type) {
+	case *ast.IfStmt:
+		return b.sortedNext(outer, list)
+	case *ast.ForStmt, *ast.RangeStmt: // the next round runs first
+		for prev, ok := c.PrevSibling(); ok; prev, ok = prev.PrevSibling() {
+			if !b.independent(prev.Node(), name, nil) {
+				return false
+			}
+		}
+		return b.sortedNext(outer, list)
+	}
 	return false
+}
+
+// ignoresOrder reports whether the statement at c leaves a list alone, or only gathers more into it.
+func (b *builder) ignoresOrder(c inspector.Cursor, list string) bool {
+	if loop, ok := c.Node().(*ast.RangeStmt); ok && loop.Key != nil && b.independent(loop.X, list, nil) && b.orderFree(c) {
+		return true
+	}
+	return b.independent(c.Node(), list, nil)
 }
 
 func (b *builder) sorts(stmt ast.Node, list string) bool {
@@ -81,7 +101,8 @@ func (b *builder) sorts(stmt ast.Node, list string) bool {
 }
 
 // independent reports whether n neither uses the expression that is spelled
-// name, other than at the index loopKey, nor hands what holds it to a function.
+// name nor hands what holds it to a function. Inside a loop the element at
+// loopKey may be used; outside one, where loopKey is nil, the length may.
 func (b *builder) independent(n ast.Node, name string, loopKey *types.Var) bool {
 	ok := true
 	ast.Inspect(n, func(n ast.Node) bool {
@@ -89,6 +110,9 @@ func (b *builder) independent(n ast.Node, name string, loopKey *types.Var) bool 
 		case *ast.ReturnStmt, *ast.BranchStmt:
 			ok = ok && !strings.Contains(name, ".") // a field outlives the function
 		case *ast.CallExpr:
+			if loopKey == nil && b.builtin(n) == "len" {
+				return false
+			}
 			for _, arg := range b.operands(n) {
 				ok = ok && !strings.HasPrefix(name, strings.TrimPrefix(types.ExprString(arg), "&")+".")
 			}

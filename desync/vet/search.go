@@ -3,6 +3,7 @@ package vet
 import (
 	"fmt"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type searcher struct {
 	*source
 	*graph
 	reached map[key]bool
+	inStep  map[key]bool // reached other than through an initializer
+	startup []*visit     // initializers, which wait until inStep is complete
 	visits  []*visit
 	types   []*visit
 	invokes []*visit
@@ -49,14 +52,16 @@ func search(src *source, g *graph) []analysis.Diagnostic {
 		calls: map[*part][]link{}, writes: map[*part][]hazard{},
 	}
 	s.enter(nil, link{To: stepsKey})
-	for i := 0; i < len(s.visits); i++ {
-		s.expand(s.visits[i])
-	}
+	s.expandFrom(0)
+	s.inStep = maps.Clone(s.reached)
+	done := len(s.visits)
+	s.visits = append(s.visits, s.startup...)
+	s.expandFrom(done)
 	for _, v := range s.visits {
 		if !s.local(v.part) {
 			continue
 		}
-		for _, h := range s.hazards(v.part) {
+		for _, h := range s.hazards(v) {
 			s.report(h.At.pos, v, h)
 		}
 		for _, l := range s.links(v.part) {
@@ -71,8 +76,18 @@ func (s *searcher) enter(from *visit, l link) {
 	if !s.reached[l.To] {
 		s.reached[l.To] = true
 		for _, p := range s.nodes[l.To] {
-			s.visits = append(s.visits, &visit{p, from, l.At})
+			if v := (&visit{p, from, l.At}); p.Startup && s.inStep == nil {
+				s.startup = append(s.startup, v)
+			} else {
+				s.visits = append(s.visits, v)
+			}
 		}
+	}
+}
+
+func (s *searcher) expandFrom(i int) {
+	for ; i < len(s.visits); i++ {
+		s.expand(s.visits[i])
 	}
 }
 
@@ -125,8 +140,14 @@ func (s *searcher) dispatch(caller, t *visit) {
 
 func (s *searcher) links(p *part) []link { return slices.Concat(p.Links, s.calls[p]) }
 
-func (s *searcher) hazards(p *part) []hazard {
-	return slices.DeleteFunc(slices.Concat(p.Hazards, s.writes[p]), func(h hazard) bool { return s.reached[h.Unless] })
+func (s *searcher) hazards(v *visit) []hazard {
+	startup := false
+	for at := v; at != nil && len(v.Hazards) > 0; at = at.from {
+		startup = startup || at.Startup || !s.inStep[at.Key]
+	}
+	return slices.DeleteFunc(slices.Concat(v.Hazards, s.writes[v.part]), func(h hazard) bool {
+		return s.inStep[h.Unless] || startup && !hazardAtStartup(h.Category)
+	})
 }
 
 // reportBeyond reports, at a link of this package, the nearest hazard of each
@@ -147,7 +168,7 @@ func (s *searcher) reportBeyond(from *visit, exit link) {
 	follow(from, exit)
 	for i := 0; i < len(queue); i++ {
 		v := queue[i]
-		for _, h := range s.hazards(v.part) {
+		for _, h := range s.hazards(v) {
 			if !said[h.Category] && (from.Key != stepsKey || !s.settled[hazardID(v, h)]) {
 				said[h.Category] = true
 				s.report(exit.At.pos, v, h)
@@ -164,7 +185,7 @@ func (s *searcher) reportBeyond(from *visit, exit link) {
 // when one fills a table that the other's Step calls.
 func (s *searcher) reportJoined() {
 	for _, v := range s.visits {
-		for _, h := range s.hazards(v.part) {
+		for _, h := range s.hazards(v) {
 			if !s.settled[hazardID(v, h)] {
 				if pos := s.importOf(v); !s.allowed(pos) {
 					s.report(pos, v, h)

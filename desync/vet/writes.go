@@ -192,7 +192,7 @@ func (t *tracker) bind(c inspector.Cursor, target ast.Expr, to memory) {
 func (t *tracker) home(e ast.Expr) memory {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		if v := t.variable(e); isPackageVar(v) {
+		if v := t.variable(e); isPackageVar(v) && !t.isKnownVar(e) {
 			return memory{Global: shortName(v)}
 		}
 	case *ast.SelectorExpr:

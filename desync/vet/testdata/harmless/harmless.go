@@ -43,7 +43,19 @@ var (
 	lookup    = map[string]int{}
 )
 
-func init() { lookup["a"] = int(math.Sqrt(4)) }
+// What Step reads may be made at startup with I/O, writes and map order, and
+// what it does not read with anything.
+var (
+	level = load()
+	zoom  float64
+)
+
+func load() []byte {
+	text, _ := os.ReadFile("level")
+	return text
+}
+
+func init() { lookup["a"], zoom = len(level), math.Sqrt(2) }
 
 type World struct {
 	Units, Others map[int]Unit
@@ -131,6 +143,19 @@ func (w *World) maps() {
 	}
 	w.N++
 	sort.Slice(ids, func(i, j int) bool { return ids[i] < ids[j] })
+
+	var all []int
+	for _, m := range []map[int]Unit{w.Units, w.Others} {
+		if len(m) > 0 {
+			for id := range m {
+				all = append(all, id)
+			}
+		}
+	}
+	if len(all) == 0 {
+		return
+	}
+	slices.Sort(all)
 
 	filled, i := make([]int, len(w.Units)), 0
 	for id := range w.Units {

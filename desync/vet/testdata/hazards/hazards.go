@@ -40,6 +40,21 @@ func (w *World) Step(f instep.Frame[Input]) {
 	w.floats()
 	w.outside()
 	w.concurrency(nil)
+	w.N = sines[0] + roots[0] + seed
+}
+
+var (
+	seed  = time.Now().Second() // want `time.Now .* \(World.Step → seed at startup\)`
+	sines = makeSines()
+	roots [4]int
+)
+
+func makeSines() []int {
+	return []int{int(fixed.FromFloat(math.Sin(1)))} // want `math.Sin .* \(World.Step → sines at startup → makeSines\)`
+}
+
+func init() {
+	roots[0] = int(fixed.FromFloat(math.Cbrt(2))) // want `math.Cbrt .* roots at startup`
 }
 
 func (w *World) order(f instep.Frame[Input]) {
@@ -98,6 +113,14 @@ func (w *World) order(f instep.Frame[Input]) {
 		delete(w.Units, id)
 		break
 	}
+	var usedInLoop []int
+	for range 2 {
+		w.Order = append(w.Order, usedInLoop...)
+		for id := range w.Units { // want `random order`
+			usedInLoop = append(usedInLoop, id)
+		}
+	}
+	slices.Sort(usedInLoop)
 	first(w.Units)
 }
 
