@@ -146,6 +146,8 @@ func TestHashStreamsLongRunsWithoutChangingTheResult(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, xxh3.Hash(v.Append(nil)), v.Hash())
 	}
+	many := newArmy(20_000)
+	assert.Equal(t, xxh3.Hash(many.appendByHand(nil)), of(t, many).Hash())
 }
 
 func TestLongSlicesAndStringsInsideElementsEncodeAsTheyDecode(t *testing.T) {

@@ -21,7 +21,10 @@ type encoder struct {
 	hasher            xxh3.Hasher
 }
 
-const longRun = 16 << 10
+const (
+	longRun    = 16 << 10
+	fullBuffer = 1 << 20 // a longer one would be out of the cache before it is hashed
+)
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
@@ -80,6 +83,9 @@ func (e *encoder) append(buf []byte, p *plan, first addr, count int) []byte {
 	if count >= 4 && p.tabular() {
 		for i := 0; i < count; i += batch {
 			buf = appendBatch(buf, p, first.add(i*p.size), min(batch, count-i))
+			if e.hashing && len(buf) > fullBuffer {
+				buf = e.stream(buf, nil)
+			}
 		}
 		return buf
 	}
@@ -100,6 +106,11 @@ func (e *encoder) appendRun(buf, run []byte) []byte {
 	if len(run) < longRun || !e.hashing {
 		return append(buf, run...)
 	}
+	return e.stream(buf, run)
+}
+
+// stream hashes buf and then run, and returns buf emptied.
+func (e *encoder) stream(buf, run []byte) []byte {
 	if !e.streamed {
 		e.streamed = true
 		e.hasher.Reset()
