@@ -29,12 +29,12 @@ func (w *World) separate() {
 	if left.Pos.X > right.Pos.X || left.Pos.X == right.Pos.X && left.Facing < right.Facing {
 		left, right = right, left
 	}
+	left.Pos.X = fixed.Clamp(left.Pos.X, -edge, edge)
+	right.Pos.X = fixed.Clamp(right.Pos.X, -edge, edge)
 	if right.Pos.X-left.Pos.X < 2*halfWidth && fixed.Abs(left.Pos.Y-right.Pos.Y) < clearance {
 		middle := fixed.Clamp((left.Pos.X+right.Pos.X)/2, -edge+halfWidth, edge-halfWidth)
 		left.Pos.X, right.Pos.X = middle-halfWidth, middle+halfWidth
 	}
-	left.Pos.X = fixed.Clamp(left.Pos.X, -edge, edge)
-	right.Pos.X = fixed.Clamp(right.Pos.X, -edge, edge)
 }
 
 func (w *World) flyFireballs(f instep.Frame[Input]) {

@@ -31,7 +31,6 @@ func play(t *testing.T, settings rules.Settings, seeds ...uint64) (w *rules.Worl
 			}
 		}
 	}
-	t.Log(w.Elapsed, w.Sides, captures)
 	return w, captures
 }
 

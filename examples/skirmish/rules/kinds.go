@@ -88,6 +88,9 @@ func ParseKinds(table []byte) ([]Kind, error) {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("the table ends too soon; look for a missing ] or }")
 	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("%w; write plain JSON, with decimal points and no comments or trailing commas", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(table[:dec.InputOffset()], []byte("\n")), err)
 	}
