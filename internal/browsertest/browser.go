@@ -18,20 +18,20 @@ import (
 // Address is the one IPv4 address in the namespace besides loopback.
 const Address = "192.0.2.2"
 
-var notIsolated = errors.New("TestMain must call browsertest.Main")
+var errNotIsolated = errors.New("TestMain must call browsertest.Main")
 
 // Main runs all of a package's tests in the namespace. Where none can be made it
 // runs them as usual, and those that need one are skipped.
 func Main(m *testing.M) {
-	notIsolated = isolate()
+	errNotIsolated = isolate()
 	os.Exit(m.Run())
 }
 
 // NeedIsolation ends a test unless it runs in the namespace.
 func NeedIsolation(tb testing.TB) {
 	tb.Helper()
-	if notIsolated != nil {
-		testenv.Missing(tb, notIsolated.Error())
+	if errNotIsolated != nil {
+		testenv.Missing(tb, errNotIsolated.Error())
 	}
 }
 
