@@ -58,11 +58,23 @@ func (b *builder) addHazards(fn function, c inspector.Cursor) {
 		if b.conversion(n) && b.Types[n].Value == nil && isBasic(b.TypeOf(n), types.IsInteger) {
 			if from := b.under(n.Args[0]); isFloat(from) {
 				add(float, floatArithmetic) // out of range, each CPU gives its own integer
-			} else if from == types.Typ[types.UnsafePointer] {
+			} else if from == unsafePointer && !b.backToPointer(c) {
 				add(random, "a memory address differs on each peer")
 			}
 		}
 	}
+}
+
+var unsafePointer = types.Typ[types.UnsafePointer]
+
+// backToPointer reports whether the address at c only serves to compute another pointer.
+func (b *builder) backToPointer(c inspector.Cursor) bool {
+	for outer := range c.Enclosing((*ast.CallExpr)(nil)) {
+		if call := outer.Node().(*ast.CallExpr); b.conversion(call) && b.under(call) == unsafePointer {
+			return true
+		}
+	}
+	return false
 }
 
 const floatArithmetic = "float arithmetic differs between CPUs"

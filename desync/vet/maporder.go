@@ -167,7 +167,7 @@ func (l *mapLoop) statement(stmt ast.Stmt) bool {
 	case nil:
 		return true
 	case *ast.BlockStmt:
-		return !slices.ContainsFunc(stmt.List, func(s ast.Stmt) bool { return !l.statement(s) })
+		return every(stmt.List, l.statement)
 	case *ast.IfStmt:
 		l.reads = append(l.reads, stmt.Cond)
 		return l.statement(stmt.Init) && l.statement(stmt.Body) && l.statement(stmt.Else)

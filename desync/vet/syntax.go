@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -45,6 +46,10 @@ func outside(c inspector.Cursor) inspector.Cursor {
 func is[T any](x any) bool {
 	_, ok := x.(T)
 	return ok
+}
+
+func every[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(x T) bool { return !holds(x) })
 }
 
 // callee returns the function or method that a call names, or nil.

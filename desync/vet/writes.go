@@ -107,9 +107,8 @@ func (t *tracker) visit(c inspector.Cursor) bool {
 			t.bind(c, target, t.target(value))
 		}
 	case *ast.RangeStmt:
-		if n.Value != nil {
-			t.bind(c, n.Value, t.target(n.X))
-		}
+		t.bind(c, n.Key, t.yielded(n.X))
+		t.bind(c, n.Value, t.yielded(n.X).or(t.target(n.X)))
 	case *ast.ReturnStmt:
 		for range c.Enclosing((*ast.FuncLit)(nil)) {
 			return true
@@ -186,6 +185,16 @@ func (t *tracker) bind(c inspector.Cursor, target ast.Expr, to memory) {
 		to = to.or(t.points[v])
 	}
 	t.points[v] = to
+}
+
+// yielded assumes that an iterator such as pool.All() yields parts of its receiver.
+func (t *tracker) yielded(sequence ast.Expr) memory {
+	if call, ok := sequence.(*ast.CallExpr); ok && is[*types.Signature](t.under(call)) && t.callee(call) != nil {
+		if method, ok := call.Fun.(*ast.SelectorExpr); ok && t.Selections[method] != nil {
+			return t.receiver(method)
+		}
+	}
+	return memory{}
 }
 
 // home returns the memory that the variable, field or element e lies in.

@@ -151,14 +151,15 @@ func (w *World) outside() {
 	_ = crand.Text()               // want `rand.Text`
 	_ = maphash.MakeSeed()         // want `maphash.MakeSeed`
 	_ = uintptr(unsafe.Pointer(w)) // want `memory address`
-	fmt.Println(w.N)               // want `fmt.Println does I/O`
-	fmt.Fprintln(os.Stderr, w.N)   // want `os.Stderr does I/O`
-	log.Print(w.N)                 // want `log.Print`
-	println(w.N)                   // want `println`
-	_ = os.Getenv("HOME")          // want `os.Getenv`
-	_ = syscall.Getpid()           // want `syscall.Getpid`
-	_ = runtime.NumCPU()           // want `depends on the machine`
-	_ = buffers.Get()              // want `sync.Pool.Get`
+	_ = unsafe.Pointer(uintptr(unsafe.Pointer(w)) + 8)
+	fmt.Println(w.N)             // want `fmt.Println does I/O`
+	fmt.Fprintln(os.Stderr, w.N) // want `os.Stderr does I/O`
+	log.Print(w.N)               // want `log.Print`
+	println(w.N)                 // want `println`
+	_ = os.Getenv("HOME")        // want `os.Getenv`
+	_ = syscall.Getpid()         // want `syscall.Getpid`
+	_ = runtime.NumCPU()         // want `depends on the machine`
+	_ = buffers.Get()            // want `sync.Pool.Get`
 }
 
 var buffers sync.Pool

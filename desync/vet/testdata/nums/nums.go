@@ -77,4 +77,23 @@ func harmless(x, cell fixed.Num, n int, list []int) {
 	x *= 2
 	x /= fixed.Num(n)
 	x <<= 1
+
+	sign := fixed.Num(1)
+	if n < 0 {
+		sign = -1
+	}
+	x *= sign
+	for i := fixed.Num(0); i < 10; i++ {
+		x += cell * i
+	}
+}
+
+type Speed fixed.Num
+
+func notCounts(x fixed.Num, v Speed) {
+	sum := fixed.Num(0)
+	sum += 3 // want `bare 3`
+	sum += x
+	_ = sum * x          // want `use Mul`
+	_ = x * fixed.Num(v) // want `use Mul`
 }

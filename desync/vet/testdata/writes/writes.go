@@ -90,5 +90,8 @@ func (w *World) Step(instep.Frame[int]) {
 	text.WriteByte(1)      // want `variable text`
 	fmt.Fprint(&text, 1)   // want `variable text`
 	serial.Add(1)          // want `variable serial`
+	for t := range pool.Values() {
+		t.n++ // want `variable pool`
+	}
 	w.N = pool.Len() + text.Len() + int(serial.Load())
 }
