@@ -3,6 +3,8 @@
 package bot
 
 import (
+	"slices"
+
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/duel/rules"
 	"github.com/instep-netcode/instep/fixed"
@@ -22,14 +24,22 @@ var (
 	Hard   = Level{Reaction: 7, Skill: 90, Dither: 4}
 )
 
-// Bot plays one seat. Like a person it sees late, commits to short plans, and
-// sometimes misses a chance, so it can be baited and punished.
+// Bot plays one seat. Like a person it sees late, commits to short plans and
+// sometimes misses a chance, so it can be baited and punished. Also like a person,
+// it learns to expect a move that its opponent keeps repeating.
 type Bot struct {
 	level Level
 	rand  fixed.Rand
-	seen  []sight // the last level.Reaction ticks, oldest first
-	plan  []step
-	alert bool // whether it will answer what the opponent is now doing
+	seen  []sight // the last level.Reaction ticks, newest first
+
+	habit   rules.Move // the opponent's last attack
+	repeats int        // and how often in a row it has come
+	noticed rules.Action
+	alert   bool // it will answer what the opponent is now doing
+	bold    bool // and with a counter, not a block
+
+	plan      []step
+	answering bool // the plan is such an answer
 }
 
 // sight is the opponent at one tick.
@@ -57,9 +67,10 @@ func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 	seen := b.look(sight{w.Fighters[1-p], w.Fireballs[1-p]})
 	gap := fixed.Abs(w.Fighters[1-p].Pos.X - me.Pos.X).Int()
 
-	if b.alert && me.Free() && !me.Airborne() {
+	b.answering = b.answering && len(b.plan) > 0
+	if b.alert && !b.answering && (me.Free() || me.Action >= rules.Blocking) && !me.Airborne() {
 		if answer := b.answer(me, seen, gap); answer != nil {
-			b.plan, b.alert = answer, false
+			b.plan, b.answering = answer, true
 		}
 	}
 	if len(b.plan) == 0 {
@@ -80,15 +91,22 @@ func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 
 // look notes the present, and returns what the bot has had time to take in.
 func (b *Bot) look(now sight) sight {
-	b.seen = append(b.seen, now)
-	if len(b.seen) > b.level.Reaction+1 {
-		was, is := b.seen[0].foe, b.seen[1].foe
-		b.seen = b.seen[1:]
-		if is.Action != was.Action && is.Action >= rules.Jumping {
-			b.alert = b.chance(b.level.Skill)
+	if len(b.seen) > 0 && now.foe.Move != rules.NoMove && now.foe.Move != b.seen[0].foe.Move {
+		if b.repeats++; now.foe.Move != b.habit {
+			b.habit, b.repeats = now.foe.Move, 0
 		}
 	}
-	return b.seen[0]
+	b.seen = slices.Insert(b.seen[:min(len(b.seen), b.level.Reaction)], 0, now)
+
+	seen := b.seen[min(b.lag(), len(b.seen)-1)]
+	if action := seen.foe.Action; action != b.noticed && (action == rules.Jumping || action == rules.Attacking) {
+		b.alert, b.bold = b.chance(b.level.Skill+10*b.repeats), b.chance(55)
+	}
+	b.noticed = seen.foe.Action
+	return seen
 }
+
+// lag returns how many ticks old the bot's view is.
+func (b *Bot) lag() int { return max(b.level.Reaction-2*b.repeats, b.level.Reaction/3) }
 
 func (b *Bot) chance(percent int) bool { return b.rand.IntN(100) < percent }

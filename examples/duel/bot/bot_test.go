@@ -50,3 +50,29 @@ func TestBotsUseEveryMoveAndOftenScoreAKnockout(t *testing.T) {
 	assert.Positive(t, hits[rules.Hit{Move: rules.Kick, Blocked: true}])
 	assert.Greater(t, knockouts, 40)
 }
+
+func TestRepeatingOneMoveDoesNotBeatTheBot(t *testing.T) {
+	for _, buttons := range []rules.Input{
+		{Special: true}, {Special: true, Down: true}, {Kick: true, Right: true}, {Kick: true, Down: true},
+		{Kick: true, Up: true, Right: true}, {Punch: true, Right: true}, {Left: true, Down: true},
+	} {
+		wins := 0
+		for seed := range uint64(10) {
+			w, b := rules.New(rules.Full()), bot.New(bot.Normal, seed)
+			for tick := 0; w.Phase != rules.Over; tick++ {
+				in := buttons
+				if tick%8 > 1 {
+					in.Punch, in.Kick, in.Special = false, false, false
+				}
+				if w.Fighters[0].Facing < 0 {
+					in.Left, in.Right = in.Right, in.Left
+				}
+				w.Step(instep.Frame[rules.Input]{Inputs: []rules.Input{in, b.Input(w, 1)}})
+			}
+			if w.Winner == 0 {
+				wins++
+			}
+		}
+		assert.Less(t, wins, 4, "%+v", buttons)
+	}
+}

@@ -1,9 +1,6 @@
 package bot
 
-import (
-	"github.com/instep-netcode/instep/examples/duel/rules"
-	"github.com/instep-netcode/instep/fixed"
-)
+import "github.com/instep-netcode/instep/examples/duel/rules"
 
 var (
 	rest     = rules.Input{}
@@ -27,30 +24,36 @@ const (
 	jumpRange = 105
 )
 
-// answer returns a reply to what the opponent was seen doing, or nil if there is
-// nothing to reply to yet.
+// answer returns a reply to what the opponent was seen doing, or nil if it calls
+// for none. A reply of one tick is thought over again at the next.
 func (b *Bot) answer(me *rules.Fighter, seen sight, gap int) []step {
 	foe, attack := seen.foe, seen.foe.Move.Attack()
-	attacking := foe.Action == rules.Attacking
-	opening := attack.Ticks() - foe.Age - b.level.Reaction
+	age := foe.Age + b.lag() // of its action by now
+	attacking := foe.Action == rules.Attacking && age < attack.Ticks()
+	casting := attacking && foe.Move == rules.Cast && !seen.ball.Live && foe.Age < attack.Startup
+	ballGap := (seen.ball.Pos.X-me.Pos.X).Int()*me.Facing - 7*b.lag()/2
+
 	switch {
-	case seen.ball.Live && fixed.Abs(seen.ball.Pos.X-me.Pos.X).Int() < 70+3*b.level.Reaction:
-		if b.chance(50) {
-			return b.jumpIn()
-		}
-		return []step{{guardLow, 28}}
-	case foe.Action == rules.Jumping && gap < kickRange:
-		if b.chance(60) {
+	case foe.Airborne() && (foe.Action == rules.Jumping || foe.Move == rules.JumpKick) && gap < jumpRange:
+		if b.bold && gap < jabRange+4 && me.Free() {
 			return []step{{uppercut, 2}, {rest, 30}}
 		}
-		return []step{{guard, 24}}
-	case attacking && foe.Age+b.level.Reaction >= attack.Startup+attack.Active && opening > 8 && gap < kickRange:
-		return b.combo(gap)
-	case attacking && foe.Move != rules.Cast && gap < kickRange+10:
-		if attack.Guard == rules.Overhead {
-			return []step{{guard, 16}}
+		if b.bold && gap >= jabRange+4 {
+			return []step{{rest, 1}}
 		}
-		return []step{{guardLow, 16}}
+		return []step{{guard, 1}}
+	case b.bold && me.Free() && (casting && gap < jumpRange+15 && gap > kickRange || seen.ball.Live && ballGap > 45 && ballGap < 70):
+		return b.jumpIn()
+	case seen.ball.Live && ballGap >= 45:
+		return []step{{advance, 1}}
+	case seen.ball.Live && ballGap > -20, casting:
+		return []step{{guardLow, 1}}
+	case !attacking || gap > kickRange+10:
+		return nil
+	case age < attack.Startup+attack.Active:
+		return []step{{guardLow, 1}}
+	case attack.Ticks()-age > 8 && gap < kickRange && me.Free() && !foe.Airborne():
+		return b.combo(gap) // it missed or was blocked, and has yet to recover
 	}
 	return nil
 }

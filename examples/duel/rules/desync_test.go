@@ -53,5 +53,5 @@ func TestGoldenDuelHasTheSameBitsOnEveryCPU(t *testing.T) {
 		outcome := sim.Step([]rules.Input{left.Input(w, 0), right.Input(w, 1)}, nil)
 		fmt.Fprintln(digest, codec.Hash(w), outcome.Effects)
 	}
-	assert.Equal(t, "4034 ticks, rounds [2 1], digest a54fc485981de79f", fmt.Sprintf("%d ticks, rounds %v, digest %016x", sim.Tick(), w.Wins, digest.Sum64()))
+	assert.Equal(t, "2547 ticks, rounds [2 0], digest 0ab0e9cc19e763bf", fmt.Sprintf("%d ticks, rounds %v, digest %016x", sim.Tick(), w.Wins, digest.Sum64()))
 }
