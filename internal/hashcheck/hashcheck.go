@@ -1,0 +1,205 @@
+// Package hashcheck finds out whether the members of a match agree on its state.
+//
+// Each member hashes the state after every confirmed tick, and posts a digest of
+// each window of hashes in its own stream. The digests are thus part of the
+// confirmed log, and every peer reaches the same verdict on the same tick.
+package hashcheck
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/roster"
+)
+
+const (
+	// Window is the number of ticks that one digest covers.
+	Window = 32
+	// maxOpen is how many windows may await a verdict. The limits on input delay
+	// and prediction keep a working peer well below it.
+	maxOpen = 16
+)
+
+// Checker collects digests. It is plain data, and part of a snapshot.
+type Checker struct {
+	From    instep.Tick // the start of the oldest window without a verdict
+	Hashes  []uint64    // this peer's own, of each tick from From on
+	Posters []Poster
+	Void    instep.Tick // windows that start before it were overtaken by a repair
+	Repairs int64       // that count towards the cap
+}
+
+// Poster is what one member has posted.
+type Poster struct {
+	ID      roster.ID
+	Seat    instep.Player // its lowest, which breaks ties
+	First   instep.Tick   // the start of the first window that it answers for
+	Digests []uint32      // oldest first
+	Judged  bool          // it has been in a verdict, or started the match
+	Side    uint32        // its digest in that verdict
+}
+
+// Verdict is how the members stood in one window.
+type Verdict struct {
+	From   instep.Tick
+	Hashes []uint64 // this peer's, of the window; valid until the next call
+	Void   bool     // a repair came in between, so nothing was compared
+
+	Sides [][]roster.ID // nil if all agree; else the majority first
+	Fresh bool          // members that agreed last time no longer do
+	Mine  int           // the side that this peer's own hashes put it on, or -1 for none
+	// Against is the side to compare states with: one that this peer's has just
+	// parted from, or else the largest other.
+	Against int
+}
+
+// Add makes a member answer for the windows from its first input on.
+func (c *Checker) Add(m roster.Member) {
+	c.Posters = append(c.Posters, Poster{
+		ID: m.ID, Seat: m.Seats.Lowest(), First: m.From / Window * Window, Judged: m.Admitted == 0,
+	})
+}
+
+// Remove forgets the i'th member.
+func (c *Checker) Remove(i int) { c.Posters = slices.Delete(c.Posters, i, i+1) }
+
+// Post takes the next digest of the i'th member, unless it has posted too many.
+func (c *Checker) Post(i int, digest uint32) bool {
+	p := &c.Posters[i]
+	if len(p.Digests) >= maxOpen {
+		return false
+	}
+	p.Digests = append(p.Digests, digest)
+	return true
+}
+
+// Overdue reports whether the i'th member has held up a verdict for longer than
+// a working peer can.
+func (c *Checker) Overdue(i int) bool {
+	return len(c.Hashes) >= maxOpen*Window && c.Posters[i].owes(c.From)
+}
+
+func (p *Poster) owes(from instep.Tick) bool { return p.First <= from && len(p.Digests) == 0 }
+
+// Record takes this peer's hash of the next confirmed tick. If that completes a
+// window, it returns the digest to post.
+func (c *Checker) Record(hash uint64) (digest uint32, complete bool) {
+	c.Hashes = append(c.Hashes, hash)
+	if n := len(c.Hashes); n%Window == 0 {
+		return digestOf(c.Hashes[n-Window:]), true
+	}
+	return 0, false
+}
+
+func digestOf(hashes []uint64) uint32 {
+	var sum uint64
+	for _, h := range hashes {
+		sum = (sum ^ sum>>32 ^ h) * 0x9e3779b97f4a7c15
+	}
+	return uint32(sum >> 32)
+}
+
+// Due reports whether the oldest window has all its digests.
+func (c *Checker) Due() bool {
+	if len(c.Hashes) < Window {
+		return false
+	}
+	for i := range c.Posters {
+		if c.Posters[i].owes(c.From) {
+			return false
+		}
+	}
+	return true
+}
+
+// Judge gives the verdict on a window that is Due. The verdict's Hashes are
+// copied into buf.
+func (c *Checker) Judge(buf []uint64) Verdict {
+	v := Verdict{From: c.From, Hashes: append(buf[:0], c.Hashes[:Window]...), Void: c.From < c.Void}
+	var few [instep.MaxSeats]*Poster
+	posters := few[:0]
+	for i := range c.Posters {
+		if c.Posters[i].First <= c.From {
+			posters = append(posters, &c.Posters[i])
+		}
+	}
+	if !v.Void && len(posters) > 0 {
+		v.compare(posters)
+	}
+	for _, p := range posters {
+		if !v.Void {
+			p.Judged, p.Side = true, p.Digests[0]
+		}
+		p.Digests = slices.Delete(p.Digests, 0, 1)
+	}
+	c.From += Window
+	c.Hashes = slices.Delete(c.Hashes, 0, Window)
+	return v
+}
+
+// Repaired notes that every peer has the same state again, with tick next to run.
+func (c *Checker) Repaired(tick instep.Tick) {
+	c.Void = tick
+	for i := range c.Posters {
+		c.Posters[i].Judged, c.Posters[i].Side = true, 0
+	}
+}
+
+func (v *Verdict) compare(posters []*Poster) {
+	mine := digestOf(v.Hashes)
+	first := posters[0].Digests[0]
+	if !slices.ContainsFunc(posters, func(p *Poster) bool { return p.Digests[0] != first }) {
+		if mine != first {
+			v.Mine = -1
+		}
+		return
+	}
+
+	type side struct {
+		digest uint32
+		ids    []roster.ID
+		seat   instep.Player
+		judged bool
+	}
+	var sides []side
+	for _, p := range posters {
+		at := slices.IndexFunc(sides, func(s side) bool { return s.digest == p.Digests[0] })
+		if at < 0 {
+			at, sides = len(sides), append(sides, side{digest: p.Digests[0], seat: p.Seat})
+		}
+		s := &sides[at]
+		s.ids, s.seat, s.judged = append(s.ids, p.ID), min(s.seat, p.Seat), s.judged || p.Judged
+	}
+	slices.SortFunc(sides, func(a, b side) int {
+		return cmp.Or(cmp.Compare(len(b.ids), len(a.ids)), cmp.Compare(a.seat, b.seat))
+	})
+	for _, s := range sides {
+		v.Sides = append(v.Sides, s.ids)
+		v.Fresh = v.Fresh || !s.judged // newcomers that agree with nobody from before
+	}
+	sideOf := func(digest uint32) int {
+		return slices.IndexFunc(sides, func(s side) bool { return s.digest == digest })
+	}
+	v.Mine, v.Against = sideOf(mine), len(sides)
+	for _, p := range posters {
+		for _, q := range posters {
+			parted := p.Judged && q.Judged && p.Side == q.Side && p.Digests[0] != q.Digests[0]
+			if v.Fresh = v.Fresh || parted; parted && p.Digests[0] == mine {
+				v.Against = min(v.Against, sideOf(q.Digests[0]))
+			}
+		}
+	}
+	if v.Against == len(sides) {
+		v.Against = slices.IndexFunc(sides, func(s side) bool { return s.digest != mine })
+	}
+}
+
+// Sound reports whether a checker from another peer fits a roster at a tick.
+func (c *Checker) Sound(r *roster.Roster, tick instep.Tick) bool {
+	return c.From >= 0 && c.From%Window == 0 && c.From+instep.Tick(len(c.Hashes)) == tick &&
+		len(c.Hashes) <= 2*maxOpen*Window &&
+		slices.EqualFunc(c.Posters, r.Members, func(p Poster, m roster.Member) bool {
+			return p.ID == m.ID && len(p.Digests) <= maxOpen
+		})
+}

@@ -1,0 +1,35 @@
+package roster
+
+import "github.com/instep-netcode/instep"
+
+// Refusal is why a peer is turned away.
+type Refusal uint8
+
+// The refusals.
+const (
+	Welcome    Refusal = iota
+	Mismatch           // the terms differ; each side works out which
+	Full               // no seats
+	Busy               // this peer serves no more spectators, though another may
+	Banned             // it was kicked
+	TooFar             // its round trip is too long
+	TokenInUse         // a member that is still heard has its badge
+	TooLarge           // the state cannot be sent
+)
+
+// Err returns the error of a refused session. A Mismatch has its own.
+func (r Refusal) Err() error {
+	switch r {
+	case Welcome, Mismatch:
+		return nil
+	case Banned:
+		return instep.ErrKicked
+	case TooFar:
+		return instep.ErrLatency
+	case TooLarge:
+		return instep.ErrStateTooLarge
+	case TokenInUse:
+		return instep.ErrTokenInUse
+	}
+	return instep.ErrFull
+}
