@@ -1,0 +1,167 @@
+// Package diagnose narrows a desync down to its tick and its fields.
+//
+// A verdict names only a window of ticks. Each peer then sets aside its hashes
+// and states of that window, fetches the hashes of one peer on another side to
+// find the first tick that differs, and fetches that peer's state to compare.
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/game"
+	"github.com/instep-netcode/instep/internal/hashcheck"
+	"github.com/instep-netcode/instep/internal/timeline"
+	"github.com/instep-netcode/instep/internal/transfer"
+	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// Kind is that of the keys of a case's blobs. Their A is the window's first
+// tick. Their B is 0 for the summary, or the tick that a state has next to run.
+const Kind = 'e'
+
+// summary is what a peer first tells of its side of a desync.
+type summary struct {
+	Hashes   []uint64      // of each tick of the window
+	Kept     []instep.Tick // ascending: the states that can be asked for
+	Platform replay.Platform
+}
+
+var summaryCodec = wire.Codec[summary]()
+
+// Case is one peer's inquiry into one desync.
+type Case struct {
+	// Event is complete once Fetch is nil.
+	Event instep.Desynced
+	// Fetch is what is being asked of Witness.
+	Fetch   *transfer.Fetch
+	Witness transport.Peer
+
+	header    replay.Header
+	from      instep.Tick
+	mine      summary
+	theirs    summary
+	blobs     map[int64]*transfer.Blob
+	rows      []game.Row // from the first state kept
+	sides     [2][]transport.Peer
+	witnesses []transport.Peer // yet to be tried
+}
+
+// Open sets aside what the timeline has of a verdict's window, which the
+// timeline has not forgotten yet. own and other are the two sides to compare.
+func Open(v *hashcheck.Verdict, t *timeline.Timeline, header replay.Header,
+	sides [][]transport.Peer, own, other []transport.Peer, now time.Duration,
+) *Case {
+	c := &Case{
+		Event:  instep.Desynced{Tick: v.From, FieldsTick: v.From, Sides: sides, Approximate: true},
+		header: header, from: v.From, sides: [2][]transport.Peer{own, other}, witnesses: other,
+		mine:  summary{Hashes: slices.Clone(v.Hashes), Platform: replay.ThisPlatform()},
+		blobs: map[int64]*transfer.Blob{},
+	}
+	confirmed := t.Confirmed()
+	for tick := v.From; tick <= confirmed; tick++ {
+		// The confirmed state is always there, for when the budget kept no other.
+		if s, ok := t.State(tick); ok && (tick <= v.From+hashcheck.Window || tick == confirmed) {
+			c.mine.Kept = append(c.mine.Kept, tick)
+			c.blobs[stateKey(tick)] = transfer.NewBlob(s.Append(nil))
+		}
+		if len(c.mine.Kept) > 0 && tick < confirmed {
+			c.rows = append(c.rows, slices.Clone(t.Row(tick)))
+		}
+	}
+	c.blobs[0] = transfer.NewBlob(summaryCodec.Append(nil, &c.mine))
+	c.askNext(now)
+	return c
+}
+
+func stateKey(tick instep.Tick) int64 { return int64(tick) + 1 }
+
+// Blob returns what another peer asks for, or nil if it is not of this case.
+func (c *Case) Blob(key transfer.Key) *transfer.Blob {
+	if key.Kind != Kind || key.A != int64(c.from) {
+		return nil
+	}
+	return c.blobs[key.B]
+}
+
+func (c *Case) ask(b int64, now time.Duration) {
+	c.Fetch = transfer.NewFetch(transfer.Key{Kind: Kind, A: int64(c.from), B: b}, now)
+}
+
+func (c *Case) askNext(now time.Duration) {
+	if c.Fetch = nil; len(c.witnesses) > 0 {
+		c.Witness, c.witnesses = c.witnesses[0], c.witnesses[1:]
+		c.ask(0, now)
+	}
+}
+
+// Advance moves an open case on. It turns to another witness if this one has
+// sent nothing for patience, and closes with what it has if none is left.
+func (c *Case) Advance(now, patience time.Duration) {
+	data, done := c.Fetch.Data()
+	switch {
+	case !done && now-c.Fetch.Progressed < patience:
+	case done && c.Fetch.Key.B == 0 && c.locate(data):
+		c.ask(stateKey(c.Event.FieldsTick+1), now)
+	case done && c.Fetch.Key.B != 0 && c.compare(data):
+		c.Fetch = nil
+	default:
+		c.askNext(now)
+	}
+}
+
+// locate finds the first tick that differs, and the first after which both
+// sides have kept states that differ.
+func (c *Case) locate(data []byte) bool {
+	if summaryCodec.Decode(&c.theirs, data) != nil || len(c.theirs.Hashes) != hashcheck.Window {
+		return false
+	}
+	differs := func(tick instep.Tick) bool {
+		i := tick - c.from
+		return i >= hashcheck.Window || c.mine.Hashes[i] != c.theirs.Hashes[i]
+	}
+	first := c.from
+	for !differs(first) {
+		first++
+	}
+	c.Event.Tick, c.Event.FieldsTick = first, first
+	for _, next := range c.mine.Kept {
+		if next > first && differs(next-1) && slices.Contains(c.theirs.Kept, next) {
+			c.Event.FieldsTick = next - 1
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Case) compare(theirs []byte) bool {
+	e := &c.Event
+	mine := c.blobs[stateKey(e.FieldsTick+1)].Data()
+	fields, err := c.header.State.Diff(mine, theirs)
+	if err != nil {
+		return false
+	}
+	e.Fields, e.Approximate = fields, e.FieldsTick != e.Tick
+
+	report := replay.Report{
+		Header: c.header, Tick: e.Tick, From: e.FieldsTick + 1, StatesTick: e.FieldsTick,
+		Sides: [2]replay.Side{
+			{Peers: c.sides[0], Platform: c.mine.Platform, State: mine},
+			{Peers: c.sides[1], Platform: c.theirs.Platform, State: theirs},
+		},
+	}
+	if later, _ := slices.BinarySearch(c.mine.Kept, e.Tick+1); later > 0 {
+		report.From = c.mine.Kept[later-1]
+		report.Agreed = c.blobs[stateKey(report.From)].Data()
+	}
+	for tick := report.From; tick <= e.FieldsTick; tick++ {
+		var turn replay.Turn
+		c.rows[tick-c.mine.Kept[0]].Unpack(&turn)
+		report.Turns = append(report.Turns, turn)
+	}
+	e.Report, _ = report.MarshalBinary() // fails only above the format's limits; the fields stand without it
+	return true
+}
