@@ -1,0 +1,264 @@
+package core
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/ledger"
+	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/roster"
+	"github.com/instep-netcode/instep/internal/timeline"
+	"github.com/instep-netcode/instep/internal/vote"
+	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// mismatchLinger is how long a peer that is about to fail keeps saying why, if
+// the other does not show that it knows.
+const mismatchLinger = time.Second
+
+// renew draws a new nonce. The core reads no source of randomness; the token
+// and the time of the first update stand in for one.
+func (s *Session) renew() {
+	s.lobby.Renew(wire.Nonce(s.draw(xxh3.HashSeed(s.secret[:], uint64(s.lobby.Nonce)))))
+}
+
+// draw returns a number, never 0, that is particular to this session and salt.
+func (s *Session) draw(salt uint64) uint64 {
+	var buf [12]byte
+	binary.LittleEndian.PutUint64(buf[:], uint64(s.epoch.UnixNano()))
+	binary.LittleEndian.PutUint32(buf[8:], uint32(s.self))
+	return max(xxh3.HashSeed(buf[:], salt), 1)
+}
+
+func (s *Session) applicant() ledger.Applicant {
+	return ledger.Applicant{
+		Identity: roster.Identity{Peer: s.self, Nonce: s.lobby.Nonce, Badge: s.status.Badge},
+		Seats:    s.status.Seats,
+	}
+}
+
+// gather looks for a match to join, or for the players to start one with.
+func (s *Session) gather() {
+	now := s.pulse.Now
+	for _, c := range s.lobby.Contacts {
+		if s.playable(c) && c.Status.Tick == 0 && c.Status.Counts(s.lobby.Nonce) && s.foundWith(&c.Status) {
+			return
+		}
+	}
+	if c := s.chooseSponsor(0); c != nil {
+		s.follow(c)
+		return
+	}
+	if err := s.obstacle(); err != nil {
+		s.fail(err)
+		return
+	}
+	if s.match.Spectate {
+		return
+	}
+
+	leader := s.lobby.Leader(s.self, now)
+	if c := s.lobby.Contact(leader); c != nil && !s.closeEnough(c) {
+		leader = 0
+	}
+	if leader != s.status.Leader {
+		s.status.Leader = leader
+		s.lobby.Announce()
+	}
+	if leader == s.self {
+		s.lead()
+	}
+}
+
+// playable reports whether a contact is a member of a match that this peer could be in.
+func (s *Session) playable(c *lobby.Contact) bool {
+	return c.Status.Phase == lobby.Playing && c.Differs == nil && c.Fresh(s.pulse.Now)
+}
+
+// closeEnough reports whether a peer that this one would depend on is known to
+// be within MaxLatency, and fails the session if it is known not to be.
+func (s *Session) closeEnough(c *lobby.Contact) bool {
+	within, known := c.Within(s.match.MaxLatency)
+	if known && !within {
+		s.fail(instep.ErrLatency)
+	}
+	return within
+}
+
+// obstacle returns why this peer cannot have a match in this room, if that is known.
+func (s *Session) obstacle() error {
+	now, busy := s.pulse.Now, false
+	for _, c := range s.lobby.Contacts {
+		// Nobody gives up on a match because of a peer that only follows it.
+		matters := c.Status.Phase == lobby.Playing || c.Status.Phase == lobby.Gathering && c.Status.Seats > 0
+		switch {
+		case c.Nonce == 0 || !matters || now-c.Heard > 2*mismatchLinger:
+		case c.Differs != nil && (c.Refusal == roster.Mismatch || now-c.Since > mismatchLinger):
+			return mismatch(c)
+		case c.Refusal == roster.Busy:
+			busy = true
+		case c.Refusal.Err() != nil:
+			return c.Refusal.Err()
+		}
+	}
+	if busy {
+		return instep.ErrFull
+	}
+	return nil
+}
+
+func mismatch(c *lobby.Contact) error { return &instep.MismatchError{Peer: c.Peer, Terms: c.Differs} }
+
+// refuseMismatches turns away those who seek a match on other terms.
+func (s *Session) refuseMismatches() {
+	for _, c := range s.lobby.Contacts {
+		if c.Differs != nil && c.Status.Phase == lobby.Gathering && s.status.Phase <= lobby.Playing {
+			s.refuse(c, roster.Mismatch)
+		}
+	}
+}
+
+func (s *Session) refuse(c *lobby.Contact, why roster.Refusal) {
+	if !c.Refuse(why) {
+		return
+	}
+	err := why.Err()
+	if why == roster.Mismatch {
+		err = mismatch(c)
+	}
+	s.match.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
+	s.events.Push(instep.Refused{Peer: c.Peer, Err: err})
+}
+
+// lead starts the match once enough players have named this peer.
+func (s *Session) lead() {
+	now, badges := s.pulse.Now, []roster.Badge{s.status.Badge}
+	for _, c := range s.lobby.Contacts {
+		if !c.Candidate(now) {
+			continue
+		}
+		if within, known := c.Within(s.match.MaxLatency); known && !within {
+			s.refuse(c, roster.TooFar)
+		} else if slices.Contains(badges, c.Status.Badge) {
+			s.refuse(c, roster.TokenInUse)
+		}
+		badges = append(badges, c.Status.Badge)
+	}
+	contacts, start := s.lobby.Founders(s.self, s.match.Local, s.match.MaxLatency, now)
+	if !start {
+		return
+	}
+	founders := []ledger.Applicant{s.applicant()}
+	for _, c := range contacts {
+		founders = append(founders, ledger.Applicant{
+			Identity: roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}, Seats: c.Status.Seats,
+		})
+	}
+	s.found(s.lobby.Nonce, cmp.Or(s.match.Seed, s.draw(0)), founders)
+}
+
+// foundWith starts the match that a leader has put this peer in.
+func (s *Session) foundWith(status *lobby.Status) bool {
+	var founders []ledger.Applicant
+	for _, m := range status.Members {
+		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})
+	}
+	return slices.Contains(founders, s.applicant()) && s.found(status.Match, status.Seed, founders)
+}
+
+func (s *Session) found(id wire.Nonce, seed uint64, founders []ledger.Applicant) bool {
+	if s.ledger = ledger.Found(s.rules, founders); s.ledger == nil {
+		return false
+	}
+	s.enter(id, seed)
+	s.takeSeats()
+	return true
+}
+
+func (s *Session) enter(id wire.Nonce, seed uint64) {
+	s.matchID, s.seed = id, seed
+	s.game.Reseed(seed)
+}
+
+// gatherAgain forgets a match that vanished before the game's loop heard of it.
+func (s *Session) gatherAgain() {
+	s.ledger, s.feed, s.matchID, s.status.Leader = nil, nil, 0, 0
+	s.desyncs, s.finish, s.hash = desyncs{}, finish{}, s.terms.FirstState
+	s.timeline.Load(0, s.first, timeline.Endless)
+	s.timeline.Muted = false
+	s.renew()
+}
+
+// greet sends the hellos that are due. Members that hear each other need none.
+func (s *Session) greet() {
+	now, described := s.pulse.Now, false
+	seeking := s.member == nil && (s.feed == nil || s.feed.sponsor.peer == 0 || !s.match.Spectate)
+	for _, c := range s.lobby.Contacts {
+		l := s.linkTo(c.Peer)
+		if l != nil && l.met && l.Stance == vote.Heard && !l.track.Stream.Closed() || !c.Due(now, seeking || l != nil) {
+			continue
+		}
+		if !described {
+			s.describe()
+			described = true
+		}
+		s.port.send(c.Peer, s.lobby.Greet(s.port.buf, c, &s.status, now))
+	}
+}
+
+// describe brings the status up to date.
+func (s *Session) describe() {
+	st := &s.status
+	st.Members, st.Match, st.Seed = st.Members[:0], s.matchID, s.seed
+	switch {
+	case s.feed != nil:
+		st.Phase = lobby.Following
+		return
+	case s.member == nil:
+		st.Phase = lobby.Gathering
+		return
+	case s.ending():
+		st.Phase = lobby.Ending
+	default:
+		st.Phase = lobby.Playing
+	}
+	st.Tick, st.Steady = s.ledger.Confirmed(), s.member.steady()
+	for _, t := range s.ledger.Tracks {
+		l := s.linkTo(t.Peer)
+		st.Members = append(st.Members, lobby.Member{
+			Identity: t.Identity, Seats: t.Seats, Out: t.Stream.Closed() || l != nil && l.frozen(),
+		})
+	}
+}
+
+// sayGoodbye tells the room that this session is over. After a mismatch it
+// repeats its last status instead, so that the other side fails alike.
+func (s *Session) sayGoodbye(why error) {
+	if s.lobby.Nonce == 0 {
+		return
+	}
+	s.describe()
+	if _, mismatched := errors.AsType[*instep.MismatchError](why); !mismatched {
+		s.status.Phase = lobby.Gone
+	}
+	for range goodbyes {
+		for _, c := range s.lobby.Contacts {
+			s.port.send(c.Peer, s.lobby.Greet(s.port.buf, c, &s.status, s.pulse.Now))
+		}
+	}
+}
+
+func (s *Session) peersOf(ids []roster.ID) []transport.Peer {
+	peers := make([]transport.Peer, len(ids))
+	for i, id := range ids {
+		peers[i] = s.ledger.Track(id).Peer
+	}
+	return peers
+}

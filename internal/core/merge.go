@@ -1,0 +1,86 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/vote"
+	"github.com/instep-netcode/instep/internal/wire"
+)
+
+// mergeSides reads the hellos of peers that this member does not hear as
+// fellows. If one plays the same match without it, the match has split, and the
+// side that ranks lower gives way.
+func (s *Session) mergeSides() {
+	if s.ending() {
+		return
+	}
+	for _, c := range s.lobby.Contacts {
+		l := s.linkTo(c.Peer)
+		if !c.Fresh(s.pulse.Now) || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
+			continue
+		}
+		if l != nil && (c.Nonce != l.track.Nonce || c.Status.Phase == lobby.Gone) && c.Heard > l.direct {
+			l.Stance, l = vote.Frozen, nil // it has moved on, and its goodbye was lost
+		}
+		theirs := &c.Status
+		if !s.playable(c) || theirs.Match != s.matchID || !theirs.Steady || theirs.Counts(s.lobby.Nonce) ||
+			l != nil && theirs.Tick < s.member.track.Admitted {
+			continue
+		}
+		if s.outranked(theirs, l != nil && l.counted()) {
+			s.yield(c)
+			return
+		}
+		if l != nil {
+			l.Stance = vote.Frozen
+		}
+	}
+}
+
+// outranked reports whether this member should give way to another side. If it
+// still counts on that side, it has not played a tick without it, and has no
+// history of its own to defend in a tie.
+func (s *Session) outranked(theirs *lobby.Status, countsOnThem bool) bool {
+	var ours, others lobby.Rank
+	var kept []wire.Nonce
+	ours.Add(s.self, s.member.track.Seats)
+	for _, l := range s.member.links {
+		if l.counted() && (l.Stance == vote.Heard && l.met || !theirs.Counts(l.track.Nonce)) {
+			ours.Add(l.peer, l.track.Seats)
+			kept = append(kept, l.track.Nonce)
+		}
+	}
+	for _, m := range theirs.Members {
+		if !m.Out && !slices.Contains(kept, m.Nonce) {
+			others.Add(m.Peer, m.Seats)
+		}
+	}
+	return others.Compare(ours) > 0 || countsOnThem && others.Peers == ours.Peers
+}
+
+// yield leaves this side of a split, to come back on the other as a late joiner.
+func (s *Session) yield(to *lobby.Contact) {
+	s.match.Logger.Info("giving way to the other side of a split", "peer", to.Peer)
+	s.leave(wire.Lost)
+	s.hide()
+	s.member, s.sponsor = nil, sponsor{}
+	s.renew()
+	s.follow(to)
+}
+
+// secede carries the match on alone, from the last state that this peer has.
+func (s *Session) secede() {
+	s.match.Logger.Info("the side that this peer gave way to is gone; playing on alone")
+	s.renew()
+	s.ledger.Secede(s.applicant())
+	s.desyncs, s.finish = desyncs{}, finish{}
+	s.confirm()
+	if s.ownTrack() == nil {
+		s.fail(instep.ErrKicked)
+		return
+	}
+	s.takeSeats()
+	s.show()
+}

@@ -1,0 +1,115 @@
+package core
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/terms"
+)
+
+const (
+	// catchUp is the most ticks beyond those due that one update runs.
+	catchUp = 16
+	// watchBuffer is how far behind its feed a spectator plays. The feed advances
+	// in steps, with the members' reports, and this covers the loss of one.
+	watchBuffer = 200 * time.Millisecond
+	// currentFor is how long after a member's last packet its depth says
+	// something about clocks, and not about an outage.
+	currentFor = 150 * time.Millisecond
+)
+
+// pace steers the clock, and returns how many ticks to try for in this update.
+func (s *Session) pace(due int) int {
+	if s.halted() || s.ended() {
+		s.clock.Factor = 1
+		return 0
+	}
+	ticks := float64(s.clock.Elapsed()) / float64(s.pulse.Tick)
+	position := float64(s.timeline.Tick()) + float64(due) + s.clock.Phase()
+	m := s.member
+	if m != nil && s.ledger.Confirmed() >= m.track.From {
+		s.steer(position, ticks)
+		return due
+	}
+
+	backlog := int(min(s.ledger.Horizon()-s.timeline.Tick(), 1<<20))
+	if s.match.Spectate {
+		return s.watch(due, backlog, position, ticks)
+	}
+	if m != nil {
+		m.delay.Set(s.wantedDelay())
+	}
+	return max(due, min(backlog, due+catchUp)) // a latecomer hurries to the present
+}
+
+// steer evens out the depths between this member and the others.
+func (s *Session) steer(position, ticks float64) {
+	m := s.member
+	var lead, links float64
+	for _, l := range m.links {
+		if s.pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
+			l.timing.Observe(float64(l.track.Stream.Horizon())-position, ticks)
+			lead, links = lead+l.timing.Lead(), links+1
+		}
+	}
+	if s.counts.waiting {
+		ticks = 0 // no clock can be blamed for a stall
+	}
+	s.clock.Factor = m.steering.Factor(s.match.Dilation, lead/max(links, 1), ticks)
+}
+
+// adjustDelay follows the links, if the input delay is automatic.
+func (s *Session) adjustDelay() {
+	if s.policy.InputDelay == instep.AutoDelay {
+		s.member.delay.Follow(s.wantedDelay(), s.pulse.Now)
+	}
+}
+
+// wantedDelay returns the input delay that serves the worst link.
+func (s *Session) wantedDelay() float64 {
+	m := s.member
+	m.target = s.match.Dilation.Target
+	if s.policy.InputDelay != instep.AutoDelay {
+		return float64(s.policy.InputDelay)
+	}
+	var delay float64
+	for _, l := range m.links {
+		if !l.counted() || !l.timing.Measured() {
+			continue
+		}
+		depth := l.timing.UsualDepth(&s.pulse)
+		if s.policy.Mode == terms.Lockstep {
+			depth = max(s.match.Dilation.Target, l.timing.SafeDepth(&s.pulse))
+		}
+		if need := l.timing.Latency(&s.pulse) + depth; need > delay {
+			delay, m.target = need, depth
+		}
+	}
+	return delay
+}
+
+func (s *Session) watchDepth() float64 {
+	return s.match.Dilation.Target + float64(watchBuffer)/float64(s.pulse.Tick)
+}
+
+// watch paces a spectator: smoothly behind its buffer, or fast if far behind.
+func (s *Session) watch(due, backlog int, position, ticks float64) int {
+	f, target := s.feed, s.watchDepth()
+	if f.starving = f.starving || backlog < due; f.starving {
+		// Fill up again first, or every late packet would show. But a feed that
+		// has stopped growing, at a pause or the end, is played out.
+		if float64(backlog) < target && s.pulse.Now-f.grew < watchBuffer {
+			return 0
+		}
+		f.starving, f.depth = false, float64(backlog)
+	}
+	if excess := backlog - due - int(2*target); excess > 0 {
+		f.depth = target
+		return due + min(excess+int(target), catchUp)
+	}
+	const memory = 30 // ticks
+	f.depth += (float64(s.ledger.Horizon()) - position - f.depth) * min(ticks/memory, 1)
+	d := s.match.Dilation
+	s.clock.Factor = d.Factor(d.Target + (target-f.depth)/4)
+	return due
+}

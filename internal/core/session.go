@@ -1,0 +1,248 @@
+// Package core runs a match between equal peers. Lockstep is this with no room
+// to guess, and rollback is this with some.
+//
+// A session is in one of three roles. It gathers until it has a match. It
+// follows one, fed by a sponsor, as a spectator or on its way to a seat. Or it
+// is a member, and exchanges streams with the others. The mechanisms are the
+// packages beside this one; the files here wire them to a Conn and a clock.
+package core
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/clocksync"
+	"github.com/instep-netcode/instep/internal/eventq"
+	"github.com/instep-netcode/instep/internal/game"
+	"github.com/instep-netcode/instep/internal/ledger"
+	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/record"
+	"github.com/instep-netcode/instep/internal/roster"
+	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/internal/timeline"
+	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/pace"
+	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// MaxPrediction is the widest window that a Policy may ask for.
+	MaxPrediction = 64
+	// choresEvery is the pace of all that need not happen on every update.
+	choresEvery = 45 * time.Millisecond
+)
+
+// Policy is what tells lockstep and rollback apart.
+type Policy struct {
+	Mode       terms.Mode
+	Window     int // ticks that may run on guesses
+	InputDelay int // or instep.AutoDelay
+}
+
+// Session is an instep.Session with instep.Controls.
+type Session struct {
+	match  instep.Match
+	policy Policy
+	terms  terms.Terms
+	rules  ledger.Rules
+	game   game.Game
+	secret roster.Secret
+	self   transport.Peer
+	port   port
+
+	clock     pace.Clock
+	pulse     clocksync.Pulse
+	epoch     time.Time // of the first update
+	choresDue time.Duration
+
+	lobby   lobby.Lobby
+	status  lobby.Status
+	matchID wire.Nonce
+	seed    uint64
+	ledger  *ledger.Ledger // nil while gathering
+	member  *member        // at most one of member and feed is set
+	feed    *feed
+	sponsor sponsor
+
+	timeline *timeline.Timeline
+	first    state.Value // the state before any match, kept until one is shown
+	row      game.Row
+	hash     uint64
+	desyncs  desyncs
+	finish   finish
+
+	events      eventq.Queue
+	recorder    record.Recorder
+	started     bool         // Started has been emitted
+	shown       bool         // the game's loop has been told of the state that it holds
+	paused      bool         // as the game's loop has been told
+	interrupted roster.Seats // likewise
+	counts      counts
+	err         error
+}
+
+// New returns a session that has yet to meet anyone. conn may be nil.
+func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Conn, match instep.Match, policy Policy) (*Session, error) {
+	match, err := terms.Resolve(match, instep.MaxSeats, conn == nil)
+	if err = errors.Join(err, checkDelay(policy.InputDelay)); err != nil {
+		return nil, err
+	}
+	bound, err := game.Bind(g, input, &match)
+	if err != nil {
+		return nil, err
+	}
+	if conn == nil {
+		conn = alone{}
+	}
+	s := &Session{
+		match: match, policy: policy, game: bound, secret: roster.SecretOf(match.Token),
+		self: conn.Self(), port: port{conn: conn, buf: make([]byte, 0, transport.MaxPacket)},
+		terms: terms.Of(policy.Mode, &match, bound.State(), bound.InputSchema()),
+		clock: pace.Clock{Rate: match.TickRate},
+		first: bound.State().New(),
+	}
+	s.first.CopyFrom(bound.State())
+	s.hash = s.terms.FirstState
+	s.pulse.Tick = time.Second / time.Duration(match.TickRate)
+	s.rules = ledger.Rules{
+		Seats: match.MaxPlayers, Inputs: bound,
+		Lead: s.terms.Ticks(time.Second) + 8, Reserve: s.terms.Ticks(match.Reserve),
+	}
+	s.lobby.Terms = &s.terms
+	s.status.Seats, s.status.Badge = uint8(match.Local), s.secret.Badge()
+	s.timeline = timeline.New(bound, match.DesyncHistory, &s.events)
+	s.recorder = record.New(match.Record, &s.events)
+	return s, nil
+}
+
+// Update exchanges packets and runs the ticks that are due.
+func (s *Session) Update(now time.Time) error {
+	if s.err != nil {
+		return s.err
+	}
+	due := s.advanceClock(now)
+	s.receive()
+	if s.pulse.Now >= s.choresDue {
+		s.chores()
+	}
+	if s.feed != nil && s.feed.snapshot != nil {
+		s.fetchSnapshot()
+	}
+	if s.ledger != nil && s.err == nil {
+		s.play(due)
+	}
+	if s.member != nil && s.err == nil {
+		s.sendInputs()
+		s.feedFollowers()
+	}
+	return s.err
+}
+
+func (s *Session) advanceClock(now time.Time) (due int) {
+	if s.lobby.Nonce == 0 {
+		s.epoch = now
+		s.renew()
+	}
+	due = s.clock.Advance(now)
+	elapsed := s.clock.Elapsed()
+	s.pulse.Now += elapsed
+	if usual := s.pulse.Refresh; usual == 0 {
+		s.pulse.Refresh = elapsed
+	} else {
+		s.pulse.Refresh += (min(elapsed, 2*usual+time.Millisecond) - usual) / 16
+	}
+	return due
+}
+
+// chores looks after who is there, and who should be.
+func (s *Session) chores() {
+	s.choresDue = s.pulse.Now + choresEvery
+	s.lobby.Sync(s.port.conn.Peers(), s.pulse.Now)
+	s.refuseMismatches()
+	switch {
+	case s.member != nil:
+		s.watchMembers()
+		s.adjustDelay()
+		s.tendFollowers()
+		s.mergeSides()
+	case s.feed != nil:
+		s.tendFeed()
+	default:
+		s.gather()
+	}
+	if s.err == nil {
+		s.greet()
+	}
+}
+
+// fail ends the session for good.
+func (s *Session) fail(err error) {
+	if s.err != nil {
+		return
+	}
+	s.match.Logger.Info("session ends", "peer", s.self, "reason", err)
+	s.leave(wire.Quit)
+	s.sayGoodbye(err)
+	s.err = err
+}
+
+// Close leaves the match and completes the replay. The Conn stays open.
+func (s *Session) Close() error {
+	s.fail(instep.ErrClosed)
+	if s.shown {
+		s.recorder.Flush(s.timeline.Settled())
+	}
+	return s.recorder.Close()
+}
+
+// emit tells the game's loop of something that happened in the match that it is shown.
+func (s *Session) emit(e instep.Event) {
+	if s.shown {
+		s.events.Push(e)
+		s.recorder.Note(e)
+	}
+}
+
+// Events yields, once each and in order, what has happened since it was last drained.
+func (s *Session) Events() iter.Seq[instep.Event] {
+	return func(yield func(instep.Event) bool) {
+		for {
+			if e, ok := s.events.Pop(); !ok || !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// Tick returns the next tick to run.
+func (s *Session) Tick() instep.Tick { return min(s.timeline.Tick(), s.timeline.Over()) }
+
+// Confirmed returns the tick below which every tick has run with final inputs.
+func (s *Session) Confirmed() instep.Tick {
+	if s.ledger == nil {
+		return 0
+	}
+	return min(s.ledger.Confirmed(), s.timeline.Over())
+}
+
+// Local returns this machine's seats.
+func (s *Session) Local() []instep.Player {
+	if s.member == nil || !s.shown {
+		return nil
+	}
+	return s.member.track.Players
+}
+
+// Alpha returns how far now lies between the previous state and the current one.
+func (s *Session) Alpha() float64 {
+	if !s.shown || s.halted() || s.timeline.Tick() >= s.timeline.Over() {
+		return 1
+	}
+	return s.clock.Alpha()
+}
+
+// Previous returns the state one tick before the game's current one.
+func (s *Session) Previous() state.Value { return s.timeline.Previous() }

@@ -1,0 +1,273 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/ledger"
+	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/roster"
+	"github.com/instep-netcode/instep/internal/stream"
+	"github.com/instep-netcode/instep/internal/transfer"
+	"github.com/instep-netcode/instep/internal/vote"
+	"github.com/instep-netcode/instep/internal/wire"
+)
+
+const (
+	// feedEvery is the pace of a feed.
+	feedEvery = 30 * time.Millisecond
+	// keepPast is how much of the streams is kept for a follower that may turn up.
+	keepPast = 10 * time.Second
+	// maxLag is how far a follower may fall behind before it must load anew.
+	maxLag = 5 * time.Minute
+	// snapshotEvery is the least time between two snapshots. Followers share one.
+	snapshotEvery = time.Second
+	// snapshotKind is that of a snapshot's key, whose A is the follower's attempt.
+	snapshotKind = 's'
+)
+
+// snapshot is all that a follower needs besides the streams. It is plain data.
+type snapshot struct {
+	Match  wire.Nonce
+	Seed   uint64
+	Ledger ledger.Snapshot
+	State  []byte
+}
+
+var snapshotCodec = wire.Codec[snapshot]()
+
+// sponsor is the part of a member that serves followers. It never waits for one.
+type sponsor struct {
+	followers []*follower
+	request   request
+	allowance transfer.Allowance // shared by peers that are neither members nor its followers
+
+	snapshot *transfer.Blob // the latest, while it is recent
+	tick     instep.Tick
+	takenAt  time.Duration
+}
+
+// follower is one peer that this member feeds.
+type follower struct {
+	address
+	applicant ledger.Applicant
+	attempt   uint32
+	ready     bool
+	done      bool
+	loaded    bool
+	reload    bool        // its ledger cannot be continued from this one
+	confirmed instep.Tick // or its snapshot's tick
+	senders   []trackSender
+	snapshot  *transfer.Blob
+	allowance transfer.Allowance
+
+	since, heard, fedAt time.Duration
+	admitting           instep.Tick // the note that admits it is confirmed by this tick
+}
+
+type trackSender struct {
+	id roster.ID
+	stream.Sender
+}
+
+// feedHeader starts each packet of a feed.
+type feedHeader struct {
+	attempt        uint32
+	reload         bool
+	stable, lifted instep.Tick
+	silent         roster.Seats
+}
+
+func (h feedHeader) append(buf []byte) []byte {
+	buf = append(buf, byte(wire.KindFeed), 0, byte(h.silent), byte(h.silent>>8))
+	if h.reload {
+		buf[1] = 1
+	}
+	return wire.AppendCount(wire.AppendCount(wire.AppendCount(buf, h.attempt), h.stable), h.lifted)
+}
+
+func readFeedHeader(r *wire.Reader) feedHeader {
+	return feedHeader{
+		reload: r.Byte() != 0, silent: roster.Seats(r.Uint16()),
+		attempt: uint32(r.Count()), stable: instep.Tick(r.Count()), lifted: instep.Tick(r.Count()),
+	}
+}
+
+func (sp *sponsor) find(from *address) *follower {
+	for _, f := range sp.followers {
+		if f.in == from.in && f.peer == from.peer {
+			return f
+		}
+	}
+	return nil
+}
+
+func (s *Session) takeFollow(from *address, body []byte) bool {
+	req := &s.sponsor.request
+	if s.member == nil || requestCodec.Decode(req, body) != nil || len(req.Holds) > instep.MaxSeats || req.Seats > instep.MaxSeats {
+		return false
+	}
+	f := s.sponsor.find(from)
+	if f == nil || req.Attempt > f.attempt {
+		if req.Loaded && req.Confirmed > s.ledger.Confirmed() {
+			return true // there is nothing to give it yet
+		}
+		if f == nil {
+			if f = s.welcome(from, req); f == nil {
+				return true
+			}
+		}
+		f.attempt, f.snapshot, f.senders, f.loaded = req.Attempt, nil, nil, req.Loaded
+		f.reload = req.Loaded && !s.ledger.Continues(req.Confirmed, req.Lineage)
+		f.confirmed = req.Confirmed
+		if !req.Loaded || f.reload {
+			f.confirmed = s.ledger.Confirmed()
+		}
+	}
+	if req.Attempt < f.attempt || req.Loaded && req.Confirmed < f.confirmed && !f.reload {
+		return true
+	}
+	f.heard, f.ready, f.done = s.pulse.Now, req.Ready, req.Done
+	if req.Loaded && !f.reload {
+		f.loaded, f.snapshot, f.confirmed = true, nil, min(req.Confirmed, s.ledger.Confirmed())
+		f.acknowledge(req.Holds)
+	}
+	return true
+}
+
+// welcome takes on a new follower, unless it has no business here.
+func (s *Session) welcome(from *address, req *request) *follower {
+	c, sp := s.lobby.Contact(from.peer), &s.sponsor
+	if c == nil || c.Refused != roster.Welcome || from.in != s.addressOf(c.Peer, c.Nonce).in {
+		return nil
+	}
+	f := &follower{address: s.addressOf(c.Peer, c.Nonce), since: s.pulse.Now, applicant: ledger.Applicant{
+		Identity: roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: req.Secret.Badge()}, Seats: req.Seats,
+	}}
+	sp.followers = slices.DeleteFunc(sp.followers, func(old *follower) bool { return old.peer == f.peer })
+	alike := 0
+	for _, other := range sp.followers {
+		if (other.applicant.Seats == 0) == (req.Seats == 0) {
+			alike++
+		}
+	}
+	switch refusal := s.ledger.Place(f.applicant); {
+	case req.Seats == 0 && alike >= s.match.MaxSpectators:
+		s.refuse(c, roster.Busy)
+	case req.Seats > 0 && (refusal == roster.Full && !s.vacating() || refusal == roster.Banned):
+		s.refuse(c, refusal)
+	case req.Seats == 0 || alike < instep.MaxSeats:
+		sp.followers = append(sp.followers, f)
+		return f
+	}
+	return nil
+}
+
+// vacating reports whether a member has left whose seats are not free yet.
+func (s *Session) vacating() bool {
+	return slices.ContainsFunc(s.member.links, func(l *link) bool { return l.track.Stream.Ending() == wire.Quit })
+}
+
+func (f *follower) acknowledge(holds []holding) {
+	f.senders = f.senders[:min(len(f.senders), len(holds))]
+	for i, h := range holds {
+		if i == len(f.senders) || f.senders[i].id != h.ID {
+			f.senders = append(f.senders[:i], trackSender{id: h.ID})
+		}
+		f.senders[i].Ack(h.Bytes)
+	}
+}
+
+// tendFollowers drops those that are gone, seats those that are ready, and frees
+// the part of the streams that nobody needs.
+func (s *Session) tendFollowers() {
+	sp, now := &s.sponsor, s.pulse.Now
+	needed := s.stable()
+	sp.followers = slices.DeleteFunc(sp.followers, func(f *follower) bool {
+		l, c := s.linkTo(f.peer), s.lobby.Contact(f.peer)
+		seated := l != nil && l.met && l.in == f.in
+		return seated || c == nil || c.Refused != roster.Welcome || c.Status.Phase == lobby.Gone || now-f.heard > s.match.Timeout
+	})
+	for _, f := range sp.followers {
+		if f.reload = f.reload || s.ledger.Confirmed()-f.confirmed > s.terms.Ticks(maxLag); !f.reload {
+			needed = min(needed, f.confirmed)
+		}
+		if f.applicant.Seats > 0 {
+			s.consider(f)
+		}
+	}
+	if now-sp.takenAt >= snapshotEvery {
+		sp.snapshot = nil
+	}
+	s.ledger.Trim(needed - s.terms.Ticks(keepPast))
+}
+
+// consider admits a follower that wants seats, when it can be.
+func (s *Session) consider(f *follower) {
+	m, c := s.member, s.lobby.Contact(f.peer)
+	wearer := s.ledger.Roster.Wearer(f.applicant.Badge)
+	if wearer != nil && wearer.Nonce == f.applicant.Nonce || s.ledger.Confirmed() < f.admitting || s.ending() {
+		return
+	}
+	within, known := c.Within(s.match.MaxLatency)
+	switch refusal := s.ledger.Place(f.applicant); {
+	case known && !within:
+		s.refuse(c, roster.TooFar)
+	case wearer != nil:
+		// Its last process still has the seats. If that is silent, the token shows why.
+		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || s.silence(l) >= interruptAfter) {
+			l.Stance = vote.Frozen
+		} else if l == nil || s.pulse.Now-f.since > s.match.Timeout {
+			s.refuse(c, roster.TokenInUse)
+		}
+	case refusal == roster.TokenInUse || refusal == roster.Full && s.vacating():
+	case refusal != roster.Welcome:
+		s.refuse(c, refusal)
+	case f.ready && within && !s.halted() && len(m.notes) == 0:
+		m.notes = append(m.notes, ledger.Note{Kind: ledger.NoteAdmit, Applicant: f.applicant})
+		f.admitting = m.track.Stream.Horizon() + 1
+	}
+}
+
+// snapshotFor returns the snapshot of a follower's present attempt, if there can be one yet.
+func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
+	sp := &s.sponsor
+	if f == nil || f.loaded || key.A != int64(f.attempt) {
+		return nil
+	}
+	if f.snapshot != nil || s.ending() || s.desyncs.repair != nil {
+		return f.snapshot
+	}
+	if sp.snapshot == nil {
+		snap := snapshot{Match: s.matchID, Seed: s.seed, Ledger: s.ledger.Snapshot(), State: s.timeline.Settled().Append(nil)}
+		if len(snap.State) > instep.MaxState {
+			s.refuse(s.lobby.Contact(f.peer), roster.TooLarge)
+			return nil
+		}
+		sp.snapshot, sp.tick, sp.takenAt = transfer.NewBlob(snapshotCodec.Append(nil, &snap)), snap.Ledger.Tick, s.pulse.Now
+	}
+	f.snapshot, f.confirmed = sp.snapshot, sp.tick
+	return f.snapshot
+}
+
+func (s *Session) feedFollowers() {
+	for _, f := range s.sponsor.followers {
+		if s.pulse.Now-f.fedAt >= feedEvery && s.pulse.Now-f.heard < sponsorPatience {
+			s.feedOne(f)
+		}
+	}
+}
+
+func (s *Session) feedOne(f *follower) {
+	f.fedAt = s.pulse.Now
+	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
+	var header [32]byte
+	out := s.segments(&f.address, h.append(header[:0]))
+	for i := range f.senders {
+		if t := s.ledger.Track(f.senders[i].id); t != nil && !f.reload {
+			out.add(t, &f.senders[i].Sender, h.stable)
+		}
+	}
+	out.flush(true)
+}

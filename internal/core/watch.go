@@ -1,0 +1,143 @@
+package core
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/roster"
+	"github.com/instep-netcode/instep/internal/stream"
+	"github.com/instep-netcode/instep/internal/vote"
+	"github.com/instep-netcode/instep/internal/wire"
+)
+
+const (
+	// quietAfter is the silence after which others are asked for a member's stream,
+	// and interruptAfter that after which the game's loop is told.
+	quietAfter, interruptAfter = 300 * time.Millisecond, 450 * time.Millisecond
+	// echoSlack is how much longer a member may go without showing that it hears this one.
+	echoSlack = time.Second
+)
+
+var ballotCodec = wire.Codec[vote.Ballot]()
+
+// silence returns how long the link has not worked in both directions.
+func (s *Session) silence(l *link) time.Duration {
+	return s.pulse.Now - min(l.heard, l.timing.Answered+echoSlack)
+}
+
+// watchMembers notices silence, and takes this peer's part in the vote on it.
+func (s *Session) watchMembers() {
+	m := s.member
+	var interrupted roster.Seats
+	m.fellows = m.fellows[:0]
+	for _, l := range m.links {
+		silence := s.silence(l)
+		switch {
+		case l.frozen() || l.track.Stream.Ending() == wire.Lost:
+			l.Stance = vote.Frozen
+		case silence >= s.match.Timeout:
+			l.Stance = vote.Suspect
+		case silence >= quietAfter:
+			l.Stance = vote.Quiet
+		default:
+			l.Stance = vote.Heard
+		}
+		if !l.track.Stream.Closed() {
+			l.Offset, l.Horizon = l.track.Stream.Len(), l.track.Stream.Horizon()
+			m.fellows = append(m.fellows, &l.Fellow)
+		}
+		if l.counted() && silence >= interruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 {
+			interrupted |= l.track.Seats
+		}
+	}
+	s.announce(interrupted)
+	s.gossipRoutes()
+	if !m.track.Stream.Closed() {
+		s.castBallot()
+	}
+}
+
+func (s *Session) castBallot() {
+	m := s.member
+	if m.steady() {
+		return
+	}
+	vote.Freeze(m.fellows, s.pulse.Now)
+	m.ballot.Fill(m.track.ID, m.fellows)
+	for _, l := range m.links {
+		if s.inTouch(l) {
+			s.post(&l.address, wire.Pack(s.port.buf, wire.KindBallot, l.out, ballotCodec, &m.ballot))
+		}
+	}
+	if !m.ballot.Decided(m.fellows) {
+		return
+	}
+	for _, l := range m.links {
+		if l.frozen() && !l.track.Stream.Closed() {
+			l.track.Stream.Close(wire.Lost)
+			s.match.Logger.Info("voted a peer out", "peer", l.peer, "tick", l.track.Stream.Horizon())
+		}
+	}
+}
+
+// takeBallot notes a member's doubts, and sends it what it lacks of those streams.
+func (s *Session) takeBallot(l *link, body []byte) bool {
+	m := s.member
+	if ballotCodec.Decode(&m.received, body) != nil {
+		return false
+	}
+	if !l.Receive(&m.received, s.pulse.Now) {
+		return true
+	}
+	out := s.segments(&l.address, []byte{byte(wire.KindForward)})
+	for _, d := range l.Ballot.Doubts {
+		if d.Stance == vote.Frozen && l.counted() {
+			s.freeze(d.ID)
+		}
+		t := s.ledger.Track(d.ID)
+		if t != nil && t != m.track && (t.Stream.Closed() || t.Stream.Horizon() > d.Horizon) {
+			out.add(t, &stream.Sender{Acked: d.Offset}, t.Stream.Horizon())
+		}
+	}
+	out.flush(false)
+	return true
+}
+
+// freeze starts, or joins, the vote on a member.
+func (s *Session) freeze(id roster.ID) {
+	for _, l := range s.member.links {
+		if l.ID == id {
+			l.Stance = vote.Frozen
+		}
+	}
+}
+
+func (s *Session) takeForward(from *link, body []byte) bool {
+	r := wire.NewReader(body)
+	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
+		for _, l := range s.member.links {
+			// A frozen stream grows only by what voters hold. See package vote.
+			if l.ID == id && (!l.frozen() || from.counted() || seg.Ending != wire.Ongoing) {
+				l.track.Receive(seg)
+			}
+		}
+	})
+}
+
+// announce tells the game's loop which seats have gone silent or are back.
+func (s *Session) announce(interrupted roster.Seats) {
+	if !s.shown || s.finish.final || interrupted == s.interrupted {
+		return
+	}
+	for _, t := range s.ledger.Tracks {
+		was, is := s.interrupted&t.Seats != 0, interrupted&t.Seats != 0
+		switch {
+		case is && !was:
+			s.interrupted |= t.Seats
+			s.emit(instep.Interrupted{Peer: t.Peer, Players: t.Seats.Players(), Remaining: s.match.Timeout - interruptAfter})
+		case was && !is && !t.Stream.Closed():
+			s.interrupted &^= t.Seats
+			s.emit(instep.Resumed{Peer: t.Peer, Players: t.Seats.Players()})
+		}
+	}
+}

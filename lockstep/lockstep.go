@@ -1,0 +1,51 @@
+// Package lockstep runs a game as strategy games do. Each tick runs once, when
+// every player's input for it has arrived; a local input is sampled a few ticks
+// early to give it time to travel.
+//
+// It suits worlds too large to run again and again. For input that shows at once
+// see package rollback.
+package lockstep
+
+import (
+	"cmp"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/core"
+	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// Config holds a session's settings. Peers may differ in those beside Match.
+type Config struct {
+	instep.Match
+	// InputDelay is the ticks between sampling a local input and running it, up
+	// to 96. With 0 it follows the measured latency, jitter and loss.
+	InputDelay int
+}
+
+// Session is one peer's part in a lockstep match. It has the methods of
+// [instep.Session] and [instep.Controls].
+type Session[I any] struct {
+	*session
+}
+
+type session = core.Session
+
+var _ interface {
+	instep.Session
+	instep.Controls
+} = (*Session[int])(nil)
+
+// New returns a session that will start or join the match in conn's room. With
+// a nil conn, every seat is local.
+//
+// The game must be in its first state, the same on every peer. Update calls
+// input exactly once for each local seat and tick, and keeps no part of the
+// result. A spectator's may be nil.
+func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
+	s, err := core.New(game, input, conn, cfg.Match, core.Policy{Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay)})
+	if err != nil {
+		return nil, err
+	}
+	return &Session[I]{s}, nil
+}

@@ -1,0 +1,58 @@
+// Package rollback runs a game as fighting games do. A local input takes effect
+// at once, or after a small delay; the inputs of the others are guessed, and when
+// a guess proves wrong the game is restored and the ticks since are run again.
+//
+// It suits games whose Step is cheap enough to run several times in one refresh.
+// For larger ones see package lockstep.
+package rollback
+
+import (
+	"cmp"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/core"
+	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// Config holds a session's settings. Peers may differ in those beside Match.
+type Config struct {
+	instep.Match
+	// InputDelay is the ticks between sampling a local input and running it, up
+	// to 96, or [instep.AutoDelay]. More delay means shorter rollbacks.
+	InputDelay int
+	// MaxPrediction is how many ticks may run on guesses before the session
+	// waits, up to 64; 8.
+	MaxPrediction int
+}
+
+// Session is one peer's part in a rollback match. It has the methods of
+// [instep.Session] and [instep.Controls].
+type Session[I any] struct {
+	*session
+}
+
+type session = core.Session
+
+var _ interface {
+	instep.Session
+	instep.Controls
+} = (*Session[int])(nil)
+
+// New returns a session that will start or join the match in conn's room. With
+// a nil conn, every seat is local.
+//
+// The game must be in its first state, the same on every peer. Update calls
+// input exactly once for each local seat and tick, and keeps no part of the
+// result. A spectator's may be nil.
+func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
+	window := cmp.Or(cfg.MaxPrediction, 8)
+	if err := terms.Within("MaxPrediction", window, 1, core.MaxPrediction); err != nil {
+		return nil, err
+	}
+	s, err := core.New(game, input, conn, cfg.Match, core.Policy{Mode: terms.Rollback, Window: window, InputDelay: cfg.InputDelay})
+	if err != nil {
+		return nil, err
+	}
+	return &Session[I]{s}, nil
+}
