@@ -30,7 +30,7 @@ func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
 	if shared := sharedBetween(a, b); shared != "" {
 		return fmt.Sprintf("every world has the same memory in %s, which comes from a package variable or from level data. Clone it before the state takes it.", shared)
 	}
-	const vet = ` "instep vet" points to the line.`
+	const vet = ` Try "instep vet" for the line.`
 	samples := t.sample(s, f)
 	steady, even := trend(samples)
 	switch distinct := len(slices.Compact(slices.Sorted(slices.Values(samples)))); {
@@ -128,7 +128,7 @@ func (t *tester[W, I]) whyNotRestored(s *script[I]) string {
 		return ""
 	}
 	if t.bystanderMatters(s) {
-		return `a package variable, or other memory that all worlds share, for stepping one world changes another. Make it a field of the state. "instep vet" points to the line.`
+		return `a package variable, or other memory that all worlds share, for stepping one world changes another. Make it a field of the state. Try "instep vet" for the line.`
 	}
 	found := t.survey(s)
 	if found.aliases != nil {
@@ -205,14 +205,17 @@ func (t *tester[W, I]) survey(s *script[I]) (found findings) {
 	return found
 }
 
-// capacityMatters reports whether a straight run changes when the slices at path
-// have no spare room before each tick, or plenty.
+// capacityMatters reports whether a straight run changes when, before each tick,
+// the slices at path get no spare room, or plenty that is full of rubbish.
 func (t *tester[W, I]) capacityMatters(s *script[I], path string) bool {
 	return slices.ContainsFunc([]int{0, 64}, func(room int) bool {
 		return nil != t.follow(s, rolledBack, func(m *machine[W, I], _ int, _ *failure) *failure {
 			for at, part := range t.worldShape.Parts(reflect.ValueOf(m.world).Elem(), shape.Slice) {
 				if at == path && !part.IsNil() {
-					part.Set(reflect.AppendSlice(reflect.MakeSlice(part.Type(), 0, part.Len()+room), part))
+					roomy := reflect.New(part.Type()).Elem()
+					roomy.Set(reflect.MakeSlice(part.Type(), part.Len()+room, part.Len()+room))
+					shape.Of(part.Type()).Scramble(roomy)
+					part.Set(roomy.Slice(0, reflect.Copy(roomy, part)))
 				}
 			}
 			return nil

@@ -45,8 +45,9 @@ type Config[W, I any] struct {
 }
 
 const (
-	defaultRuns = 40
-	maxTicks    = 1 << 20
+	defaultRuns  = 40
+	defaultTicks = 600
+	maxTicks     = 1 << 20
 )
 
 // settle checks c, and fills in its defaults and what the flags say.
@@ -56,7 +57,7 @@ func (c *Config[W, I]) settle(runs int) error {
 	c.TickRate = cmp.Or(c.TickRate, instep.DefaultTickRate)
 	c.Runs = cmp.Or(c.Runs, runs)
 	c.NetworkRuns = cmp.Or(c.NetworkRuns, 2)
-	c.Ticks = cmp.Or(c.Ticks, 600)
+	c.Ticks = cmp.Or(c.Ticks, defaultTicks)
 	return errors.Join(
 		within("Players", c.Players, 1, instep.MaxSeats),
 		within("MaxPlayers", c.MaxPlayers, min(c.Players, instep.MaxSeats), instep.MaxSeats),

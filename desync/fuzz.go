@@ -86,7 +86,7 @@ func (t *tester[W, I]) draftFrom(s *script[I], moves []byte, r *fixed.Rand) (bot
 			s.seats[at] = nextSeat(instep.Empty, !s.seats[at].Held())
 		} else if !slices.Contains(bots, instep.Player(p)) {
 			choice := fixed.NewRand(uint64(binary.LittleEndian.Uint16(move[2:])))
-			t.change(&s.inputs[at], &choice)
+			t.change(&s.inputs[at], style(choice.IntN(int(styles))), &choice)
 		}
 		for end := min(tick+waits[move[1]&15], s.ticks()-1); tick < end; tick++ {
 			for at := tick * w; at < (tick+1)*w; at++ {

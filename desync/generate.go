@@ -22,13 +22,14 @@ func (t *tester[W, I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player)
 			bots = append(bots, instep.Player(p))
 			continue
 		}
-		hold := pick(r, 2, 4, 10, 10, 30, 100) // mean ticks between changes
+		hold := pick(r, 1, 2, 4, 10, 30, 100) // mean ticks between changes
+		style := style(r.IntN(int(styles)))
 		for at, left := p, 0; at < len(s.inputs); at, left = at+w, left-1 {
 			if at >= w {
 				s.inputs[at] = t.predict(&s.inputs[at-w])
 			}
 			if left == 0 {
-				t.change(&s.inputs[at], r)
+				t.change(&s.inputs[at], style, r)
 				left = 1 + r.IntN(2*hold-1)
 			}
 		}
@@ -68,24 +69,36 @@ func (t *tester[W, I]) draftSeats(s *script[I], r *fixed.Rand) {
 	}
 }
 
+// style is how a player goes from one input to the next.
+type style uint8
+
+const (
+	mixed   style = iota // to any other, or by one button
+	tapping              // to one button alone, as in a special move
+	styles
+)
+
 // change sets the input to what its player does next.
-func (t *tester[W, I]) change(input *I, r *fixed.Rand) {
+func (t *tester[W, I]) change(input *I, style style, r *fixed.Rand) {
 	var none I
-	switch choice := r.IntN(8); {
+	choice, v := r.IntN(8), reflect.ValueOf(input).Elem()
+	switch {
 	case choice == 0:
 		*input = none
 	case t.Generate != nil:
 		*input = t.own(t.Generate(r))
+		return
+	case style == tapping:
+		*input = none
+		t.inputShape.Tweak(v, r)
+	case choice < 4:
+		t.inputShape.Tweak(v, r)
 	default:
-		if v := reflect.ValueOf(input).Elem(); choice < 4 {
-			t.inputShape.Tweak(v, r)
-		} else {
-			t.inputShape.Draw(v, r)
-		}
-		// A session refuses an input that is too large, so no Step ever sees one.
-		if t.inputShape.Deep() && len(t.input.Append(nil, input)) > instep.MaxInput {
-			*input = none
-		}
+		t.inputShape.Draw(v, r)
+	}
+	// A session refuses an input that is too large, so no Step ever sees one.
+	if t.inputShape.Deep() && len(t.input.Append(nil, input)) > instep.MaxInput {
+		*input = none
 	}
 }
 
@@ -139,7 +152,7 @@ func (t *tester[W, I]) guessWrong(s *script[I], at int, r *fixed.Rand) {
 	for try := range 8 {
 		s.guesses[at] = s.inputs[r.IntN(len(s.inputs))]
 		if try >= 4 && (t.Bot == nil || t.Generate != nil) {
-			t.change(&s.guesses[at], r)
+			t.change(&s.guesses[at], mixed, r)
 		}
 		if !t.input.Equal(&s.guesses[at], &s.inputs[at]) {
 			return

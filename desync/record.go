@@ -20,7 +20,7 @@ const (
 
 // maxDetoursText keeps a header well within its limit. Longer detours are left
 // out, and drawn anew when the replay runs.
-const maxDetoursText = 32 << 10
+const maxDetoursText = 512 << 10
 
 // detours is the part of a script that a replay has no place for.
 type detours[I any] struct {

@@ -60,8 +60,9 @@ func (k *shrinker[W, I]) minimise() {
 			}
 		})
 	}
+	k.try(func(s *script[I]) { s.match.Seed = 1 })
 	k.settle(k.dropTicks, k.calmSeats, k.saturate, k.foldTicks, k.reseed)
-	k.settle(k.calmSeats, k.dropDetours, k.clearInputs, k.simplifyInputs, k.dropTicks, k.foldTicks)
+	k.settle(k.calmSeats, k.dropDetours, k.clearInputs, k.simplifyInputs, k.dropTicks, k.foldTicks, k.saturate, k.guessFurther)
 }
 
 // settle runs the passes until none of them gets any further.
@@ -171,6 +172,17 @@ func (k *shrinker[W, I]) saturate() {
 				}
 			})
 		}
+	}
+}
+
+// guessFurther is saturate for a failure that guessed ticks bring nearer.
+func (k *shrinker[W, I]) guessFurther() {
+	if k.best.ticks() > 1 {
+		k.tryWithin(k.best.ticks()-1, func(s *script[I]) {
+			for tick := range s.detours {
+				s.detours[tick].Ahead = maxAhead
+			}
+		})
 	}
 }
 
