@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"bytes"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,5 +45,13 @@ func TestAReportIsReadAsItWasWritten(t *testing.T) {
 			require.NoError(t, err)
 			assertSameReport(t, want, got)
 		})
+	}
+}
+
+func TestThisPlatformNamesTheBuild(t *testing.T) {
+	p := replay.ThisPlatform()
+	assert.Equal(t, []string{runtime.GOOS, runtime.GOARCH, runtime.Version()}, []string{p.OS, p.Arch, p.Go})
+	if p.Arch == "amd64" {
+		assert.Regexp(t, `^GOAMD64=v\d$`, p.CPU)
 	}
 }

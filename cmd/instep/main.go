@@ -25,6 +25,9 @@ type cli struct {
 	Token tokenCommand `cmd:"" help:"Print a token that admits players to one room."`
 	Vet   vetCommand   `cmd:"" help:"Find code that can desync a game, without running it."`
 
+	Replay replayCommand `cmd:"" help:"Inspect, compare and repair replays, without the game."`
+	Desync desyncCommand `cmd:"" help:"Read desync reports, without the game."`
+
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
