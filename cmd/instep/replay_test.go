@@ -254,7 +254,7 @@ func TestReplayDiffFindsWhereAndHowTwoRecordingsPart(t *testing.T) {
 
 func TestReplayRepairWritesAWholeCopyAndOverwritesNothing(t *testing.T) {
 	whole := chatMatch{next: 250}.record(t)
-	broken := whole[:400] + "!" + whole[401:len(whole)-20]
+	broken := whole[:300] + "!" + whole[301:len(whole)-20]
 	inFolder(t, map[string]string{"x.replay": broken})
 
 	got := invoke(t, "", "replay", "repair", "x.replay")
