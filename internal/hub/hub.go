@@ -89,11 +89,11 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Hub) finish(c *client, cause error) {
-	cause = c.end(cause)
-	if r, ok := errors.AsType[*refusal](cause); ok {
+	c.end(cause)
+	if r, ok := errors.AsType[*refusal](c.cause); ok {
 		h.cfg.Observer.Refused(r.code)
 	}
-	h.cfg.Logger.Debug("disconnected", "room", c.visitor.Room, "peer", c.member.Peer, "address", c.visitor.Address, "cause", cause)
+	h.cfg.Logger.Debug("disconnected", "room", c.visitor.Room, "peer", c.member.Peer, "address", c.visitor.Address, "cause", c.cause)
 	<-c.closed
 }
 
@@ -212,8 +212,7 @@ func (h *Hub) exit(r *room, v Visitor) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A number ahead of the clock must not spread to other rooms.
-	now := numberAt(time.Now())
-	h.floor = min(max(h.floor, r.record.Last), now)
+	h.floor = min(max(h.floor, r.record.Last), numberAt(time.Now()))
 }
 
 // unavailable turns a failure of the server's own into a refusal.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,11 +19,11 @@ import (
 
 func TestEachLimitOnConnectionsRefusesClearlyUntilThereIsRoom(t *testing.T) {
 	for name, c := range map[string]struct {
-		limits             Limits
-		first, second      visit
-		code               roomwire.Code
-		reason             string
-		unaffectedNeighbor *visit
+		limits        Limits
+		first, second visit
+		code          roomwire.Code
+		reason        string
+		unaffected    *visit
 	}{
 		"clients":             {Limits{Clients: 1}, visit{}, visit{address: "192.0.2.2"}, roomwire.ServerFull, "1 clients", nil},
 		"rooms":               {Limits{Rooms: 1}, visit{}, visit{room: "other"}, roomwire.ServerFull, "1 rooms", &visit{}},
@@ -37,8 +38,8 @@ func TestEachLimitOnConnectionsRefusesClearlyUntilThereIsRoom(t *testing.T) {
 			scenario(t, Config{Limits: c.limits}, func(t *testing.T, w *world) {
 				present := []*guest{w.join(c.first)}
 				assert.Contains(t, w.knock(c.second).refused(c.code), c.reason)
-				if c.unaffectedNeighbor != nil {
-					present = append(present, w.join(*c.unaffectedNeighbor))
+				if c.unaffected != nil {
+					present = append(present, w.join(*c.unaffected))
 				}
 				for _, g := range present {
 					g.say(roomwire.Message{Type: roomwire.Bye})
@@ -62,6 +63,8 @@ func TestGuessingPasswordsIsSlowedAndTheAddressIsLaterForgotten(t *testing.T) {
 
 		time.Sleep(time.Minute)
 		w.join(visit{address: "192.0.2.9"})
+		w.hub.mu.Lock()
+		defer w.hub.mu.Unlock()
 		assert.Len(t, w.hub.addresses, 1)
 	})
 }
@@ -99,21 +102,27 @@ func TestAClientMayKeepToTheRateForEverButNotExceedIt(t *testing.T) {
 	})
 }
 
+type dropCounter struct {
+	unobserved
+	count atomic.Int32
+}
+
+func (d *dropCounter) Dropped() { d.count.Add(1) }
+
 func TestAClientThatDoesNotReadHoldsNobodyUp(t *testing.T) {
-	scenario(t, Config{}, func(t *testing.T, w *world) {
+	largest, drops := strings.Repeat("x", roomwire.MaxData), &dropCounter{}
+	scenario(t, Config{Observer: drops}, func(t *testing.T, w *world) {
 		deaf := w.join(visit{deaf: true})
 		a, b := w.join(visit{}), w.join(visit{})
 		a.heard()
 		began := time.Now()
 		for range 40 {
-			b.tell(deaf, strings.Repeat("x", roomwire.MaxData))
+			b.tell(deaf, largest)
 		}
 		b.tell(a, "next")
 		assert.Equal(t, messages{from(b, "next")}, a.heard())
 		assert.Zero(t, time.Since(began))
-		for c := range w.hub.clients {
-			assert.LessOrEqual(t, c.bytes, maxQueue)
-		}
+		assert.EqualValues(t, 40-maxQueue/len(from(b, largest).Encode()), drops.count.Load())
 
 		time.Sleep(stepTimeout)
 		assert.Equal(t, messages{about(roomwire.Away, deaf)}, a.heard())

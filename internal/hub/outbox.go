@@ -47,8 +47,8 @@ func (o *outbox) send(frame []byte) {
 }
 
 // end closes the socket after what is queued, and after a last message if cause
-// is a refusal. It returns the first cause that it was given.
-func (o *outbox) end(cause error) error {
+// is a refusal. Only the first call counts, and it sets o.cause for good.
+func (o *outbox) end(cause error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.cause == nil {
@@ -58,7 +58,6 @@ func (o *outbox) end(cause error) error {
 		}
 		o.wake()
 	}
-	return o.cause
 }
 
 func (o *outbox) push(frame []byte) {

@@ -110,8 +110,9 @@ func TestRoomNamesStayTextInSubjects(t *testing.T) {
 }
 
 func TestTheMembersOfALostNodeAreMissedAndComeBackOnAnother(t *testing.T) {
+	t.Parallel()
 	cfg, _ := clustered(t)
-	cfg.Lease = time.Second
+	cfg.Lease = 5 * time.Second
 	east, west := start(t, cfg), start(t, cfg)
 	a, b := roomtest.Join(t, east.room("friday"), signal.Config{}), roomtest.Join(t, west.room("friday"), signal.Config{})
 	roomtest.Converse(t, a, b)
@@ -128,7 +129,6 @@ func TestTheMembersOfALostNodeAreMissedAndComeBackOnAnother(t *testing.T) {
 
 func TestRoomsOutliveARestartOfNATS(t *testing.T) {
 	cfg, bus := clustered(t)
-	cfg.Lease = 3 * time.Second
 	east, west := start(t, cfg), start(t, cfg)
 	locked := signal.Config{Password: "swordfish"}
 	a, near, far := roomtest.Join(t, east.room("friday"), locked), roomtest.Join(t, east.room("friday"), locked), roomtest.Join(t, west.room("friday"), locked)

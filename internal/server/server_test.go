@@ -155,7 +155,7 @@ func TestTLSServesRoomsAndRelays(t *testing.T) {
 		HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: clientTLS, ForceAttemptHTTP2: true}},
 	})
 	require.NoError(t, err)
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	require.NoError(t, socket.Write(t.Context(), websocket.MessageText, []byte(`{"type":"hello","version":1}`)))
 	_, frame, err := socket.Read(t.Context())
 	require.NoError(t, err)

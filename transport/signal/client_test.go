@@ -48,7 +48,7 @@ func impostor(t *testing.T, frames ...string) string {
 		if err != nil {
 			return
 		}
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for _, frame := range frames {
 			_ = socket.Write(t.Context(), websocket.MessageText, []byte(frame))
 		}

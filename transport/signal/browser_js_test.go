@@ -1,0 +1,50 @@
+package signal_test
+
+import (
+	"flag"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/roomtest"
+	"github.com/instep-netcode/instep/transport/signal"
+)
+
+var (
+	room   = flag.String("room", "", "a room with one peer and a password")
+	strict = flag.String("strict", "", "a room on a server that refuses this page's origin")
+)
+
+func needServer(t *testing.T) {
+	if *room == "" {
+		t.Skip("browser_test.go runs this in a page")
+	}
+}
+
+func TestPageIsToldOfRefusals(t *testing.T) {
+	needServer(t)
+	_, err := signal.Dial(t.Context(), *room, signal.Config{})
+	assert.ErrorIs(t, err, signal.ErrPassword)
+	_, err = signal.Dial(t.Context(), *strict, signal.Config{})
+	assert.ErrorContains(t, err, "add that origin")
+
+	closed, err := url.Parse(*room)
+	require.NoError(t, err)
+	closed.Host = "127.0.0.1:2" // nothing listens in the test's namespace
+	_, err = signal.Dial(t.Context(), closed.String(), signal.Config{})
+	assert.ErrorIs(t, err, signal.ErrOffline)
+}
+
+func TestPageOutlivesARestart(t *testing.T) {
+	needServer(t)
+	c := roomtest.Join(t, *room, signal.Config{Password: "swordfish"})
+	native := roomtest.Await(t, c, signal.Arrived).Peer
+	require.NoError(t, c.Send(native, []byte("before \x00\xff")))
+
+	roomtest.Await(t, c, signal.Online)
+	roomtest.Until(t, "the other is back", func() bool { return len(c.Peers()) == 1 })
+	require.NoError(t, c.Send(native, []byte("after")))
+	assert.Len(t, roomtest.Await(t, c, signal.Message).Data, signal.MaxMessage)
+}
