@@ -18,8 +18,10 @@ const (
 	TickRate = 60
 	// Wall is the distance from the centre of the stage to either end.
 	Wall = 140 * fixed.One
-	// IntroTicks and OutroTicks are the pauses before and after a round.
-	IntroTicks, OutroTicks = 60, 90
+	// IntroTicks is the pause before a round.
+	IntroTicks = 60
+	// OutroTicks is the pause after one.
+	OutroTicks = 90
 	// Nobody is the winner of a draw.
 	Nobody instep.Player = -1
 )

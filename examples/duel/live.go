@@ -1,0 +1,134 @@
+//go:build !js
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/examples/duel/bot"
+	"github.com/instep-netcode/instep/examples/duel/rules"
+	"github.com/instep-netcode/instep/examples/duel/screen"
+	"github.com/instep-netcode/instep/transport/rtc"
+)
+
+// peer is one machine's view of the match. Two in one process share nothing but
+// packets.
+type peer struct {
+	part    string // a value of -play
+	world   *rules.World
+	pad     screen.Pad
+	bot     *bot.Bot
+	conn    *rtc.Conn // nil in a replay
+	session instep.Session
+
+	seat  instep.Player // rules.Nobody until it has one
+	stats instep.Stats  // as of the last refresh of play
+	ended *instep.Ended
+}
+
+func newPeer(part string, opts *options) *peer {
+	return &peer{
+		part:  part,
+		world: rules.New(lengths[opts.length]),
+		bot:   bot.New(levels[opts.level], rand.Uint64()),
+		seat:  rules.Nobody,
+	}
+}
+
+// input is what the session calls, once for each tick.
+func (p *peer) input(seat instep.Player) rules.Input {
+	if p.part == byKeys {
+		return p.pad.Input()
+	}
+	return p.bot.Input(p.world, seat)
+}
+
+func (p *peer) name() string {
+	if p.seat == rules.Nobody {
+		return "Viewer"
+	}
+	return screen.Names[p.seat]
+}
+
+func (p *peer) close() error { return errors.Join(p.session.Close(), p.conn.Close()) }
+
+// playLive plays one match over the network.
+func playLive(ctx context.Context, opts *options, con console) (err error) {
+	var record io.Writer
+	if opts.record != "" {
+		file, createErr := createRecord(opts.record)
+		if createErr != nil {
+			return createErr
+		}
+		defer func() { err = errors.Join(err, closeRecord(file)) }()
+		record = file
+	}
+
+	place := room{url: opts.join, invite: opts.join}
+	if opts.join == "" {
+		var stop func()
+		if place, stop, err = serveRoom(cmp.Or(opts.host, "127.0.0.1:0")); err != nil {
+			return err
+		}
+		defer stop()
+	}
+	m := &match{title: fmt.Sprintf("%s over WebRTC", opts.mode), peers: []*peer{newPeer(opts.play, opts)}}
+	if opts.net != "" {
+		m.title += fmt.Sprintf(", %s link", opts.net)
+	}
+	if opts.bothSides() {
+		m.peers = append(m.peers, newPeer(byBot, opts))
+	} else {
+		m.invite = fmt.Sprintf("-join %s -mode %s -length %s", place.invite, opts.mode, opts.length)
+	}
+
+	fmt.Fprintf(con.out, "Duel: %s, at %s\n", m.title, place.url)
+	for _, p := range m.peers {
+		if err := p.connect(ctx, place, opts, record); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, p.close()) }()
+		record = nil // one copy is enough
+	}
+	if err := m.show(ctx, con); err != nil {
+		if _, ok := errors.AsType[*instep.MismatchError](err); ok {
+			return fmt.Errorf("%w (here: -mode %s -length %s)", err, opts.mode, opts.length)
+		}
+		return err
+	}
+	if err := report(con.out, m.peers); err != nil {
+		return err
+	}
+	if opts.bothSides() && opts.play == byBot && opts.net == "" {
+		fmt.Fprintln(con.out, "Next, try -net bad to make the netcode work, or -play keys to fight a bot.")
+	}
+	return nil
+}
+
+func createRecord(name string) (*os.File, error) {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		return nil, fmt.Errorf("%s exists already; delete it, or give -record another name", name)
+	case err != nil:
+		return nil, fmt.Errorf("cannot record: %w", err)
+	}
+	return file, nil
+}
+
+// closeRecord closes the file, and removes it if the match never began.
+func closeRecord(file *os.File) error {
+	info, err := file.Stat()
+	if err = errors.Join(err, file.Close()); err == nil && info.Size() == 0 {
+		return os.Remove(file.Name())
+	}
+	return err
+}

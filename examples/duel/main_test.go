@@ -1,0 +1,168 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/examples/duel/rules"
+	"github.com/instep-netcode/instep/transport/rtc"
+)
+
+// process is the program, running with its output going to a file.
+type process struct {
+	t         *testing.T
+	out       string
+	stderr    strings.Builder
+	status    chan int
+	interrupt func()
+}
+
+func start(t *testing.T, args ...string) *process {
+	out, err := os.Create(filepath.Join(t.TempDir(), "out"))
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	p := &process{t: t, out: out.Name(), status: make(chan int, 1), interrupt: cancel}
+	go func() {
+		status := run(ctx, args, console{out, out}, &p.stderr)
+		out.Close()
+		p.status <- status
+		close(p.status)
+	}()
+	t.Cleanup(func() { cancel(); <-p.status })
+	return p
+}
+
+func (p *process) stdout() string {
+	text, _ := os.ReadFile(p.out)
+	return string(text)
+}
+
+// await waits for output that matches a pattern, and returns the match.
+func (p *process) await(pattern string) string {
+	re := regexp.MustCompile(pattern)
+	require.Eventually(p.t, func() bool { return re.MatchString(p.stdout()) }, time.Minute, 20*time.Millisecond, pattern)
+	return re.FindString(p.stdout())
+}
+
+// exits waits for the program to end with a status, and returns all that it wrote.
+func (p *process) exits(status int) string {
+	got := <-p.status
+	output := p.stdout() + p.stderr.String()
+	require.Equal(p.t, status, got, output)
+	return output
+}
+
+var hashPattern = regexp.MustCompile(`\b[0-9a-f]{16}\b`)
+
+func hashes(output string) []string { return hashPattern.FindAllString(output, -1) }
+
+const roomPattern = `ws://\S+/rooms/duel`
+
+// The matches run in real time, so they all run at once.
+func TestWholeMatches(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "match.replay")
+	demo := start(t, "-record", file)
+	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
+	host := start(t, "-host", "127.0.0.1:0", "-length", "short", "-net", "good")
+	guest := start(t, "-join", host.await(roomPattern), "-length", "short", "-net", "good")
+	host.await("fight!")
+	viewer := start(t, "-join", host.await(roomPattern), "-length", "short", "-play", "watch")
+
+	for _, p := range []*process{demo, lockstep} {
+		output := p.exits(0)
+		found := hashes(output)
+		require.Len(t, found, 2, output)
+		assert.Equal(t, found[0], found[1])
+		assert.Regexp(t, `peer +final tick +state hash +rollbacks +round trip +depth +dilation\nBlue +\d+ `, output)
+		assert.NotContains(t, output, "\x1b")
+	}
+
+	want := hashes(host.exits(0))
+	require.Len(t, want, 1)
+	assert.Equal(t, want, hashes(guest.exits(0)))
+	assert.Equal(t, want, hashes(viewer.exits(0)))
+
+	story := regexp.MustCompile(`(?m)^ *[\d.]+s .*$`)
+	replayed := start(t, "-replay", file).exits(0)
+	assert.Equal(t, hashes(demo.stdout())[:1], hashes(replayed))
+	assert.Equal(t, story.FindAllString(demo.stdout(), -1), story.FindAllString(replayed, -1))
+
+	recording, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file, recording[:len(recording)*2/3], 0o600))
+	assert.Contains(t, start(t, "-replay", file).exits(statusFailed), "before the end of the match")
+}
+
+func TestAnInterruptedPlayerForfeits(t *testing.T) {
+	host := start(t, "-host", "127.0.0.1:0")
+	guest := start(t, "-join", host.await(roomPattern))
+	guest.await("fight!")
+	guest.interrupt()
+	guest.exits(statusInterrupted)
+	assert.Contains(t, host.exits(0), "Blue wins by forfeit")
+}
+
+func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
+	host := start(t, "-host", "127.0.0.1:0")
+	guest := start(t, "-join", host.await(roomPattern), "-mode", "lockstep")
+	assert.Contains(t, guest.exits(statusFailed), "here: -mode lockstep")
+}
+
+func TestPeersThatEndOnDifferentHashesFail(t *testing.T) {
+	ending := func(hash uint64) *peer {
+		return &peer{world: rules.New(rules.Short()), ended: &instep.Ended{Tick: 9, Hash: hash}}
+	}
+	var out strings.Builder
+	assert.Error(t, report(&out, []*peer{ending(1), ending(2)}))
+	assert.NotContains(t, out.String(), "agree")
+}
+
+func TestBadFlagsAreExplained(t *testing.T) {
+	for args, want := range map[string]string{
+		"-mode rolback":            "lockstep, rollback",
+		"-net 5g":                  "use one of lan, good, wifi, bad",
+		"-host 7800":               "use localhost:7800",
+		"-join localhost:7800":     "it looks like ws://",
+		"-host :0 -join x":         "not both",
+		"-play watch":              "need -host or -join",
+		"-play keys":               "needs a terminal",
+		"-ice turn:localhost:3478": "turn:USER:PASSWORD@HOST:PORT",
+		"-replay a -mode lockstep": "leave out the other flags",
+		"match.replay":             "a file with -replay",
+		"-speed 2":                 "not defined: -speed",
+	} {
+		assert.Contains(t, start(t, strings.Fields(args)...).exits(statusUsage), want)
+	}
+	assert.Contains(t, start(t, "-help").exits(0), "-net lan|good|wifi|bad")
+}
+
+func TestICEServersKeepTheirCredentials(t *testing.T) {
+	var o options
+	require.NoError(t, o.addICE("stun:localhost:3478"))
+	require.NoError(t, o.addICE("turn:1700:ann:p@ss@localhost:3478?transport=tcp"))
+	assert.Equal(t, []rtc.ICEServer{
+		{URLs: []string{"stun:localhost:3478"}},
+		{URLs: []string{"turn:localhost:3478?transport=tcp"}, Username: "1700:ann", Credential: "p@ss"},
+	}, o.ice)
+}
+
+func TestAFileIsNeitherOverwrittenNorTakenForAReplay(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "notes.txt")
+	require.NoError(t, os.WriteFile(file, []byte("notes that are worth keeping"), 0o600))
+	assert.Contains(t, start(t, "-record", file).exits(statusFailed), "exists already")
+	assert.Contains(t, start(t, "-replay", file).exits(statusFailed), "notes.txt: replay:")
+	kept, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Equal(t, "notes that are worth keeping", string(kept))
+}
