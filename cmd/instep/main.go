@@ -33,6 +33,13 @@ type cli struct {
 
 const description = `Tools for deterministic multiplayer games made with Instep.
 
+Examples:
+
+	instep serve                        # rooms at ws://localhost:7800/rooms/NAME
+	instep vet ./...                    # look for code that can desync
+	instep replay info friday.replay    # what a replay holds
+	instep desync show friday.desync    # the tick and fields that differed
+
 Exit status: 0 on success, 1 if a check found a fault, 2 for wrong usage, 3 if the command could not do its work, 130 if it was interrupted.`
 
 // console is where a command reads and writes.

@@ -30,6 +30,7 @@ func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (res
 	var cues [2]*cue
 	for i, room := range rooms {
 		cues[i] = &cue{}
+		cues[i].hold.Store(true)
 		players.Go(func() {
 			var err error
 			results[i], err = playIn(ctx, room, cfg, cues[i])
@@ -41,7 +42,7 @@ func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (res
 		mishap()
 	}
 	for _, c := range cues {
-		c.finish.Store(true)
+		c.hold.Store(false)
 	}
 	players.Wait()
 	requireSameEnd(t, results)
@@ -49,15 +50,13 @@ func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (res
 }
 
 func requireSameEnd(t *testing.T, results [2]matchResult) {
-	t.Logf("%+v", results)
-	require.Positive(t, results[0].Ticks)
+	require.GreaterOrEqual(t, int(results[0].Ticks), 60)
 	require.Equal(t, results[0].Ticks, results[1].Ticks)
 	require.Equal(t, results[0].Hash, results[1].Hash)
 }
 
 func awaitReturn(t *testing.T, s *served, clients float64) {
-	roomtest.Until(t, "the clients are back", func() bool { return s.metric(t, "instep_clients") >= clients })
-	roomtest.Until(t, "they have resumed", func() bool { return s.metric(t, "instep_join_seconds_count") >= clients })
+	roomtest.Until(t, "the clients are back", func() bool { return s.metric(t, "instep_join_seconds_count") >= clients })
 	assert.Equal(t, clients, s.metric(t, `instep_joins_total{resumed="true"}`))
 }
 

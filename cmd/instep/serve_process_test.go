@@ -31,7 +31,7 @@ func init() {
 		main()
 	case "player":
 		ctx, cancel := context.WithTimeout(context.Background(), matchPatience)
-		result, err := playIn(ctx, os.Args[1], rtc.Config{}, nil)
+		result, err := playIn(ctx, os.Args[1], rtc.Config{}, &cue{})
 		cancel()
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)

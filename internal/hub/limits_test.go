@@ -169,7 +169,7 @@ func TestDamagedMessagesHarmOnlyTheirSender(t *testing.T) {
 			frame := from(a, "offer").Encode()
 			frame[random.IntN(len(frame))] = byte(random.Uint32())
 			g.write(frame)
-			require.NoError(t, g.socket.CloseNow())
+			_ = g.socket.CloseNow() // unless the hub was quicker
 			for _, m := range a.heard() {
 				require.Equal(t, g.peer, m.Peer, "seed %d", seed)
 			}
