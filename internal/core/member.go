@@ -237,7 +237,8 @@ func (s *Session) write(fresh bool) {
 
 	var extras stream.Extras
 	if extras.HasDigest = len(m.digests) > 0; extras.HasDigest {
-		extras.Digest, m.digests = m.digests[0], slices.Delete(m.digests, 0, 1)
+		extras.Digest = m.digests[0]
+		m.digests = slices.Delete(m.digests, 0, 1)
 	}
 	if len(m.notes) > 0 {
 		extras.Note, m.notes = m.notes[0].Append(nil), m.notes[1:]
