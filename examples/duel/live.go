@@ -52,8 +52,11 @@ func (p *peer) input(seat instep.Player) rules.Input {
 }
 
 func (p *peer) name() string {
-	if p.seat == rules.Nobody {
+	switch {
+	case p.part == watching:
 		return "Viewer"
+	case p.seat == rules.Nobody:
+		return "Player"
 	}
 	return screen.Names[p.seat]
 }
@@ -88,6 +91,9 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 		m.peers = append(m.peers, newPeer(byBot, opts))
 	} else {
 		m.invite = fmt.Sprintf("-join %s -mode %s -length %s", place.invite, opts.mode, opts.length)
+		if opts.password != "" {
+			m.invite += "\nand the -password"
+		}
 	}
 
 	fmt.Fprintf(con.out, "Duel: %s, at %s\n", m.title, place.url)
@@ -99,10 +105,7 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 		record = nil // one copy is enough
 	}
 	if err := m.show(ctx, con); err != nil {
-		if _, ok := errors.AsType[*instep.MismatchError](err); ok {
-			return fmt.Errorf("%w (here: -mode %s -length %s)", err, opts.mode, opts.length)
-		}
-		return err
+		return advise(err, opts)
 	}
 	if err := report(con.out, m.peers); err != nil {
 		return err
@@ -111,6 +114,17 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 		fmt.Fprintln(con.out, "Next, try -net bad to make the netcode work, or -play keys to fight a bot.")
 	}
 	return nil
+}
+
+// advise adds to a session's error the flags that bear on it.
+func advise(err error, opts *options) error {
+	if _, ok := errors.AsType[*instep.MismatchError](err); ok {
+		return fmt.Errorf("%w (here: -mode %s -length %s)", err, opts.mode, opts.length)
+	}
+	if errors.Is(err, instep.ErrFull) && opts.play != watching {
+		return fmt.Errorf("%w; use -play watch to look on", err)
+	}
+	return err
 }
 
 func createRecord(name string) (*os.File, error) {

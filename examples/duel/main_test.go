@@ -119,6 +119,22 @@ func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
 	assert.Contains(t, guest.exits(statusFailed), "here: -mode lockstep")
 }
 
+func TestADesyncIsNamedAndFails(t *testing.T) {
+	host := start(t, "-host", "127.0.0.1:0", "-mode", "lockstep")
+	opts, err := parseOptions([]string{"-join", host.await(roomPattern), "-mode", "lockstep"}, console{})
+	require.NoError(t, err)
+	faulty := newPeer(byBot, opts)
+	require.NoError(t, faulty.connect(t.Context(), room{url: opts.join}, opts, nil))
+	defer faulty.close()
+	for len(host.status) == 0 {
+		time.Sleep(refresh)
+		if faulty.session.Update(time.Now()) == nil && faulty.session.Tick() > 10 {
+			faulty.world.Wins[1] = 1
+		}
+	}
+	assert.Regexp(t, `desync at tick .*Wins\[1\]`, host.exits(statusFailed))
+}
+
 func TestPeersThatEndOnDifferentHashesFail(t *testing.T) {
 	ending := func(hash uint64) *peer {
 		return &peer{world: rules.New(rules.Short()), ended: &instep.Ended{Tick: 9, Hash: hash}}

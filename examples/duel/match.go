@@ -132,9 +132,9 @@ func (m *match) explain() string {
 			return "Waiting for players. They run the duel with\n" + m.invite
 		}
 	case instep.PhaseLoading:
-		return "Fetching the match. If both sides are taken, use -play watch."
+		return "Fetching the match."
 	case instep.PhasePaused:
-		return "Paused. A player's p goes on."
+		return "Paused."
 	}
 	if slices.ContainsFunc(stats.Peers, func(p instep.PeerStats) bool { return p.Interrupted && len(p.Players) > 0 }) {
 		return "The connection is interrupted. Waiting for it to return."

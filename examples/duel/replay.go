@@ -44,7 +44,7 @@ func watchReplay(ctx context.Context, opts *options, con console) error {
 		return fmt.Errorf("%s stops at tick %d, before the end of the match", opts.replay, playback.Tick())
 	}
 	fmt.Fprintf(con.out, "\n%s\nFinal tick %d, state hash %016x, as recorded.\n",
-		result(viewer.world), viewer.ended.Tick, viewer.ended.Hash)
+		result(viewer.world), playback.Tick()-1, playback.Stats().Hash)
 	return nil
 }
 

@@ -139,7 +139,7 @@ func TestTheLongestMatchTakesMaxTicks(t *testing.T) {
 	assert.EqualValues(t, settings.MaxTicks(), b.sim.Tick())
 	assert.Equal(t, [2]int{2, 1}, b.Wins)
 	assert.Equal(t, rules.TimeUp, b.Ending)
-	assert.Less(t, rules.Short().MaxTicks(), 15*rules.TickRate)
+	assert.Less(t, rules.Short().MaxTicks(), 13*rules.TickRate)
 }
 
 func TestLeavingForfeitsUnlessTheMatchIsDecided(t *testing.T) {

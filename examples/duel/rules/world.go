@@ -43,8 +43,8 @@ type Settings struct {
 // Full returns the settings for a best of three.
 func Full() Settings { return Settings{Wins: 2, Seconds: 60, Health: 100} }
 
-// Short returns the settings for one round that is over within 15 seconds.
-func Short() Settings { return Settings{Wins: 1, Seconds: 12, Health: 60} }
+// Short returns the settings for one round that is over within 13 seconds.
+func Short() Settings { return Settings{Wins: 1, Seconds: 10, Health: 50} }
 
 // MaxTicks returns the most ticks that a match can last.
 func (s Settings) MaxTicks() int {

@@ -113,7 +113,7 @@ func TestOrdersThatAreNotAPlayersToGiveChangeNothing(t *testing.T) {
 
 func TestAGoalOffTheMapOrInWaterIsMovedAshore(t *testing.T) {
 	m := newMatch(t, rules.Settings{Army: 30})
-	for _, to := range []fixed.Vec2{{X: fixed.Max, Y: fixed.Min - 1}, fixed.V2(m.Tile*25/2, m.Tile*17/2)} {
+	for _, to := range []fixed.Vec2{{X: fixed.Max, Y: fixed.Min - fixed.Epsilon}, fixed.V2(m.Tile*25/2, m.Tile*17/2)} {
 		require.False(t, m.Walkable(to))
 		m.step(rules.Order{Verb: rules.Move, Units: m.army(0), To: to})
 		for _, h := range m.army(0) {

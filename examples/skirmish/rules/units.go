@@ -49,15 +49,19 @@ func (w *World) act(f instep.Frame[Input]) {
 		u, kind := body.unit, w.KindOf(body.unit)
 		u.Vel, u.Reload = fixed.Vec2{}, max(u.Reload-f.DT, 0)
 
-		// Searching is the dearest thing that a unit does, so they take turns.
-		if u.Task != Move && !u.Hunting && (f.Tick+instep.Tick(body.handle.Index()))%lookEvery == 0 {
-			u.Target = w.crowd.nearestEnemy(u, kind.Sight)
+		// Searching is the dearest thing that a unit does, so they take turns, and
+		// one that is trading blows does not look round.
+		target := w.Units.Get(u.Target)
+		busy := u.Task == Move || target != nil && (u.Hunting || u.Reload > 0)
+		if !busy && (f.Tick+instep.Tick(body.handle.Index()))%lookEvery == 0 {
+			u.Target, u.Hunting = w.crowd.nearestEnemy(u, kind.Sight), false
+			target = w.Units.Get(u.Target)
 		}
-		if target := w.Units.Get(u.Target); target != nil {
+		if target != nil {
 			w.engage(u, kind, target)
 			continue
 		}
-		u.Hunting = false
+		u.Target, u.Hunting = state.Handle{}, false
 		if u.Task != Hold {
 			w.march(u, kind, f.DT)
 		}
