@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -123,7 +124,24 @@ func BenchmarkWriterStep(b *testing.B) {
 	}
 }
 
-// BenchmarkKeyframe times the pause that storing 1 MB of state causes.
+// slowest times operations over and over, and reports the one whose best time is
+// worst. Taking the best leaves out the scheduler's pauses.
+type slowest []time.Duration
+
+func (s slowest) time(i int, operation func()) {
+	start := time.Now()
+	operation()
+	if took := time.Since(start); s[i] == 0 || took < s[i] {
+		s[i] = took
+	}
+}
+
+func (s slowest) report(b *testing.B) {
+	b.ReportMetric(slices.Max(s).Seconds()*1e6, "slowest-µs")
+}
+
+// BenchmarkKeyframe records 1 MB of state from one keyframe to the next, and
+// reports the slowest Step.
 func BenchmarkKeyframe(b *testing.B) {
 	world := make([]struct{ X, Y fixed.Num }, 1<<16)
 	rand := fixed.NewRand(1)
@@ -132,10 +150,13 @@ func BenchmarkKeyframe(b *testing.B) {
 	}
 	value := must(state.Of(&world))
 	w := must(replay.NewWriter(io.Discard, replay.Header{Players: 1, Input: value.Schema()}, 0, value))
-	b.ReportAllocs()
+	turn, steps := replay.Turn{Seats: make([]instep.Seat, 1), Inputs: make([][]byte, 1)}, make(slowest, 80*60)
 	for b.Loop() {
-		w.Resync(0, value)
+		for i := range steps {
+			steps.time(i, func() { w.Step(turn, 0, value) })
+		}
 	}
+	steps.report(b)
 }
 
 func BenchmarkRecordAnHour(b *testing.B) {
@@ -195,22 +216,20 @@ func BenchmarkOpen(b *testing.B) {
 	})
 }
 
-// BenchmarkSeek goes to random ticks of the worst kind: the farthest from a keyframe.
+// BenchmarkSeek goes backwards to each tick of the worst kind, the farthest from
+// a keyframe, and reports the slowest.
 func BenchmarkSeek(b *testing.B) {
 	byHours(b, func(b *testing.B, file []byte, ticks int) {
 		p := must(replay.Play(&standard{}, bytes.NewReader(file), replay.Config{}))
-		var rand fixed.Rand
-		var worst time.Duration
+		seeks := make(slowest, ticks/600)
 		for b.Loop() {
-			start := time.Now()
-			if err := p.Seek(instep.Tick(600 * (1 + rand.IntN(ticks/600)))); err != nil {
-				b.Fatal(err)
-			}
-			worst = max(worst, time.Since(start))
-			for range p.Events() {
-				continue
+			for i := range seeks {
+				seeks.time(i, func() { must(0, p.Seek(instep.Tick(ticks-600*i))) })
+				for range p.Events() {
+					continue
+				}
 			}
 		}
-		b.ReportMetric(float64(worst.Microseconds()), "worst-µs")
+		seeks.report(b)
 	})
 }

@@ -3,8 +3,7 @@ package replay
 import (
 	"encoding/binary"
 	"hash/crc32"
-
-	"github.com/klauspost/compress/flate"
+	"io"
 
 	"github.com/instep-netcode/instep"
 )
@@ -60,10 +59,6 @@ const (
 	headSize   = 6 // kind, length of the body, parity
 	sumSize    = 4
 	prefixSize = 3 * binary.MaxVarintLen64 // at most: tick, ticks, inflated size
-
-	// minDeflate is the least content worth compressing. Below it deflate's
-	// tables cost more bytes than they save, and much more time than the turns.
-	minDeflate = 192
 )
 
 // parity guards a block's head, so that a damaged length is told from a file
@@ -72,8 +67,9 @@ func parity(head []byte) byte { return ^(head[0] ^ head[1] ^ head[2] ^ head[3] ^
 
 // blockWriter appends the blocks of one file to a buffer.
 type blockWriter struct {
-	out  []byte
-	salt uint32 // the header's checksum, which ties each later block to this file
+	out    []byte
+	packer packer
+	salt   uint32 // the header's checksum, which ties each later block to this file
 }
 
 // open writes the preamble and the header.
@@ -86,30 +82,38 @@ func (w *blockWriter) open(t fileType, h Header) {
 
 // block writes content that is within its kind's limit.
 func (w *blockWriter) block(kind blockKind, tick instep.Tick, ticks int, content []byte) {
-	start := len(w.out)
-	w.out = appendInt(appendInt(append(w.out, byte(kind), 0, 0, 0, 0, 0), tick), ticks)
-	if plain := len(w.out); !w.deflate(content) {
-		w.out = append(append(w.out[:plain], 0), content...)
-	}
-	head := w.out[start:]
-	binary.LittleEndian.PutUint32(head[1:], uint32(len(head)-headSize))
-	head[headSize-1] = parity(head)
-	w.out = binary.LittleEndian.AppendUint32(w.out, crc32.Update(w.salt, crc32.IEEETable, head))
+	w.packer.start(content)
+	w.packed(kind, tick, ticks)
 }
 
-// deflate appends content's size and compressed form, and reports whether that
-// is shorter. The stateless compressor is the one that adds least to a program.
-func (w *blockWriter) deflate(content []byte) bool {
-	if len(content) < minDeflate {
-		return false
-	}
+// packed writes the content that the packer was started on, and returns the block's size.
+func (w *blockWriter) packed(kind blockKind, tick instep.Tick, ticks int) int {
+	data, inflated := w.packer.finish()
 	start := len(w.out)
-	w.out = appendInt(w.out, len(content))
-	return flate.StatelessDeflate(w, content, true, nil) == nil && len(w.out)-start <= len(content)
+	w.out = append(w.out, byte(kind), 0, 0, 0, 0, 0)
+	w.out = append(appendInt(appendInt(appendInt(w.out, tick), ticks), inflated), data...)
+	summed := w.out[start:]
+	binary.LittleEndian.PutUint32(summed[1:], uint32(len(summed)-headSize))
+	summed[headSize-1] = parity(summed)
+	w.out = binary.LittleEndian.AppendUint32(w.out, crc32.Update(w.salt, crc32.IEEETable, summed))
+	return len(w.out) - start
 }
 
-// Write takes the compressor's output.
-func (w *blockWriter) Write(p []byte) (int, error) {
-	w.out = append(w.out, p...)
-	return len(p), nil
+// drain hands the buffer to dst in one Write. It flushes a dst that buffers,
+// which would otherwise lose more than a block when the process is killed.
+func (w *blockWriter) drain(dst io.Writer) error {
+	out := w.out
+	if w.out = out[:0]; len(out) == 0 {
+		return nil
+	}
+	switch n, err := dst.Write(out); {
+	case err != nil:
+		return err
+	case n < len(out):
+		return io.ErrShortWrite
+	}
+	if buffered, ok := dst.(interface{ Flush() error }); ok {
+		return buffered.Flush()
+	}
+	return nil
 }

@@ -17,6 +17,10 @@ type logWriter struct {
 	blockWriter
 	turns turnEncoder
 	tick  instep.Tick // the next to run
+
+	pending   blockKind   // of the state that is being packed, which comes before the open turns; or 0
+	stateTick instep.Tick // of the last state
+	stateSize int         // of the last state's block, once it is packed
 }
 
 // start opens a file with a header that is complete.
@@ -41,8 +45,9 @@ func (l *logWriter) full() bool {
 	return len(l.turns.records) >= fullBlock || l.turns.ticks == maxBlockTicks
 }
 
-// seal closes the open block of turns, if there is one.
+// seal closes the pending state and the open block of turns, if there are any.
 func (l *logWriter) seal() {
+	l.finishState()
 	if n := l.turns.ticks; n > 0 {
 		l.block(turnsBlock, l.tick-instep.Tick(n), n, l.turns.records)
 		l.turns.nextBlock()
@@ -51,6 +56,13 @@ func (l *logWriter) seal() {
 
 // state stores a keyframe or a resync, with tick next to run.
 func (l *logWriter) state(kind blockKind, tick instep.Tick, encoded []byte) error {
+	defer l.finishState()
+	return l.startState(kind, tick, encoded)
+}
+
+// startState is like state, but leaves it pending, and keeps encoded that long.
+// Turns may be added meanwhile.
+func (l *logWriter) startState(kind blockKind, tick instep.Tick, encoded []byte) error {
 	if err := checkTick(tick); err != nil {
 		return err
 	}
@@ -58,10 +70,16 @@ func (l *logWriter) state(kind blockKind, tick instep.Tick, encoded []byte) erro
 		return tooMany("the state's size", len(encoded), maxStateSize)
 	}
 	l.seal()
-	l.block(kind, tick, 0, encoded)
+	l.packer.start(encoded)
 	l.turns.forget()
-	l.tick = tick
+	l.pending, l.stateTick, l.tick = kind, tick, tick
 	return nil
+}
+
+func (l *logWriter) finishState() {
+	if l.pending != 0 {
+		l.stateSize, l.pending = l.packed(l.pending, l.stateTick, 0), 0
+	}
 }
 
 func (l *logWriter) note(event instep.Event) {

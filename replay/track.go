@@ -203,10 +203,10 @@ func (t *track[I]) note(event instep.Event) {
 
 func (t *track[I]) announce(e *Entry, effects []instep.AnyEffect) {
 	for i, seat := range e.Turn.Seats {
-		switch {
-		case seat == instep.Joining:
+		switch seat {
+		case instep.Joining:
 			t.emit(instep.Joined{Tick: e.Tick, Player: instep.Player(i)})
-		case seat == instep.Leaving:
+		case instep.Leaving:
 			left := instep.Left{Tick: e.Tick, Player: instep.Player(i)}
 			if t.leaving[i].Tick == e.Tick {
 				left.Reason = t.leaving[i].Reason

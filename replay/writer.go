@@ -31,12 +31,10 @@ type Writer struct {
 	rate      instep.Tick
 	everyHash bool
 
-	nextSecond    instep.Tick
-	keyframeEvery instep.Tick
-	keyframed     instep.Tick // the tick of the last state stored
-	hash          uint64      // after the last turn
-	hashStored    bool
-	encoded       []byte
+	nextSecond instep.Tick
+	hash       uint64 // after the last turn
+	hashStored bool
+	encoded    []byte
 
 	ending  Ending
 	stopped bool // by Close or by a failure
@@ -79,6 +77,9 @@ func (w *Writer) Step(turn Turn, hash uint64, after state.Value) {
 	if w.log.tick == w.nextSecond {
 		w.second(after)
 	}
+	if w.log.pending != 0 {
+		w.pack()
+	}
 	if w.log.full() {
 		w.Flush()
 	}
@@ -89,8 +90,8 @@ func (w *Writer) second(after state.Value) {
 	w.nextSecond += w.rate
 	w.storeHash()
 	switch tick := w.log.tick; {
-	case tick%w.keyframeEvery == 0:
-		w.Keyframe(after)
+	case tick%w.keyframePeriod() == 0:
+		w.startState(keyframeBlock, tick, after)
 	case tick%(blockSeconds*w.rate) == 0:
 		w.Flush()
 	}
@@ -107,7 +108,7 @@ func (w *Writer) storeHash() {
 // already. The writer takes keyframes by itself, but one before Close lets
 // [Verify] name the fields that differ in the last seconds too.
 func (w *Writer) Keyframe(s state.Value) {
-	if w.keyframed != w.log.tick {
+	if w.log.stateTick != w.log.tick {
 		w.store(keyframeBlock, w.log.tick, s)
 	}
 }
@@ -117,24 +118,40 @@ func (w *Writer) Keyframe(s state.Value) {
 func (w *Writer) Resync(tick instep.Tick, s state.Value) { w.store(resyncBlock, tick, s) }
 
 func (w *Writer) store(kind blockKind, tick instep.Tick, s state.Value) {
+	w.startState(kind, tick, s)
+	w.Flush()
+}
+
+// startState leaves the state's block pending, and those before it unwritten.
+func (w *Writer) startState(kind blockKind, tick instep.Tick, s state.Value) {
 	if w.stopped {
 		return
 	}
 	w.seal()
 	w.encoded = s.Append(w.encoded[:0])
-	start := len(w.log.out)
-	if err := w.log.state(kind, tick, w.encoded); err != nil {
+	if err := w.log.startState(kind, tick, w.encoded); err != nil {
 		w.write()
 		w.fail(err)
-		return
 	}
+	w.nextSecond = (tick/w.rate + 1) * w.rate
+}
+
+// pack compresses a tick's share of a pending keyframe. Spread over a second, a
+// large one delays no refresh.
+func (w *Writer) pack() {
+	if w.log.packer.work(len(w.encoded)/int(w.rate) + 1) {
+		w.log.finishState()
+	}
+	w.write()
+}
+
+// keyframePeriod follows from the size of the last keyframe.
+func (w *Writer) keyframePeriod() instep.Tick {
 	seconds := minKeyframeSeconds
-	for seconds < maxKeyframeSeconds && len(w.log.out)-start > seconds*keyframeBudget {
+	for seconds < maxKeyframeSeconds && w.log.stateSize > seconds*keyframeBudget {
 		seconds *= 2
 	}
-	w.keyframed, w.keyframeEvery = tick, instep.Tick(seconds)*w.rate
-	w.nextSecond = (tick/w.rate + 1) * w.rate
-	w.write()
+	return instep.Tick(seconds) * w.rate
 }
 
 // Note records an [instep.Left] (before the Step of its tick), an
@@ -195,23 +212,4 @@ func (w *Writer) fail(err error) {
 	if w.err == nil {
 		w.stopped, w.err = true, fmt.Errorf("replay: cannot record: %w", err)
 	}
-}
-
-// drain hands the buffer to dst in one Write. It flushes a dst that buffers,
-// which would otherwise lose more than a block when the process is killed.
-func (w *blockWriter) drain(dst io.Writer) error {
-	out := w.out
-	if w.out = out[:0]; len(out) == 0 {
-		return nil
-	}
-	switch n, err := dst.Write(out); {
-	case err != nil:
-		return err
-	case n < len(out):
-		return io.ErrShortWrite
-	}
-	if buffered, ok := dst.(interface{ Flush() error }); ok {
-		return buffered.Flush()
-	}
-	return nil
 }

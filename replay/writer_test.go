@@ -195,3 +195,38 @@ func TestLargeStatesGetFewerKeyframes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []instep.Tick{3, 40, 80, 103}, ticksOf(ofKind(entries, replay.KeyframeEntry)))
 }
+
+func TestALargeKeyframeIsOfItsOwnTickWhateverComesWhileItIsCompressed(t *testing.T) {
+	for name, interrupt := range map[string]func(*replay.Writer, state.Value){
+		"nothing":  func(*replay.Writer, state.Value) {},
+		"a flush":  func(w *replay.Writer, _ state.Value) { w.Flush() },
+		"a note":   func(w *replay.Writer, _ state.Value) { w.Note(instep.Paused{}) },
+		"another":  (*replay.Writer).Keyframe,
+		"a resync": func(w *replay.Writer, s state.Value) { w.Resync(102, s) },
+		"the end":  func(w *replay.Writer, _ state.Value) { require.NoError(t, w.Close()) },
+	} {
+		game := &ledger{}
+		value, sim := must(state.Of(game)), instep.NewSim(game, instep.Match{})
+		var file bytes.Buffer
+		w := must(replay.NewWriter(&file, replay.Header{TickRate: 10, Players: 1, Input: ordersCodec.Schema()}, 0, value))
+		turn := replay.Turn{Seats: make([]instep.Seat, 1), Inputs: make([][]byte, 1)}
+		for sim.Tick() < 125 {
+			sim.Step(make([]orders, 1), turn.Seats)
+			if w.Step(turn, value.Hash(), value); sim.Tick() == 102 {
+				_, info, _ := readAll(file.Bytes())
+				require.Equal(t, [2]int64{100, 1}, [2]int64{info.Ticks, int64(info.Keyframes)}, name)
+				interrupt(w, value)
+			}
+		}
+		require.NoError(t, w.Close())
+		info, err := replay.Verify(&ledger{}, &file)
+		require.NoError(t, err, name)
+		assert.GreaterOrEqual(t, info.Keyframes, 2, name)
+		assert.Less(t, info.Bytes, int64(50_000), name)
+	}
+}
+
+// ledger is large, and changes near its end.
+type ledger struct{ Pages [200_000]uint8 }
+
+func (l *ledger) Step(f instep.Frame[orders]) { l.Pages[len(l.Pages)-1-int(f.Tick)]++ }
