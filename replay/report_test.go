@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -22,7 +23,7 @@ func sampleReport(t testing.TB, turns int) *replay.Report {
 		Peers: []transport.Peer{1, 4_000_000_000}, State: rec.state().Append(nil),
 		Platform: replay.Platform{OS: "linux", Arch: "amd64", CPU: "GOAMD64=v1", Go: "go1.26.0", Instep: "v1.0.0"},
 	}
-	rec.game.Ships[1].X++
+	rec.game.Ships[1].X += fixed.Epsilon
 	r.Sides[1] = replay.Side{Peers: []transport.Peer{2}, State: rec.state().Append(nil), Platform: replay.Platform{OS: "js", Arch: "wasm"}}
 	return r
 }
