@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pion/turn/v5"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/browsertest"
@@ -121,7 +120,7 @@ func TestBrowser(t *testing.T) {
 		tab := p.start("TestPageEchoes", s.room(), "-relay")
 		echo(t, c)
 		tab.Await(`globalThis.link == "connected relayed=true"`)
-		assert.True(t, c.Links()[0].Relayed)
+		until(t, "the other end knows too", func() bool { return c.Links()[0].Relayed })
 	})
 
 	run("FirefoxMeetsChromiumAndNativePeer", func(t *testing.T, p pages, s *server) {

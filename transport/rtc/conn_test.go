@@ -42,6 +42,14 @@ func TestJoinReturnsLinkedToThoseWhoCameFirst(t *testing.T) {
 	assert.Equal(t, []Link{{Peer: a.Self(), State: Connected}}, b.Links())
 }
 
+func TestPeerThatRelaysSaysSo(t *testing.T) {
+	room := newServer(t).room()
+	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	require.False(t, awaitState(t, a, Connected).Relayed)
+	b.mesh.tell(a.Self(), message{Kind: kindRelayed, Attempt: 1})
+	until(t, "the link shows as relayed", func() bool { return a.Links()[0].Relayed })
+}
+
 func TestCloseEndsEveryGoroutine(t *testing.T) {
 	room := newServer(t).room()
 	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)

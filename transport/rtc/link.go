@@ -25,6 +25,7 @@ type link struct {
 
 	current *pipe    // has been open; may be nil
 	next    *attempt // may be nil
+	number  uint32   // of the attempt that made current
 	relayed bool
 
 	state   LinkState
@@ -61,7 +62,10 @@ func (l *link) advance(now time.Time) {
 	case a.pipe.is(open):
 		// The peer may not have switched yet, so the old pipe lingers.
 		l.mesh.discard(l.current, flushTime)
-		l.current, l.relayed, l.next = a.pipe, a.pipe.relayed(), nil
+		l.current, l.number, l.next = a.pipe, a.number, nil
+		if l.relayed = a.relayed || a.pipe.relayed(); l.relayed {
+			l.mesh.tell(l.peer, message{Kind: kindRelayed, Attempt: a.number})
+		}
 	case a.pipe.is(dead) || now.After(a.deadline):
 		l.fail(now, l.diagnose())
 	case a.pipe != nil:

@@ -22,6 +22,9 @@ const (
 	kindOffer      kind = "offer"
 	kindAnswer     kind = "answer"
 	kindCandidates kind = "candidates"
+	// A relay whose checks outrun its candidate looks like any other address, so
+	// the side that knows says so.
+	kindRelayed kind = "relayed"
 )
 
 // attempt is one try at a new pipe.
@@ -31,7 +34,8 @@ type attempt struct {
 	pipe           *pipe // nil while it waits for an offer
 	agreed         bool  // it has both the offer and the answer
 	hasTURN        bool
-	sent, received int // candidates
+	relayed        bool // says the peer
+	sent, received int  // candidates
 }
 
 func (l *link) makesOffers() bool { return l.mesh.client.Self() > l.peer }
@@ -88,6 +92,10 @@ func (l *link) handle(now time.Time, msg message) {
 		if err := a.pipe.accept(msg.SDP); err != nil {
 			l.fail(now, l.errorf(ErrNegotiation, "taking the answer: %w", err))
 		}
+	case msg.Kind == kindRelayed && ours:
+		a.relayed = true
+	case msg.Kind == kindRelayed && l.number == msg.Attempt:
+		l.relayed = true
 	case msg.Kind == kindCandidates && ours && a.agreed:
 		for _, candidate := range msg.Candidates[:min(len(msg.Candidates), maxCandidates-a.received)] {
 			a.received++
