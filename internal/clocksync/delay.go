@@ -15,15 +15,24 @@ const (
 	raiseAfter, lowerAfter = 300 * time.Millisecond, 4 * time.Second
 )
 
-// Latency returns one trip, in ticks.
-func (l *Link) Latency(p *Pulse) float64 { return max(l.trip, 0) / 2 / p.Tick.Seconds() }
+// Latency returns how much less than the input delay the two depths are on
+// average: one trip, and the wait of an input for the refresh that sends it.
+func (l *Link) Latency(p *Pulse) float64 {
+	ours, theirs := l.refreshes(p)
+	return max(l.trip, 0)/2/p.Tick.Seconds() + (ours+theirs)/4 - 0.5
+}
+
+// refreshes returns the ticks in a refresh, here and there.
+func (l *Link) refreshes(p *Pulse) (ours, theirs float64) {
+	return float64(p.Refresh) / float64(p.Tick), float64(l.theirs.Refresh) / 16
+}
 
 // SafeDepth returns the depth at which the peer almost never waits for this
 // one's inputs: enough for jitter, for a run of losses, and for refreshes that
 // bunch ticks together at either end.
 func (l *Link) SafeDepth(p *Pulse) float64 {
 	const phase = 0.9 // the two peers' ticks do not coincide, and the delay is rounded
-	refresh := max(float64(l.theirs.Refresh)/16, float64(p.Refresh)/float64(p.Tick))
+	refresh := max(l.refreshes(p))
 	depth := phase + 1.5*l.spread(p) + max(refresh-1, 0)
 	if loss := min(float64(l.theirs.Loss)/512, 0.4); loss > lateShare {
 		resend := max(refresh, min(1, float64(ResendAfter)/float64(p.Tick)))

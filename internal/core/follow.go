@@ -55,6 +55,7 @@ type feed struct {
 	progress int // bytes of it that the game's loop knows of
 
 	heard    time.Duration // when a sponsor last was
+	feeder   wire.Nonce    // and which
 	turned   time.Duration // when this attempt began
 	asked    time.Duration
 	grew     time.Duration // when stable last did
@@ -159,7 +160,7 @@ func (s *Session) announceFeed() {
 	f := s.feed
 	silent := f.silent
 	for _, t := range s.ledger.Tracks {
-		if t.Nonce == f.nonce && s.pulse.Now-f.heard >= interruptAfter {
+		if t.Nonce == f.feeder && s.pulse.Now-f.heard >= interruptAfter {
 			silent |= t.Seats
 		}
 	}
@@ -203,7 +204,7 @@ func (s *Session) takeFeed(from *address, body []byte) bool {
 	if f == nil || from.peer != f.sponsor.peer || !r.OK() || h.attempt != f.Attempt {
 		return false
 	}
-	f.heard = s.pulse.Now
+	f.heard, f.feeder = s.pulse.Now, f.nonce
 	switch {
 	case !f.Loaded:
 		return true

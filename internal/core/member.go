@@ -69,6 +69,11 @@ type link struct {
 	sentHorizon   instep.Tick
 }
 
+// expect gives a new member time before its silence counts.
+func (l *link) expect(now time.Duration) {
+	l.heard, l.timing.Answered = now+newcomerGrace, now+newcomerGrace
+}
+
 func (l *link) frozen() bool { return l.Stance == vote.Frozen }
 
 // counted reports whether the match goes on with this member.
@@ -117,9 +122,9 @@ func (s *Session) takeSeats() {
 }
 
 func (s *Session) addLink(t *ledger.Track) {
-	grace := s.pulse.Now + newcomerGrace
-	l := &link{address: s.addressOf(t.Peer, t.Nonce), track: t, since: s.pulse.Now, heard: grace, direct: s.pulse.Now, confirmed: s.ledger.Confirmed()}
-	l.link, l.ID, l.timing.Answered = l, t.ID, grace
+	l := &link{address: s.addressOf(t.Peer, t.Nonce), track: t, since: s.pulse.Now, direct: s.pulse.Now, confirmed: s.ledger.Confirmed()}
+	l.link, l.ID = l, t.ID
+	l.expect(s.pulse.Now)
 	l.sender.Acked = s.member.track.Read()
 	s.member.links = append(s.member.links, l)
 }

@@ -25,21 +25,21 @@ func (s *Session) pace(due int) int {
 		return 0
 	}
 	ticks := float64(s.clock.Elapsed()) / float64(s.pulse.Tick)
-	position := float64(s.timeline.Tick()) + float64(due) + s.clock.Phase()
+	position := float64(s.timeline.Tick()) + float64(due)
 	m := s.member
 	if m != nil && s.ledger.Confirmed() >= m.track.From {
-		s.steer(position, ticks)
+		s.steer(position+m.steering.Phase(s.clock.Phase(), ticks), ticks)
 		return due
 	}
 
-	backlog := int(min(s.ledger.Horizon()-s.timeline.Tick(), 1<<20))
+	ready := int(min(s.ledger.Horizon()-s.timeline.Tick(), 1<<20))
 	if s.match.Spectate {
-		return s.watch(due, backlog, position, ticks)
+		return s.watch(due, ready, position+s.clock.Phase(), ticks)
 	}
 	if m != nil {
 		m.delay.Set(s.wantedDelay())
 	}
-	return max(due, min(backlog, due+catchUp)) // a latecomer hurries to the present
+	return max(due, min(ready, due+catchUp)) // a latecomer hurries to the present
 }
 
 // steer evens out the depths between this member and the others.
@@ -48,7 +48,7 @@ func (s *Session) steer(position, ticks float64) {
 	var lead, links float64
 	for _, l := range m.links {
 		if s.pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
-			l.timing.Observe(float64(l.track.Stream.Horizon())-position, ticks)
+			l.timing.Observe(float64(l.track.Stream.Horizon()+1)-position, ticks) // with the one about to be used
 			lead, links = lead+l.timing.Lead(), links+1
 		}
 	}
@@ -93,9 +93,10 @@ func (s *Session) watchDepth() float64 {
 }
 
 // watch paces a spectator: smoothly behind its buffer, or fast if far behind.
-func (s *Session) watch(due, backlog int, position, ticks float64) int {
+func (s *Session) watch(due, ready int, position, ticks float64) int {
 	f, target := s.feed, s.watchDepth()
-	if f.starving = f.starving || backlog < due; f.starving {
+	backlog := int(min(f.stable-s.timeline.Tick(), 1<<20))
+	if f.starving = f.starving || ready < due; f.starving {
 		// Fill up again first, or every late packet would show. But a feed that
 		// has stopped growing, at a pause or the end, is played out.
 		if float64(backlog) < target && s.pulse.Now-f.grew < watchBuffer {
@@ -105,10 +106,10 @@ func (s *Session) watch(due, backlog int, position, ticks float64) int {
 	}
 	if excess := backlog - due - int(2*target); excess > 0 {
 		f.depth = target
-		return due + min(excess+int(target), catchUp)
+		return min(due+min(excess+int(target), catchUp), max(ready, due))
 	}
 	const memory = 30 // ticks
-	f.depth += (float64(s.ledger.Horizon()) - position - f.depth) * min(ticks/memory, 1)
+	f.depth += (float64(f.stable) - position - f.depth) * min(ticks/memory, 1)
 	d := s.match.Dilation
 	s.clock.Factor = d.Factor(d.Target + (target-f.depth)/4)
 	return due

@@ -224,7 +224,7 @@ func (s *Session) consider(f *follower) {
 	case refusal == roster.TokenInUse || refusal == roster.Full && s.vacating():
 	case refusal != roster.Welcome:
 		s.refuse(c, refusal)
-	case f.ready && within && !s.halted() && len(m.notes) == 0:
+	case f.ready && s.pulse.Now-f.heard < quietAfter && within && !s.halted() && len(m.notes) == 0:
 		m.notes = append(m.notes, ledger.Note{Kind: ledger.NoteAdmit, Applicant: f.applicant})
 		f.admitting = m.track.Stream.Horizon() + 1
 	}
@@ -262,6 +262,11 @@ func (s *Session) feedFollowers() {
 func (s *Session) feedOne(f *follower) {
 	f.fedAt = s.pulse.Now
 	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
+	for _, sender := range f.senders {
+		if t := s.ledger.Track(sender.id); t != nil && t.Stream.Ending() == wire.Lost {
+			h.silent |= t.Seats // until the follower too has seen it leave
+		}
+	}
 	var header [32]byte
 	out := s.segments(&f.address, h.append(header[:0]))
 	for i := range f.senders {

@@ -30,7 +30,11 @@ func (s *Session) watchMembers() {
 	m := s.member
 	var interrupted roster.Seats
 	m.fellows = m.fellows[:0]
+	stable := s.stable()
 	for _, l := range m.links {
+		if l.Newcomer = !l.met && l.track.Admitted > 0; l.Newcomer && stable < l.track.Admitted {
+			l.expect(s.pulse.Now) // it is not told of its seats until then
+		}
 		silence := s.silence(l)
 		switch {
 		case l.frozen() || l.track.Stream.Ending() == wire.Lost:

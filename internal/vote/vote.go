@@ -54,6 +54,9 @@ type Ballot struct {
 type Fellow struct {
 	Doubt         // this peer's, of that member
 	Ballot Ballot // that member's latest
+	// Newcomer is set for a late joiner that has yet to speak. It cannot object
+	// to a freeze, as it may be waiting for that very one.
+	Newcomer bool
 
 	cast time.Duration // when that came
 }
@@ -83,7 +86,9 @@ func (f *Fellow) suspects(id roster.ID, now time.Duration) bool {
 // it does not.
 func Freeze(fellows []*Fellow, now time.Duration) {
 	for _, f := range fellows {
-		objects := func(voter *Fellow) bool { return voter.Stance < Suspect && !voter.suspects(f.ID, now) }
+		objects := func(voter *Fellow) bool {
+			return voter.Stance < Suspect && !voter.Newcomer && !voter.suspects(f.ID, now)
+		}
 		if f.Stance == Suspect && !slices.ContainsFunc(fellows, objects) {
 			f.Stance = Frozen
 		}
