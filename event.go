@@ -97,7 +97,10 @@ type Desynced struct {
 
 	// Approximate is set when Fields are not those of Tick but of the later
 	// FieldsTick, or are missing: Match.DesyncHistory was too small to keep
-	// every state, or the other side left before it had answered.
+	// every state, or the other side left before it had answered. It is also set,
+	// and Tick may be up to 32 early, on a peer that cannot compare with those
+	// who parted: a spectator that differs from every player, or a peer that an
+	// earlier desync had already set apart.
 	Approximate bool
 	FieldsTick  Tick
 

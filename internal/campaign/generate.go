@@ -40,7 +40,7 @@ func Generate(seed uint64) string {
 	if double {
 		players++
 	}
-	g.say("match mode=%s players=%d max=%d link=%s seed=%d timeout=%v rate=%d orders=%d ballast=%d", g.mode, players, players+g.IntN(3),
+	g.say("match mode=%s players=%d max=%d link=%s seed=%d timeout=%v rate=%d orders=%d ballast=%d desync=repair repairs=99", g.mode, players, players+g.IntN(3),
 		g.link(), seed, g.timeout, pick(g, 60, 60, 30, 30, 20), pick(g, 0, 0, 3, 600), pick(g, 0, 0, 0, 3000))
 	for i := range peers {
 		if g.join(double && i == 1); g.IntN(4) == 0 {
@@ -148,7 +148,9 @@ func (g *generator) networkFault(a, b string) {
 		}
 		return
 	}
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 8:
+		g.say("corrupt %s %s", pick(g, g.names...), pick(g, "", "once"))
 	case 0:
 		g.say("freeze %s %v", pick(g, g.names...), g.duration())
 	case 1, 2:

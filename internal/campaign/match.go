@@ -141,7 +141,7 @@ func agree(peers []*peer) error {
 		if p.witness.seed != slowest.witness.seed {
 			return nil // the room has two matches, which started apart
 		}
-		if got := p.witness.step(want.tick); got.tick != want.tick || got.after != want.after && !p.desynced {
+		if got := p.witness.step(want.tick); got.tick != want.tick || got.after != want.after {
 			return fmt.Errorf("%s and %s differ at tick %d", p.name, slowest.name, want.tick)
 		}
 		for _, seat := range p.session.Local() {

@@ -49,13 +49,14 @@ type Link struct {
 	sent, missed float64
 
 	samples        int
+	weight, strays int     // samples in the average, and in a row far from it
 	lastTrip, trip float64 // seconds
 	variance       float64 // of the round trip
 	observed       bool
 }
 
 // Send counts an outgoing packet, and fills in its report if one is due. The
-// caller adds Confirmed.
+// caller adds Confirmed and Drift.
 func (l *Link) Send(r *wire.Report, p *Pulse) bool {
 	l.packets++
 	if p.Now < l.reportDue {
@@ -103,21 +104,20 @@ func (l *Link) Receive(r *wire.Report, p *Pulse) {
 	l.Remote = clampDepth(float64(r.Depth) / 16)
 }
 
-// time takes one sample of the round trip. Jitter comes from the steps between
-// samples, so that a lasting change of route does not count as any.
+// time takes one sample of the round trip. One far from the average spans a
+// freeze, and is ignored; several in a row mean a new route, and start afresh.
 func (l *Link) time(trip float64) {
-	const leeway = 0.04 // seconds; limits the harm of a sample that spans a freeze
-	if l.samples >= enoughSamples {
-		reach := 4*math.Sqrt(l.variance) + leeway
-		trip = min(max(trip, l.lastTrip-reach), l.lastTrip+reach)
+	const leeway, newRoute = 0.04, 3 // seconds; samples
+	if l.weight > 0 && math.Abs(trip-l.trip) > 4*math.Sqrt(l.variance)+leeway {
+		if l.strays++; l.strays < newRoute {
+			return
+		}
+		l.weight = 0
 	}
-	l.samples++
-	memory := tripMemory
-	if off := trip - l.trip; off*off > 9*l.variance+leeway*leeway/4 {
-		memory = tripMemory / 8 // the route has changed
-	}
-	l.trip += (trip - l.trip) / float64(min(l.samples, memory))
-	if step := trip - l.lastTrip; l.samples > 1 {
+	l.samples, l.weight, l.strays = l.samples+1, min(l.weight+1, tripMemory), 0
+	l.trip += (trip - l.trip) / float64(l.weight)
+	// Jitter comes from the steps between samples, so a slow change is not taken for any.
+	if step := trip - l.lastTrip; l.weight > 1 {
 		l.variance += (step*step/2 - l.variance) / float64(min(l.samples-1, jitterMemory))
 	}
 	l.lastTrip = trip

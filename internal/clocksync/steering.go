@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	// The rates, for each tick, at which a lasting lead is learnt and forgotten.
-	learn, forget = 0.012, 0.0004
+	// The rates, for each tick, at which a lasting lead is learnt, and shared drift shed.
+	learn, unshare = 0.008, 0.02
+	// maxDrift, in ticks of depth, makes up for clocks 5% apart at the default gain.
+	maxDrift = 0.49
 	// steady is the lead, in ticks, above which it is a jolt and not a drift.
 	steady = 0.75
 )
@@ -19,20 +21,35 @@ const (
 // one only for a lasting lead, which would leave that peer with more than its
 // share of rollbacks. So the drift is learnt, and added to what the controller sees.
 type Steering struct {
-	drift float64
+	drift                float64
+	links, leads, drifts float64 // sums over the links added
 	// Slow averages, of the drift and of how far the phase is from mid-tick.
 	lasting, offCentre float64
 }
 
-// Factor returns the factor on a tick's duration, given how many ticks this
-// peer is ahead of the others and how many have passed since the last call.
-func (s *Steering) Factor(d pace.Dilation, lead, ticks float64) float64 {
+// Add counts a link towards the next Factor.
+func (s *Steering) Add(l *Link) {
+	s.links++
+	s.leads += (l.Remote - l.Local) / 2
+	s.drifts += float64(l.theirs.Drift) / 256
+}
+
+// Factor returns the factor on a tick's duration that the links added since the
+// last call ask for. ticks is how many have passed in play since then.
+func (s *Steering) Factor(d pace.Dilation, ticks float64) float64 {
+	lead := s.leads / max(s.links, 1)
 	if -steady < lead && lead < steady {
-		s.drift += (lead*learn - s.drift*forget) * ticks
-		s.drift = min(max(s.drift, -1), 1)
+		// Drift that all peers share evens out nothing, and only changes the match's speed.
+		shared := (s.drift + s.drifts) / (s.links + 1)
+		s.drift += (lead*learn - shared*unshare) * ticks
+		s.drift = min(max(s.drift, -maxDrift), maxDrift)
 	}
+	s.links, s.leads, s.drifts = 0, 0, 0
 	return d.Factor(d.Target + lead + s.drift)
 }
+
+// Drift returns the learnt drift as a report carries it.
+func (s *Steering) Drift() int8 { return int8(math.Round(s.drift * 256)) }
 
 // Phase returns the clock's phase as depths are to be measured with, after some
 // ticks of time.
@@ -46,6 +63,3 @@ func (s *Steering) Phase(phase, ticks float64) float64 {
 	s.offCentre += (phase - 0.5 - s.offCentre) * ticks / memory
 	return phase - s.offCentre*min(max(math.Abs(s.lasting)/noise-1, 0), 1)
 }
-
-// Lead returns how many ticks this peer is ahead of the other.
-func (l *Link) Lead() float64 { return (l.Remote - l.Local) / 2 }

@@ -174,6 +174,8 @@ func (s *Session) doWithoutSponsor() {
 		s.announceFeed()
 	}
 	switch {
+	case !s.started && s.obstacle() != nil:
+		s.fail(s.obstacle())
 	case !s.started:
 		s.gatherAgain()
 	case f.Loaded && s.ledger.Ready() && !s.halted(), waited < s.match.Timeout:

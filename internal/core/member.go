@@ -194,7 +194,9 @@ func (s *Session) sendStream(l *link) {
 	for range l.sender.Burst(own) {
 		p.Segment = l.sender.Next(own)
 		p.HasReport = l.timing.Send(&p.Report, &s.pulse)
-		p.Report.Confirmed = s.ledger.Confirmed()
+		if p.HasReport {
+			p.Report.Confirmed, p.Report.Drift = s.ledger.Confirmed(), s.member.steering.Drift()
+		}
 		s.post(&l.address, p.Append(s.port.buf, l.out, near))
 	}
 }

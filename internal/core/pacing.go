@@ -45,17 +45,16 @@ func (s *Session) pace(due int) int {
 // steer evens out the depths between this member and the others.
 func (s *Session) steer(position, ticks float64) {
 	m := s.member
-	var lead, links float64
 	for _, l := range m.links {
 		if s.pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
 			l.timing.Observe(float64(l.track.Stream.Horizon()+1)-position, ticks) // with the one about to be used
-			lead, links = lead+l.timing.Lead(), links+1
+			m.steering.Add(&l.timing)
 		}
 	}
 	if s.counts.waiting {
 		ticks = 0 // no clock can be blamed for a stall
 	}
-	s.clock.Factor = m.steering.Factor(s.match.Dilation, lead/max(links, 1), ticks)
+	s.clock.Factor = m.steering.Factor(s.match.Dilation, ticks)
 }
 
 // adjustDelay follows the links, if the input delay is automatic.

@@ -42,6 +42,7 @@ type Case struct {
 
 	header    replay.Header
 	from      instep.Tick
+	bystander bool
 	mine      summary
 	theirs    summary
 	blobs     map[int64]*transfer.Blob
@@ -57,7 +58,7 @@ func Open(v *hashcheck.Verdict, t *timeline.Timeline, header replay.Header,
 ) *Case {
 	c := &Case{
 		Event:  instep.Desynced{Tick: v.From, FieldsTick: v.From, Sides: sides, Approximate: true},
-		header: header, from: v.From, sides: [2][]transport.Peer{own, other}, witnesses: other,
+		header: header, from: v.From, bystander: v.Bystander, sides: [2][]transport.Peer{own, other}, witnesses: other,
 		mine:  summary{Hashes: slices.Clone(v.Hashes), Platform: replay.ThisPlatform()},
 		blobs: map[int64]*transfer.Blob{},
 	}
@@ -144,7 +145,7 @@ func (c *Case) compare(theirs []byte) bool {
 	if err != nil {
 		return false
 	}
-	e.Fields, e.Approximate = fields, e.FieldsTick != e.Tick
+	e.Fields, e.Approximate = fields, e.FieldsTick != e.Tick || c.bystander
 
 	report := replay.Report{
 		Header: c.header, Tick: e.Tick, From: e.FieldsTick + 1, StatesTick: e.FieldsTick,

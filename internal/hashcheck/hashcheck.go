@@ -6,7 +6,6 @@
 package hashcheck
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/instep-netcode/instep"
@@ -38,20 +37,6 @@ type Poster struct {
 	Digests []uint32      // oldest first
 	Judged  bool          // it has been in a verdict, or started the match
 	Side    uint32        // its digest in that verdict
-}
-
-// Verdict is how the members stood in one window.
-type Verdict struct {
-	From   instep.Tick
-	Hashes []uint64 // this peer's, of the window; valid until the next call
-	Void   bool     // a repair came in between, so nothing was compared
-
-	Sides [][]roster.ID // nil if all agree; else the majority first
-	Fresh bool          // members that agreed last time no longer do
-	Mine  int           // the side that this peer's own hashes put it on, or -1 for none
-	// Against is the side to compare states with: one that this peer's has just
-	// parted from, or else the largest other.
-	Against int
 }
 
 // Add makes a member answer for the windows from its first input on.
@@ -143,55 +128,6 @@ func (c *Checker) Repaired(tick instep.Tick) {
 	c.Void = tick
 	for i := range c.Posters {
 		c.Posters[i].Judged, c.Posters[i].Side = true, 0
-	}
-}
-
-func (v *Verdict) compare(posters []*Poster) {
-	mine := digestOf(v.Hashes)
-	first := posters[0].Digests[0]
-	if !slices.ContainsFunc(posters, func(p *Poster) bool { return p.Digests[0] != first }) {
-		if mine != first {
-			v.Mine = -1
-		}
-		return
-	}
-
-	type side struct {
-		digest uint32
-		ids    []roster.ID
-		seat   instep.Player
-		judged bool
-	}
-	var sides []side
-	for _, p := range posters {
-		at := slices.IndexFunc(sides, func(s side) bool { return s.digest == p.Digests[0] })
-		if at < 0 {
-			at, sides = len(sides), append(sides, side{digest: p.Digests[0], seat: p.Seat})
-		}
-		s := &sides[at]
-		s.ids, s.seat, s.judged = append(s.ids, p.ID), min(s.seat, p.Seat), s.judged || p.Judged
-	}
-	slices.SortFunc(sides, func(a, b side) int {
-		return cmp.Or(cmp.Compare(len(b.ids), len(a.ids)), cmp.Compare(a.seat, b.seat))
-	})
-	for _, s := range sides {
-		v.Sides = append(v.Sides, s.ids)
-		v.Fresh = v.Fresh || !s.judged // newcomers that agree with nobody from before
-	}
-	sideOf := func(digest uint32) int {
-		return slices.IndexFunc(sides, func(s side) bool { return s.digest == digest })
-	}
-	v.Mine, v.Against = sideOf(mine), len(sides)
-	for _, p := range posters {
-		for _, q := range posters {
-			parted := p.Judged && q.Judged && p.Side == q.Side && p.Digests[0] != q.Digests[0]
-			if v.Fresh = v.Fresh || parted; parted && p.Digests[0] == mine {
-				v.Against = min(v.Against, sideOf(q.Digests[0]))
-			}
-		}
-	}
-	if v.Against == len(sides) {
-		v.Against = slices.IndexFunc(sides, func(s side) bool { return s.digest != mine })
 	}
 }
 

@@ -29,6 +29,7 @@ type Report struct {
 	Hold      uint8 // milliseconds since it did, or NoEcho
 	Loss      uint8 // of the receiver's packets, in 512ths
 	Refresh   uint8 // the sender's time between updates, in 16ths of a tick
+	Drift     int8  // the sender's correction for its clock, in 256ths of a tick of depth
 	Depth     int64 // of the receiver's inputs at the sender, in 16ths of a tick
 	Confirmed instep.Tick
 }
@@ -73,7 +74,7 @@ func (p *Inputs) Append(buf []byte, salt Salt, near bool) []byte {
 	if p.HasReport {
 		r := &p.Report
 		buf[0] |= flagReport
-		buf = append(buf, r.Number, r.Packets, r.Echo, r.Hold, r.Loss, r.Refresh)
+		buf = append(buf, r.Number, r.Packets, r.Echo, r.Hold, r.Loss, r.Refresh, byte(r.Drift))
 		buf = binary.AppendVarint(buf, r.Depth)
 		buf = binary.AppendVarint(buf, int64(seg.Horizon-r.Confirmed))
 	}
@@ -108,7 +109,7 @@ func (p *Inputs) Parse(packet []byte, salt Salt, known Known) bool {
 	if p.HasReport = flags&flagReport != 0; p.HasReport {
 		p.Report = Report{
 			Number: r.Byte(), Packets: r.Byte(), Echo: r.Byte(), Hold: r.Byte(), Loss: r.Byte(), Refresh: r.Byte(),
-			Depth: r.Signed(), Confirmed: seg.Horizon - instep.Tick(r.Signed()),
+			Drift: int8(r.Byte()), Depth: r.Signed(), Confirmed: seg.Horizon - instep.Tick(r.Signed()),
 		}
 	}
 	seg.Data = r.Rest()
