@@ -42,7 +42,9 @@ type witness struct {
 }
 
 func newWitness(p *peer) *witness {
-	return &witness{peer: p, corruptAt: -1, fired: map[instep.Effect[Spark]]int{}}
+	w := &witness{peer: p, corruptAt: -1, fired: map[instep.Effect[Spark]]int{}}
+	w.steps[0].tick = -1
+	return w
 }
 
 func (w *witness) step(tick instep.Tick) *step { return &w.steps[int(tick)%len(w.steps)] }
@@ -117,7 +119,7 @@ func (w *witness) seal(confirmed instep.Tick) {
 	w.requireLoading(confirmed < w.sealed, "went back from confirmed tick %d to %d", w.sealed, confirmed)
 	for ; w.live && w.sealed < confirmed; w.sealed++ {
 		s := w.step(w.sealed)
-		if w.fresh {
+		if w.fresh && s.tick == w.sealed {
 			w.shadow.Chain, w.fresh = s.before, false
 			if !w.descends(s) {
 				w.peer.violate("took up a state at tick %d that no peer has reached", s.tick)
@@ -136,7 +138,7 @@ func (w *witness) seal(confirmed instep.Tick) {
 // descends reports whether a step is on a state that some peer has confirmed. A
 // peer that carries a match on alone first runs a tick of its own, unseen.
 func (w *witness) descends(s *step) bool {
-	if s.tick == 0 || w.peer.match.confirmedByAny(moment{s.tick, s.before}) {
+	if s.tick == 0 || w.peer.match.corrupted || w.peer.match.confirmedByAny(moment{s.tick, s.before}) {
 		return true
 	}
 	last := w.step(s.tick - 1)

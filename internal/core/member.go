@@ -34,9 +34,9 @@ type member struct {
 	writer  stream.Writer
 	input   []byte
 	sample  []byte
-	notes   []ledger.Note // waiting for a tick to ride on
-	digests []uint32      // likewise
-	changed bool          // an input since the last send
+	notes   []ledger.Note   // waiting for a tick to ride on
+	digests []stream.Digest // likewise
+	changed bool            // an input since the last send
 	twins   float64
 
 	delay    clocksync.Delay

@@ -145,7 +145,7 @@ func (s *Session) confirm() {
 	if s.ended() {
 		checked ^= endedMark
 	}
-	digest, complete := s.ledger.Check.Record(checked)
+	digest, complete := s.ledger.Check.Record(checked, s.ledger.Roster.Stamp)
 	if complete && s.member != nil && tick >= s.member.track.From {
 		s.member.digests = append(s.member.digests, digest)
 	}

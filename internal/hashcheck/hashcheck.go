@@ -10,6 +10,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/roster"
+	"github.com/instep-netcode/instep/internal/stream"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 type Checker struct {
 	From    instep.Tick // the start of the oldest window without a verdict
 	Hashes  []uint64    // this peer's own, of each tick from From on
+	Stamps  []uint8     // the roster's at the end of each whole window of them
 	Posters []Poster
 	Void    instep.Tick // windows that start before it were overtaken by a repair
 	Repairs int64       // that count towards the cap
@@ -32,11 +34,11 @@ type Checker struct {
 // Poster is what one member has posted.
 type Poster struct {
 	ID      roster.ID
-	Seat    instep.Player // its lowest, which breaks ties
-	First   instep.Tick   // the start of the first window that it answers for
-	Digests []uint32      // oldest first
-	Judged  bool          // it has been in a verdict, or started the match
-	Side    uint32        // its digest in that verdict
+	Seat    instep.Player   // its lowest, which breaks ties
+	First   instep.Tick     // the start of the first window that it answers for
+	Digests []stream.Digest // oldest first
+	Judged  bool            // it has been in a verdict, or started the match
+	Side    uint32          // its digest in that verdict
 }
 
 // Add makes a member answer for the windows from its first input on.
@@ -50,7 +52,7 @@ func (c *Checker) Add(m roster.Member) {
 func (c *Checker) Remove(i int) { c.Posters = slices.Delete(c.Posters, i, i+1) }
 
 // Post takes the next digest of the i'th member, unless it has posted too many.
-func (c *Checker) Post(i int, digest uint32) bool {
+func (c *Checker) Post(i int, digest stream.Digest) bool {
 	p := &c.Posters[i]
 	if len(p.Digests) >= maxOpen {
 		return false
@@ -65,16 +67,19 @@ func (c *Checker) Overdue(i int) bool {
 	return len(c.Hashes) >= maxOpen*Window && c.Posters[i].owes(c.From)
 }
 
+func (p *Poster) digest() uint32 { return p.Digests[0].States }
+
 func (p *Poster) owes(from instep.Tick) bool { return p.First <= from && len(p.Digests) == 0 }
 
-// Record takes this peer's hash of the next confirmed tick. If that completes a
-// window, it returns the digest to post.
-func (c *Checker) Record(hash uint64) (digest uint32, complete bool) {
+// Record takes this peer's hash of the next confirmed tick, and the roster's
+// stamp after it. If that completes a window, it returns the digest to post.
+func (c *Checker) Record(hash uint64, stamp uint8) (digest stream.Digest, complete bool) {
 	c.Hashes = append(c.Hashes, hash)
 	if n := len(c.Hashes); n%Window == 0 {
-		return digestOf(c.Hashes[n-Window:]), true
+		c.Stamps = append(c.Stamps, stamp)
+		return stream.Digest{States: digestOf(c.Hashes[n-Window:]), Stamp: stamp}, true
 	}
-	return 0, false
+	return stream.Digest{}, false
 }
 
 func digestOf(hashes []uint64) uint32 {
@@ -105,19 +110,24 @@ func (c *Checker) Judge(buf []uint64) Verdict {
 	var few [instep.MaxSeats]*Poster
 	posters := few[:0]
 	for i := range c.Posters {
-		if c.Posters[i].First <= c.From {
-			posters = append(posters, &c.Posters[i])
+		// A member on its way out may have confirmed inputs that a vote then cut
+		// off. Its stamp shows that, and its digest is of another history.
+		if p := &c.Posters[i]; p.First <= c.From && p.Digests[0].Stamp == c.Stamps[0] && !v.Void {
+			posters = append(posters, p)
 		}
 	}
-	if !v.Void && len(posters) > 0 {
+	if len(posters) > 0 {
 		v.compare(posters)
 	}
 	for _, p := range posters {
-		if !v.Void {
-			p.Judged, p.Side = true, p.Digests[0]
-		}
-		p.Digests = slices.Delete(p.Digests, 0, 1)
+		p.Judged, p.Side = true, p.digest()
 	}
+	for i := range c.Posters {
+		if p := &c.Posters[i]; p.First <= c.From {
+			p.Digests = slices.Delete(p.Digests, 0, 1)
+		}
+	}
+	c.Stamps = slices.Delete(c.Stamps, 0, 1)
 	c.From += Window
 	c.Hashes = slices.Delete(c.Hashes, 0, Window)
 	return v
@@ -134,7 +144,7 @@ func (c *Checker) Repaired(tick instep.Tick) {
 // Sound reports whether a checker from another peer fits a roster at a tick.
 func (c *Checker) Sound(r *roster.Roster, tick instep.Tick) bool {
 	return c.From >= 0 && c.From%Window == 0 && c.From+instep.Tick(len(c.Hashes)) == tick &&
-		len(c.Hashes) <= 2*maxOpen*Window &&
+		len(c.Hashes) <= 2*maxOpen*Window && len(c.Stamps) == len(c.Hashes)/Window &&
 		slices.EqualFunc(c.Posters, r.Members, func(p Poster, m roster.Member) bool {
 			return p.ID == m.ID && len(p.Digests) <= maxOpen
 		})

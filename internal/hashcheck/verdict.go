@@ -36,9 +36,9 @@ type side struct {
 // sidesOf groups members by their oldest digest, the majority first.
 func sidesOf(posters []*Poster) (sides []side) {
 	for _, p := range posters {
-		at := indexOf(sides, p.Digests[0])
+		at := indexOf(sides, p.digest())
 		if at < 0 {
-			at, sides = len(sides), append(sides, side{digest: p.Digests[0], seat: p.Seat})
+			at, sides = len(sides), append(sides, side{digest: p.digest(), seat: p.Seat})
 		}
 		s := &sides[at]
 		s.ids, s.seat, s.judged = append(s.ids, p.ID), min(s.seat, p.Seat), s.judged || p.Judged
@@ -54,8 +54,8 @@ func indexOf(sides []side, digest uint32) int {
 }
 
 func (v *Verdict) compare(posters []*Poster) {
-	mine, first := digestOf(v.Hashes), posters[0].Digests[0]
-	if !slices.ContainsFunc(posters, func(p *Poster) bool { return p.Digests[0] != first }) {
+	mine, first := digestOf(v.Hashes), posters[0].digest()
+	if !slices.ContainsFunc(posters, func(p *Poster) bool { return p.digest() != first }) {
 		if mine != first {
 			v.Mine = -1
 		}
@@ -70,9 +70,9 @@ func (v *Verdict) compare(posters []*Poster) {
 	parted, nearest := false, len(sides)
 	for _, p := range posters {
 		for _, q := range posters {
-			if p.Judged && q.Judged && p.Side == q.Side && p.Digests[0] != q.Digests[0] {
-				if parted = true; p.Digests[0] == mine {
-					nearest = min(nearest, indexOf(sides, q.Digests[0]))
+			if p.Judged && q.Judged && p.Side == q.Side && p.digest() != q.digest() {
+				if parted = true; p.digest() == mine {
+					nearest = min(nearest, indexOf(sides, q.digest()))
 				}
 			}
 		}

@@ -90,7 +90,8 @@ func Found(rules Rules, founders []Applicant) *Ledger {
 func (l *Ledger) Confirmed() instep.Tick { return l.confirmed }
 
 // Horizon returns the first tick that the streams held cannot confirm, as far
-// as the present roster goes. With no open stream that is the next tick.
+// as the present roster goes. With no open stream, those who are left go one
+// tick at a time.
 func (l *Ledger) Horizon() instep.Tick {
 	horizon := never
 	for i, t := range l.Tracks {
@@ -101,7 +102,7 @@ func (l *Ledger) Horizon() instep.Tick {
 	switch {
 	case horizon != never:
 		return horizon
-	case l.heir != nil:
+	case len(l.Tracks) > 0 || l.heir != nil:
 		return l.confirmed + 1
 	}
 	return l.confirmed

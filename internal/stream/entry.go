@@ -18,10 +18,16 @@ const (
 	flagBits = iota
 )
 
+// Digest sums up a window of confirmed ticks.
+type Digest struct {
+	States uint32
+	Stamp  uint8 // of the roster at its end
+}
+
 // Extras is what rides in a stream beside a tick's input.
 type Extras struct {
 	HasDigest bool
-	Digest    uint32 // of the owner's next window of state hashes
+	Digest    Digest // of the owner's next window of state hashes
 	Note      []byte // a change to the match
 }
 
@@ -67,7 +73,7 @@ func (w *Writer) Append(input []byte, extras Extras) (changed bool) {
 
 	flags, body := 0, w.body[:0]
 	if extras.HasDigest {
-		flags, body = flags|flagDigest, binary.LittleEndian.AppendUint32(body, extras.Digest)
+		flags, body = flags|flagDigest, append(binary.LittleEndian.AppendUint32(body, extras.Digest.States), extras.Digest.Stamp)
 	}
 	if extras.Note != nil {
 		flags, body = flags|flagNote, wire.AppendSized(body, extras.Note)
@@ -125,7 +131,7 @@ func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
 	var step Step
 	r := wire.NewReader(f.body)
 	if step.HasDigest = f.flags&flagDigest != 0; step.HasDigest {
-		step.Digest = r.Uint32()
+		step.Digest = Digest{States: r.Uint32(), Stamp: r.Byte()}
 	}
 	if f.flags&flagNote != 0 {
 		step.Note = r.Sized()
