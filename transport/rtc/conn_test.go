@@ -42,12 +42,17 @@ func TestJoinReturnsLinkedToThoseWhoCameFirst(t *testing.T) {
 	assert.Equal(t, []Link{{Peer: a.Self(), State: Connected}}, b.Links())
 }
 
-func TestPeerThatRelaysSaysSo(t *testing.T) {
-	room := newServer(t).room()
-	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+func TestLinkThatThePeerRelaysIsRenewedWhenTheServerRestarts(t *testing.T) {
+	s := newServer(t)
+	a, b := mustJoin(t, s.room(), patient), mustJoin(t, s.room(), patient)
 	require.False(t, awaitState(t, a, Connected).Relayed)
 	b.mesh.tell(a.Self(), message{Kind: kindRelayed, Attempt: 1})
 	until(t, "the link shows as relayed", func() bool { return a.Links()[0].Relayed })
+
+	s.stop()
+	s.start("the first secret")
+	until(t, "a direct link has replaced it", func() bool { return a.Links()[0] == Link{Peer: b.Self(), State: Connected} })
+	exchange(t, a, b)
 }
 
 func TestCloseEndsEveryGoroutine(t *testing.T) {

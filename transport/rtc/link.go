@@ -98,6 +98,11 @@ func (l *link) hurry() {
 		l.abandon()
 	}
 	l.retryAt, l.backoff = time.Time{}, 0
+	// A server that restarted may have taken its TURN relay with it, and the
+	// silence would take seconds to notice.
+	if l.relayed && l.present && l.next == nil {
+		l.begin(time.Now())
+	}
 }
 
 func (l *link) set(state LinkState, err error) {
