@@ -123,9 +123,12 @@ func writeBuffered(w io.Writer, write func(io.Writer) error) error {
 func (r *repairJSON) print(w io.Writer) error {
 	var out strings.Builder
 	for _, l := range r.Lost {
-		if l.To > l.From {
+		switch {
+		case l.To > l.From:
 			fmt.Fprintf(&out, "Lost ticks %d to %d", l.From, l.To-1)
-		} else {
+		case l.Bytes == 0:
+			fmt.Fprintf(&out, "Closed it before tick %d", l.From)
+		default:
 			fmt.Fprintf(&out, "Dropped %d bytes at tick %d", l.Bytes, l.From)
 		}
 		fmt.Fprintf(&out, ": %s.\n", l.Cause)

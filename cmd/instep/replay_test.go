@@ -274,6 +274,9 @@ $`, got.stdout)
 	require.NoError(t, err)
 	assert.Equal(t, broken, string(original))
 
+	const endMark = 15 // bytes
+	assert.Contains(t, invoke(t, whole[:len(whole)-endMark], "replay", "repair", "-").stderr, "Closed it before tick 250: ")
+
 	piped := invoke(t, whole, "replay", "repair", "-", "--json")
 	assert.Equal(t, outcome{stdout: whole, stderr: `{"output":"-","firstTick":0,"nextTick":250,"ticks":250,"lost":[]}` + "\n"}, piped)
 }
