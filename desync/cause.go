@@ -19,8 +19,12 @@ func (t *tester[W, I]) cause(s *script[I], f *failure) string {
 		return t.whyUnrepeatable(s, f)
 	case keptInput:
 		return "the state keeps a slice or map of the frame, whose memory is used again for the next tick. Copy it, with slices.Clone or append."
-	case guessCrashed, rolledBack, reloaded, networked:
+	case guessCrashed, rolledBack, reloaded:
 		return t.whyNotRestored(s)
+	case networked:
+		if f.err == nil && f.crash == nil {
+			return t.whyNotRestored(s)
+		}
 	}
 	return ""
 }

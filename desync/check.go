@@ -151,7 +151,7 @@ func (t *tester[W, I]) recheck(s *script[I]) *failure {
 	}
 	// A short match is cheap, and has had few chances to differ.
 	for range min(4*luckyTries, 4096/(1+s.ticks())) {
-		if f := t.check(s, unrepeatable); f != nil {
+		if f := t.check(s, &failure{fault: unrepeatable}); f != nil {
 			return f
 		}
 	}
@@ -164,18 +164,20 @@ func (t *tester[W, I]) recheck(s *script[I]) *failure {
 	return nil
 }
 
-// check plays s straight, and then in the one way that finds the fault.
-func (t *tester[W, I]) check(s *script[I], kind fault) *failure {
+// check plays s straight, and then in the one way that finds the wanted failure.
+func (t *tester[W, I]) check(s *script[I], wanted *failure) *failure {
 	if f := t.straight(s, nil, nil); f != nil {
 		return f
 	}
-	switch kind {
+	switch wanted.fault {
 	case unrepeatable, keptInput:
 		return t.again(s)
 	case guessCrashed, rolledBack:
 		return t.withRollbacks(s)
 	case reloaded:
 		return t.withReloads(s)
+	case networked:
+		return t.overNetwork(s, wanted.model)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ var headlines = map[fault]string{
 	guessCrashed: "the game panics on a guess",
 	rolledBack:   "a rollback changes the result",
 	reloaded:     "decoding the state into a new world changes the result",
-	networked:    "sessions on a faulty network disagree",
+	networked:    "real sessions on a faulty network fail",
 }
 
 // sides names the two values of each difference.
@@ -46,6 +46,9 @@ var sides = map[fault]string{
 func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurred bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "desync: %s %s\n", headlines[f.fault], s.origin.when(f.tick))
+	if f.model != "" {
+		fmt.Fprintf(&b, "    under %s, where delays move the inputs below to later ticks\n", f.model)
+	}
 	if f.err != nil {
 		fmt.Fprintf(&b, "    %v\n", f.err)
 	}
@@ -53,7 +56,7 @@ func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurre
 		fmt.Fprintf(&b, "    panic: %v\n", f.crash.value)
 		writeLines(&b, f.crash.stack(), shownLines)
 	}
-	if diffs := append(t.fields(f), f.outcomes...); len(diffs) > 0 {
+	if diffs := append(t.fields(f), f.others...); len(diffs) > 0 {
 		writeDifferences(&b, sides[f.fault], diffs)
 	} else if f.got != nil {
 		b.WriteString("    the states are too large to have been kept, so the fields are not known\n")
@@ -114,9 +117,9 @@ func abridge(texts []string, most int) []string {
 	return append(texts[:most:most], fmt.Sprintf("and %d more", len(texts)-most))
 }
 
-// story tells the match up to the failure, with one line for ticks that are alike.
+// story tells the match, with one line for ticks that are alike.
 func (t *tester[W, I]) story(s *script[I], f *failure) (lines []string) {
-	texts := make([]string, min(s.ticks(), max(f.tick+1, 1)))
+	texts := make([]string, s.ticks())
 	for tick := range texts {
 		texts[tick] = t.tickText(s, tick, f.fault)
 	}

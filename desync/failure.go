@@ -30,9 +30,10 @@ type failure struct {
 	fault     fault
 	tick      int
 	want, got []byte             // the states, if they differ; want is empty if the trace did not keep it
-	outcomes  []state.Difference // what differs besides
+	others    []state.Difference // what differs besides, or as a session told it
 	err       error
 	crash     *crash
+	model     model // of the sessions, if it is networked
 }
 
 // like reports whether f and other seem to come from the same bug.

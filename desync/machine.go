@@ -24,7 +24,7 @@ func (t *tester[W, I]) boot(s *script[I]) *machine[W, I] {
 	m.renew(s.match)
 	if s.origin.state != nil {
 		if err := m.value.Decode(s.origin.state); err != nil {
-			panic(err) // Rerun has decoded it before
+			panic(err) // whoever set the origin has decoded it before
 		}
 	}
 	return m

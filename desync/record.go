@@ -97,8 +97,8 @@ func (s *script[I]) takeDetours(meta map[string]string) {
 	}
 }
 
-// load reads the match in a replay. It ignores the recorded states, so the game's
-// struct may have changed since.
+// load reads the match in a replay. From tick 0 it needs no recorded state, so
+// the game's struct may have changed since.
 func (t *tester[W, I]) load(src io.Reader) (*script[I], error) {
 	r, err := replay.NewReader(src)
 	if err != nil {
@@ -109,8 +109,10 @@ func (t *tester[W, I]) load(src io.Reader) (*script[I], error) {
 		var entry *replay.Entry
 		switch entry, err = r.Next(); {
 		case err != nil:
-		case entry.Kind == replay.ResyncEntry, entry.Kind == replay.TurnEntry && entry.Tick != instep.Tick(s.ticks()):
-			err = errors.New("it is not one run of ticks from tick 0")
+		case entry.Kind == replay.ResyncEntry:
+			err = fmt.Errorf("its state is replaced at tick %d", entry.Tick)
+		case entry.Kind == replay.KeyframeEntry && entry.Tick > 0 && s.ticks() == 0:
+			s.origin = origin{entry.Tick, bytes.Clone(entry.State)}
 		case entry.Kind == replay.TurnEntry:
 			err = t.addTurn(s, entry.Turn)
 		}

@@ -72,7 +72,13 @@ func (t *tester[W, I]) rerunSaved(tb testing.TB) {
 		if err != nil {
 			tb.Fatalf("desync: cannot run %s: %v; delete the file if it is of no more use", file, err)
 		}
-		if f := t.recheck(s); f != nil {
+		f := t.recheck(s)
+		for _, m := range models {
+			if f == nil && t.NetworkRuns > 0 {
+				f = t.overNetwork(s, m)
+			}
+		}
+		if f != nil {
 			_, text := t.investigate(s, f, patience)
 			tb.Fatalf("%sfound by running %s\nto repeat: %s", text, file, command(tb, ""))
 		}
@@ -86,8 +92,14 @@ func (t *tester[W, I]) loadSaved(file string) (*script[I], error) {
 	}
 	defer src.Close()
 	s, err := t.load(src)
-	if err == nil && s.width() != t.MaxPlayers {
-		err = fmt.Errorf("it has %d seats, but Config.MaxPlayers is %d", s.width(), t.MaxPlayers)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.origin.tick != 0:
+		return nil, fmt.Errorf("it begins at tick %d, not 0", s.origin.tick)
+	case s.width() != t.MaxPlayers:
+		return nil, fmt.Errorf("it has %d seats, but Config.MaxPlayers is %d", s.width(), t.MaxPlayers)
 	}
-	return s, err
+	s.reseat()
+	return s, nil
 }

@@ -17,9 +17,9 @@ type script[I any] struct {
 	detours []detour // one for each tick
 }
 
-// origin is where a script from a desync report begins. Other scripts have the
-// zero origin, and begin at tick 0 with what newWorld returns. All other ticks
-// in this package count from the origin.
+// origin is where the script of a desync report or of a late joiner begins. With
+// the zero origin it begins at tick 0, with what newWorld returns. A tick that is
+// a plain int counts from the origin.
 type origin struct {
 	tick  instep.Tick
 	state []byte

@@ -82,7 +82,7 @@ func (t *tester[W, I]) reproduce(s *script[I], wanted *failure) *failure {
 		tries = luckyTries
 	}
 	for ; tries > 0 && !t.outOfTime(); tries-- {
-		if f := t.check(s, wanted.fault); f.like(wanted) {
+		if f := t.check(s, wanted); f.like(wanted) {
 			return f
 		}
 	}

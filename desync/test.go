@@ -75,6 +75,11 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 		if f = t.checkAll(s, t.draft(s, &r), &r); f != nil {
 			return s, f, run
 		}
+		if run < t.NetworkRuns {
+			if f = t.overNetwork(s, models[run%len(models)]); f != nil {
+				return s, f, run
+			}
+		}
 		if run == 0 {
 			first, firstTrace, t.trace = s.clone(), t.trace, trace{keepFrom: start}
 		}

@@ -67,7 +67,7 @@ func (t *trace) compare(tick int, world state.Value, got instep.Outcome, kind fa
 	if sameState && want.Ended == got.Ended && slices.Equal(want.Effects, got.Effects) {
 		return nil
 	}
-	f := &failure{fault: kind, tick: tick, outcomes: diffOutcomes(want, got)}
+	f := &failure{fault: kind, tick: tick, others: diffOutcomes(want, got)}
 	if !sameState {
 		f.want, f.got = slices.Clone(t.state(tick)), world.Append(nil)
 	}

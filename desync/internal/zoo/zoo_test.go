@@ -34,9 +34,9 @@ type finding struct {
 }
 
 const (
-	twoRuns  = "two runs of the same match differ"
-	rollback = "a rollback changes the result"
-	kept     = "the state changes after Step has returned"
+	twoRuns = "two runs of the same match differ"
+	undone  = "a rollback changes the result"
+	kept    = "the state changes after Step has returned"
 
 	counter  = "a package variable that counts"
 	chance   = "a few results come up by chance"
@@ -58,7 +58,7 @@ func zoo() []exhibit {
 			test: finding{twoRuns, "Bullets[0].ID", counter, 1}, vet: []string{"global"}, live: "Bullets[0].ID",
 		}, {
 			bug: of(games.NewHitstop), twin: of(zero[games.HitstopFixed]),
-			test: finding{rollback, "X[", "stepping one world changes another", 1}, vet: []string{"global"},
+			test: finding{undone, "X[", "stepping one world changes another", 1}, vet: []string{"global"},
 		}, {
 			// A coarse clock may stand still for as long as shrinking takes.
 			bug: of(zero[games.Cooldown]), twin: of(zero[games.CooldownFixed]),
@@ -68,10 +68,10 @@ func zoo() []exhibit {
 			test: finding{twoRuns, "Damage[", "random numbers that are not from Frame.Rand", 1}, vet: []string{"random"}, live: "Damage[",
 		}, {
 			bug: of(games.NewTurret), twin: of(func() *games.TurretFixed { return (*games.TurretFixed)(games.NewTurret()) }),
-			test: finding{rollback, "Hits[0]", "Step changes target, which is tagged", 1}, live: "Hits[0]",
+			test: finding{undone, "Hits[0]", "Step changes target, which is tagged", 1}, live: "Hits[0]",
 		}, {
 			bug: of(zero[games.Convoy]), twin: of(zero[games.ConvoyFixed]),
-			test: finding{rollback, "Trucks[1].", "Trucks[0].Legs and Trucks[1].Legs share memory", 2},
+			test: finding{undone, "Trucks[1].", "Trucks[0].Legs and Trucks[1].Legs share memory", 2},
 		}, {
 			bug: of(zero[games.Patrol]), twin: of(zero[games.PatrolFixed]),
 			test: finding{kept, "Route[", keeps, 1},
@@ -80,10 +80,10 @@ func zoo() []exhibit {
 			test: finding{kept, "Before[0].Left", keeps, 1},
 		}, {
 			bug: of(games.NewMines), twin: of(func() *games.MinesFixed { return (*games.MinesFixed)(games.NewMines()) }),
-			test: finding{rollback, "Mines[0].Age", capacity + "Mines", 1},
+			test: finding{undone, "Mines[0].Age", capacity + "Mines", 1},
 		}, {
 			bug: of(games.NewRocks), twin: of(func() *games.RocksFixed { return (*games.RocksFixed)(games.NewRocks()) }),
-			test: finding{rollback, "Rocks[0].Size", capacity + "Rocks", 1},
+			test: finding{undone, "Rocks[0].Size", capacity + "Rocks", 1},
 		}, {
 			bug: of(func() *games.Bricks { return games.NewBricks(level) }), twin: of(func() *games.BricksFixed { return games.NewBricksFixed(level) }),
 			test: finding{twoRuns, "Wall[", "every world has the same memory in Wall", 1},
@@ -101,16 +101,16 @@ func zoo() []exhibit {
 			test: finding{twoRuns, "Holder", chance, 1}, vet: []string{"goroutine"},
 		}, {
 			bug: of(zero[games.Fireball]), twin: of(zero[games.FireballFixed]),
-			test: finding{rollback, "Damage[", "Step changes thrown, which is tagged", 3},
+			test: finding{undone, "Damage[", "Step changes thrown, which is tagged", 3},
 		}, {
 			bug: of(zero[games.Fanfare]), twin: of(zero[games.FanfareFixed]),
-			test: finding{rollback, `(effects): "first goal" vs none`, "Step changes played, which is tagged", 1},
+			test: finding{undone, `(effects): "first goal" vs none`, "Step changes played, which is tagged", 1},
 		}, {
 			bug: of(zero[games.Idle]), twin: of(zero[games.IdleFixed]),
-			test: finding{rollback, "(End called): false vs true", "Step changes idle, which is tagged", 1},
+			test: finding{undone, "(End called): false vs true", "Step changes idle, which is tagged", 1},
 		}, {
 			bug: of(games.NewCards), twin: of(games.NewCardsFixed),
-			test: finding{rollback, "Hand[", "the marshalling methods of Deck leave out", 2},
+			test: finding{undone, "Hand[", "the marshalling methods of Deck leave out", 2},
 		}, {
 			bug: of(zero[games.Skater]), twin: of(zero[games.SkaterFixed]),
 			refused: "Skater.Skaters[].Speed", vet: []string{"float"},
