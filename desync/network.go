@@ -69,7 +69,7 @@ func (t *tester[W, I]) overNetwork(s *script[I], m model) (f *failure) {
 		}
 	}()
 	defer catch(&f, progress)
-	r := &room[W, I]{tester: t, script: s, model: m, network: netsim.New(s.match.Seed, faulty), waiting: s.stays()}
+	r := t.newRoom(s, m)
 	if f = r.play(&progress.tick); f != nil {
 		return f
 	}
@@ -79,6 +79,10 @@ func (t *tester[W, I]) overNetwork(s *script[I], m model) (f *failure) {
 		}
 	}
 	return nil
+}
+
+func (t *tester[W, I]) newRoom(s *script[I], m model) *room[W, I] {
+	return &room[W, I]{tester: t, script: s, model: m, network: netsim.New(s.match.Seed, faulty), waiting: s.stays()}
 }
 
 // play runs the match, and keeps confirmed at the most ticks that a peer has confirmed.
