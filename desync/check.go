@@ -14,7 +14,7 @@ func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Ran
 	progress := failure{fault: misuse, tick: start}
 	defer catch(&f, &progress)
 	m := t.boot(s)
-	t.trace.reset()
+	t.trace.reset(s.ticks())
 	t.trace.add(m.value, instep.Outcome{})
 	for tick := range s.ticks() {
 		progress.fault, progress.tick = misuse, tick

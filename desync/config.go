@@ -47,6 +47,7 @@ type Config[W, I any] struct {
 const (
 	defaultRuns  = 40
 	defaultTicks = 600
+	maxTickRate  = 240 // that a session takes
 	maxTicks     = 1 << 20
 )
 
@@ -61,7 +62,7 @@ func (c *Config[W, I]) settle(runs int) error {
 	return errors.Join(
 		within("Players", c.Players, 1, instep.MaxSeats),
 		within("MaxPlayers", c.MaxPlayers, min(c.Players, instep.MaxSeats), instep.MaxSeats),
-		within("TickRate", c.TickRate, 1, 1000),
+		within("TickRate", c.TickRate, 1, maxTickRate),
 		within("Runs", c.Runs, 1, 1<<30),
 		within("Ticks", c.Ticks, 1, maxTicks),
 	)

@@ -18,6 +18,7 @@ const (
 	shownFields = 10
 	shownLines  = 30
 	shownLeaves = 12
+	shownText   = 80
 )
 
 var headlines = map[fault]string{
@@ -177,6 +178,9 @@ func (t *tester[W, I]) inputText(input *I) string {
 	leaves := func(input *I) (texts []string) {
 		all, _ := t.input.Schema().Leaves(t.input.Append(nil, input)) // the encoding is good
 		for path, text := range all {
+			if len(text) > shownText {
+				text = fmt.Sprintf("%.*s...", shownText, text)
+			}
 			texts = append(texts, strings.TrimPrefix(path+": "+text, ": "))
 		}
 		return texts

@@ -121,7 +121,7 @@ func (t *tester[W, I]) predict(input *I) I {
 
 // addDetours draws the guesses and reloads for a match whose inputs are known.
 func (t *tester[W, I]) addDetours(s *script[I], r *fixed.Rand) {
-	w, reloadEvery := s.width(), pick(r, 2, 16, 16, 64)
+	w, reloadEvery := s.width(), pick(r, 4, 16, 32, 64)
 	for tick := range s.detours {
 		s.detours[tick] = detour{Ahead: 1, Reload: r.IntN(reloadEvery) == 0}
 		if r.IntN(8) == 0 {

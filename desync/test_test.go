@@ -52,7 +52,7 @@ func TestASoundGamePassesAndSavesNothing(t *testing.T) {
 	})
 	type config = Config[probe[[]int8], []int8]
 	Test(t, newWorld, config{Runs: 6, NetworkRuns: 6}, config{Players: 1, MaxPlayers: 4, Runs: 12, NetworkRuns: 12},
-		config{Players: 16, Runs: 2, Ticks: 20}, config{TickRate: 5, Runs: 2, Ticks: 1}, config{TickRate: 1000, Runs: 2})
+		config{Players: 16, Runs: 2, Ticks: 20}, config{TickRate: 5, Runs: 2, Ticks: 1}, config{TickRate: maxTickRate, Runs: 2})
 	assert.NoDirExists(t, "testdata")
 }
 
@@ -161,7 +161,7 @@ func TestMistakesInTheTestAreNamed(t *testing.T) {
 		"Config.MaxPlayers is 2; it must be from 3 to 16": {Players: 3, MaxPlayers: 2},
 		"Config.Ticks is -1":                              {Ticks: -1},
 		"Config.Runs is -1":                               {Runs: -1},
-		"Config.TickRate is 1001":                         {TickRate: 1001},
+		"Config.TickRate is 241":                          {TickRate: 241},
 		"Config.Bot and Config.Invariant may only read":   {Invariant: func(w *probe[buttons]) error { w.N++; return nil }},
 		"the test cannot go on at tick 0\n    panic: bot": {Bot: func(*probe[buttons], instep.Player, *fixed.Rand) buttons { panic("bot") }},
 	} {

@@ -30,7 +30,9 @@ type mark struct {
 	ended           bool
 }
 
-func (t *trace) reset() { t.marks, t.effects, t.states = t.marks[:0], t.effects[:0], t.states[:0] }
+func (t *trace) reset(ticks int) {
+	t.marks, t.effects, t.states = slices.Grow(t.marks[:0], 1+ticks), t.effects[:0], t.states[:0]
+}
 
 // ticks returns how many ticks ran.
 func (t *trace) ticks() int { return len(t.marks) - 1 }
@@ -63,7 +65,8 @@ func (t *trace) outcome(tick int) instep.Outcome {
 
 // compare returns how another run's tick differs, or nil.
 func (t *trace) compare(tick int, world state.Value, got instep.Outcome, kind fault) *failure {
-	want, sameState := t.outcome(tick), world.Hash() == t.hash(tick)
+	sameState := world.Hash() == t.hash(tick)
+	want := t.outcome(tick)
 	if sameState && want.Ended == got.Ended && slices.Equal(want.Effects, got.Effects) {
 		return nil
 	}
