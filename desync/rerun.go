@@ -18,8 +18,8 @@ import (
 // neither. Use go test -v to see the log.
 //
 // It then puts those ticks through the checks of [Test], and fails the test with
-// the likely cause if they show the bug on this machine. So a report whose bug
-// has been fixed passes, whichever side was right.
+// the likely cause if they show the bug on this machine. A pass does not prove the
+// bug gone: it may need an earlier tick or another CPU.
 func Rerun[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, file string) []transport.Peer {
 	t.Helper()
 	tester := testers(t, newWorld, nil, 1)[0]
@@ -44,6 +44,8 @@ func Rerun[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, file string)
 	if f != nil {
 		_, text := tester.investigate(s, f, patience)
 		t.Errorf("%sto repeat: %s", text, command(t, ""))
+	} else {
+		t.Log("these ticks alone show no bug on this machine; desync.Test and desync.Golden look further")
 	}
 	return agreed
 }

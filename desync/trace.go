@@ -65,8 +65,7 @@ func (t *trace) outcome(tick int) instep.Outcome {
 
 // compare returns how another run's tick differs, or nil.
 func (t *trace) compare(tick int, world state.Value, got instep.Outcome, kind fault) *failure {
-	sameState := world.Hash() == t.hash(tick)
-	want := t.outcome(tick)
+	want, sameState := t.outcome(tick), world.Hash() == t.hash(tick)
 	if sameState && want.Ended == got.Ended && slices.Equal(want.Effects, got.Effects) {
 		return nil
 	}
