@@ -70,7 +70,7 @@ func (c *Config[W, I]) settle(runs int) error {
 
 func within(name string, value, least, most int) error {
 	if value < least || value > most {
-		return fmt.Errorf("Config.%s is %d; it must be from %d to %d", name, value, least, most)
+		return fmt.Errorf("%s is %d; it must be from %d to %d", "Config."+name, value, least, most)
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package desync
 
 import (
+	"os"
+	"os/exec"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,4 +30,31 @@ func TestAMutatedMoveChangesOneSeatUntilItsNextMove(t *testing.T) {
 	assert.Equal(t, instep.Leaving, row(a.seats, 2, 3)[1])
 	assert.Equal(t, 1, spell().ticks())
 	assert.Equal(t, defaultTicks, spell(make([]byte, 1<<16)...).ticks())
+}
+
+const leakyEnv = "INSTEP_FUZZ_LEAKY"
+
+// FuzzLeaky is meant to fail, in the process that the test below starts.
+func FuzzLeaky(f *testing.F) {
+	if os.Getenv(leakyEnv) == "" {
+		f.Skip("runs under TestFuzzFailsOnABugAndSavesIt")
+	}
+	Fuzz(f, probeOf(leaksB))
+}
+
+func TestFuzzFailsOnABugAndSavesIt(t *testing.T) {
+	if runtime.GOOS == "js" {
+		t.Skip("starts a process")
+	}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	folder := t.TempDir()
+	for _, want := range []string{"saved as testdata/desync/FuzzLeaky/", "found by running testdata/desync/FuzzLeaky/"} {
+		cmd := exec.CommandContext(t.Context(), self, "-test.run=^FuzzLeaky$")
+		cmd.Dir, cmd.Env = folder, append(os.Environ(), leakyEnv+"=1")
+		out, err := cmd.CombinedOutput()
+		require.Error(t, err)
+		assert.Contains(t, string(out), "Step changes hidden")
+		assert.Contains(t, string(out), want)
+	}
 }

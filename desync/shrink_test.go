@@ -42,7 +42,7 @@ func TestInputsShrinkToTheSimplestThatFail(t *testing.T) {
 	}
 	type private struct{ fire, jump bool }
 	trips(t, func(in buttons) bool { return in.A && in.C }, "A: true, C: true")
-	trips(t, func(in private) bool { return in.jump }, "jump: true")
+	trips(t, func(in private) bool { return in.jump && !in.fire }, "jump: true")
 	trips(t, func(in uint16) bool { return in&0x8010 == 0x8010 }, "32784")
 	trips(t, func(in int32) bool { return in >= 1000 }, "1000")
 	trips(t, func(in int8) bool { return in < 0 && -in < 0 }, "-128")
