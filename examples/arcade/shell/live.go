@@ -1,0 +1,330 @@
+//go:build js
+
+package shell
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/browser"
+	"github.com/instep-netcode/instep/examples/arcade/cabinet"
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/netsim"
+)
+
+// patience is how long a match may stall before the page says so.
+const patience = 400 * time.Millisecond
+
+// live is a match that is being played. Bots are peers like any other, with a world,
+// a session and a connection of their own, so the netcode has real work to do even
+// when one person plays alone.
+type live[W, I any] struct {
+	app      *app[W, I]
+	variant  cabinet.Variant
+	spectate bool
+	room     *room           // nil against bots
+	network  *netsim.Network // nil in a room
+
+	me   *station[W] // nil until connected
+	bots []*station[W]
+
+	record   *bytes.Buffer
+	saboteur cabinet.Saboteur
+	closed   bool
+
+	// What the events have said of this match.
+	loading instep.Loading
+	pausing string
+	silent  map[transport.Peer]silence
+	ended   *instep.Ended
+	now     time.Time
+	stalled time.Duration
+}
+
+// station is a peer in this page, and the connection that outlasts its matches.
+type station[W any] struct {
+	cabinet.Peer[W]
+	conn  *netsim.Wrapped
+	seats int
+}
+
+type silence struct {
+	who   string
+	until time.Time
+}
+
+func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
+	variant, err := a.game.Variant(query.Get("variant"))
+	l := &live[W, I]{app: a, variant: variant}
+	if err != nil {
+		return l, err
+	}
+	element("variant").text(variant.Label)
+	l.wire()
+	if name := query.Get("room"); name != "" {
+		flag("mode", "room")
+		l.room, l.spectate = newRoom(a.game.Card, variant, name), query.Has("watch")
+		l.dial(l.enter)
+		return l, nil
+	}
+	flag("mode", "solo")
+	l.network = netsim.New(rand.Uint64(), netsim.LAN)
+	mine := l.network.Join()
+	return l, errors.Join(l.addBots(l.network.Join(), variant.Bots), l.enter(mine))
+}
+
+// wire connects the page's controls.
+func (l *live[W, I]) wire() {
+	on := func(id, event string, handle func()) {
+		l.app.on(element(id), event, func() {
+			if l.me != nil && !l.closed {
+				handle()
+			}
+		})
+	}
+	on("pause", "click", l.togglePause)
+	on("rematch", "click", l.rematch)
+	on("add-bot", "click", func() { l.dial(func(conn transport.Conn) error { return l.addBots(conn, 1) }) })
+	on("save", "click", func() {
+		element("file").link(l.app.game.Name+".replay", l.recording())
+		element("file").Call("click")
+	})
+	on("review", "click", func() { l.app.watch(l.recording()) })
+	on("sabotage", "click", func() { l.saboteur.Arm(func() { l.app.game.Corrupt(l.me.World) }) })
+	element("sabotage").show(l.app.game.Corrupt != nil)
+	for _, slider := range sliders {
+		on(slider, "input", l.setLinks)
+	}
+}
+
+// dial enters the room, which takes a while, and then calls use from the loop.
+func (l *live[W, I]) dial(use func(transport.Conn) error) {
+	go func() {
+		conn, err := l.room.join()
+		l.app.later(func() {
+			switch {
+			case err == nil && l.closed:
+				go conn.Close()
+			case err == nil:
+				err = use(conn)
+			}
+			if err != nil && l.me != nil {
+				toast("The bot cannot join: " + err.Error())
+			} else if err != nil && !l.closed {
+				l.app.err = err
+			}
+		})
+	}()
+}
+
+func (l *live[W, I]) station(conn transport.Conn, seats int) *station[W] {
+	return &station[W]{conn: netsim.Wrap(conn, rand.Uint64(), addedFaults()), seats: seats}
+}
+
+func (l *live[W, I]) stations() []*station[W] {
+	if l.me == nil {
+		return l.bots
+	}
+	return append([]*station[W]{l.me}, l.bots...)
+}
+
+func (l *live[W, I]) setLinks() {
+	for _, s := range l.stations() {
+		s.conn.SetLink(addedFaults())
+	}
+}
+
+func (l *live[W, I]) enter(conn transport.Conn) error { return l.sit(l.station(conn, 1)) }
+
+// sit begins a match for the person at the page.
+func (l *live[W, I]) sit(me *station[W]) (err error) {
+	l.record, l.saboteur = new(bytes.Buffer), cabinet.Saboteur{}
+	l.loading, l.ended, l.silent = instep.Loading{}, nil, map[transport.Peer]silence{}
+	seating := cabinet.Seating{Variant: l.variant.Name, Spectate: l.spectate, Record: l.record}
+	if l.room != nil {
+		seating.Token = l.room.token
+	}
+	autopilot, engaged := l.app.game.Bots(), element("autopilot")
+	peer, err := l.app.game.Join(me.conn, seating, func(world *W, seat instep.Player) I {
+		defer l.app.pad.endTick()
+		if input := l.app.view.Input(); !engaged.checked() {
+			return input
+		}
+		return autopilot(world, seat)
+	})
+	if err != nil {
+		return err
+	}
+	me.Peer, l.me = peer, me
+	l.app.show(peer)
+	_, controllable := peer.Session.(pauser)
+	element("pause").show(controllable && !l.spectate)
+	return nil
+}
+
+func (l *live[W, I]) addBots(conn transport.Conn, seats int) error {
+	return l.seatBots(l.station(conn, seats))
+}
+
+func (l *live[W, I]) seatBots(s *station[W]) (err error) {
+	s.Peer, err = l.app.game.Join(s.conn, cabinet.Seating{Variant: l.variant.Name, Seats: s.seats}, l.app.game.Bots())
+	if err == nil {
+		l.bots = append(l.bots, s)
+	}
+	return err
+}
+
+// rematch starts new sessions on the same connections.
+func (l *live[W, I]) rematch() {
+	for _, s := range l.stations() {
+		s.Session.Close()
+	}
+	bots, err := l.bots, l.sit(l.me)
+	l.bots = nil
+	for _, s := range bots {
+		err = errors.Join(err, l.seatBots(s))
+	}
+	l.app.err = err
+}
+
+type pauser interface {
+	Pause()
+	Unpause()
+}
+
+func (l *live[W, I]) togglePause() {
+	switch session, ok := l.me.Session.(pauser); {
+	case !ok:
+	case l.me.Session.Stats().Phase == instep.PhasePaused:
+		session.Unpause()
+	default:
+		session.Pause()
+	}
+}
+
+// recording returns the replay so far. Until the match is over it lacks an end mark.
+func (l *live[W, I]) recording() []byte {
+	if l.ended != nil {
+		l.me.Session.Close()
+	}
+	return l.record.Bytes()
+}
+
+func (l *live[W, I]) update(r browser.Refresh) error {
+	if l.now = r.Now; l.me == nil {
+		return nil
+	}
+	if l.ended != nil && l.app.pad.Pressed("Enter", PadStart) {
+		l.rematch()
+	} else if l.app.pad.Pressed("KeyP", PadStart) {
+		l.togglePause()
+	}
+	if l.network != nil {
+		l.network.Advance(r.Elapsed)
+	}
+	err := l.me.Session.Update(r.Now)
+	l.updateBots(r.Now)
+	if l.ended != nil {
+		return nil // recording may have closed the session
+	}
+	l.saboteur.Work(l.me.Session)
+	if l.stalled += r.Elapsed; l.me.Session.Stats().Phase != instep.PhaseWaiting {
+		l.stalled = 0
+	}
+	return err
+}
+
+func (l *live[W, I]) updateBots(now time.Time) {
+	l.bots = slices.DeleteFunc(l.bots, func(s *station[W]) bool {
+		err := s.Session.Update(now)
+		for range s.Session.Events() { // nobody is watching
+		}
+		if err == nil || l.room == nil {
+			return false
+		}
+		toast("A bot has gone: " + err.Error())
+		go s.conn.Close()
+		return true
+	})
+}
+
+func (l *live[W, I]) observe(event instep.Event) {
+	switch e := event.(type) {
+	case instep.Started:
+		if len(e.Local) > 0 {
+			toast("You are " + l.app.game.Who(e.Local...) + ".")
+		}
+	case instep.Loading:
+		l.loading = e
+	case instep.Paused:
+		l.pausing = l.app.game.Who(e.By)
+	case instep.Interrupted:
+		if len(e.Players) > 0 {
+			l.silent[e.Peer] = silence{l.app.game.Who(e.Players...), l.now.Add(e.Remaining)}
+		}
+	case instep.Resumed:
+		delete(l.silent, e.Peer)
+	case instep.Left:
+		delete(l.silent, e.Peer)
+	case instep.Resynced:
+		clear(l.silent)
+		l.app.panel.showRepair(e.Tick)
+		toast(fmt.Sprintf("Back in step from tick %d.", e.Tick))
+	case instep.Ended:
+		l.ended = &e
+	}
+}
+
+func (l *live[W, I]) status() status {
+	switch {
+	case l.me == nil:
+		return status{"connecting", "Connecting", "Entering the room, and linking with whoever is there."}
+	case l.ended != nil:
+		return status{"ended", l.app.game.Result(l.me.World), cabinet.Proof(*l.ended)}
+	}
+	switch l.me.Session.Stats().Phase {
+	case instep.PhaseGathering:
+		if l.room == nil {
+			return status{state: "gathering"}
+		}
+		return status{"gathering", "Waiting for players", l.room.advice()}
+	case instep.PhaseLoading:
+		if l.loading.Received < l.loading.Total {
+			return status{"loading", "Loading the match", fmt.Sprintf("%d%% has arrived.", 100*l.loading.Received/l.loading.Total)}
+		}
+		return status{"loading", "Joining the match", "Catching up with the others."}
+	case instep.PhasePaused:
+		return status{"paused", "Paused by " + l.pausing, "Any player can resume, with P."}
+	}
+	var first silence
+	for _, s := range l.silent {
+		if first.who == "" || s.until.Before(first.until) {
+			first = s
+		}
+	}
+	switch {
+	case first.who != "":
+		left := math.Ceil(max(first.until.Sub(l.now).Seconds(), 0))
+		return status{"interrupted", "Lost touch with " + first.who, fmt.Sprintf("The match waits %.0f s more for them.", left)}
+	case l.stalled > patience:
+		return status{"waiting", "Waiting for inputs", "Another player's packets are overdue."}
+	case l.spectate:
+		return status{state: "watching"}
+	}
+	return status{state: "playing"}
+}
+
+func (l *live[W, I]) close() {
+	l.closed = true
+	for _, s := range l.stations() {
+		s.Session.Close()
+		go s.conn.Close()
+	}
+}

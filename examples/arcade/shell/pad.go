@@ -1,0 +1,146 @@
+//go:build js
+
+package shell
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"syscall/js"
+)
+
+// Button names a key as KeyboardEvent.code does, such as "KeyA" and "ArrowUp", or is
+// one of the constants.
+type Button string
+
+// The buttons of the mouse and the gamepad. The left stick presses the directions too.
+const (
+	MouseLeft   Button = "MouseLeft"
+	MouseMiddle Button = "MouseMiddle"
+	MouseRight  Button = "MouseRight"
+	PadA        Button = "PadA"
+	PadB        Button = "PadB"
+	PadX        Button = "PadX"
+	PadY        Button = "PadY"
+	PadL        Button = "PadL"
+	PadR        Button = "PadR"
+	PadStart    Button = "PadStart"
+	PadUp       Button = "PadUp"
+	PadDown     Button = "PadDown"
+	PadLeft     Button = "PadLeft"
+	PadRight    Button = "PadRight"
+)
+
+// standardMapping gives each button's indexes in Gamepad.buttons.
+var standardMapping = map[Button][]int{
+	PadA: {0}, PadB: {1}, PadX: {2}, PadY: {3}, PadL: {4, 6}, PadR: {5, 7}, PadStart: {9},
+	PadUp: {12}, PadDown: {13}, PadLeft: {14}, PadRight: {15},
+}
+
+// Pad is the keyboard, the mouse and the first gamepad.
+type Pad struct {
+	X, Y  float64 // the pointer, in the Scene's units
+	Wheel float64 // notches turned in this refresh, positive towards the user
+
+	held, tapped map[Button]bool
+	pressed      []Button
+	gamepad      bool // one has been connected
+}
+
+func newPad(screen node) *Pad {
+	p := &Pad{X: Width / 2, Y: Height / 2, held: map[Button]bool{}, tapped: map[Button]bool{}}
+	window := node{js.Global()}
+	window.listen("keydown", p.keyDown)
+	window.listen("keyup", func(e js.Value) { p.set(Button(e.Get("code").String()), false) })
+	window.listen("blur", func(js.Value) { clear(p.held) }) // no keyup will come
+	window.listen("gamepadconnected", func(js.Value) { p.gamepad = true })
+
+	point := func(e js.Value) {
+		box := screen.Call("getBoundingClientRect")
+		p.X = (e.Get("clientX").Float() - box.Get("x").Float()) / box.Get("width").Float() * Width
+		p.Y = (e.Get("clientY").Float() - box.Get("y").Float()) / box.Get("height").Float() * Height
+	}
+	click := func(down bool) func(js.Value) {
+		return func(e js.Value) {
+			point(e)
+			if buttons, i := []Button{MouseLeft, MouseMiddle, MouseRight}, e.Get("button").Int(); i < len(buttons) {
+				p.set(buttons[i], down)
+			}
+		}
+	}
+	window.listen("mousemove", point)
+	screen.listen("mousedown", click(true))
+	window.listen("mouseup", click(false))
+	screen.listen("contextmenu", func(e js.Value) { e.Call("preventDefault") })
+	screen.listen("wheel", func(e js.Value) {
+		e.Call("preventDefault")
+		p.Wheel += min(max(e.Get("deltaY").Float()/100, -1), 1)
+	})
+	return p
+}
+
+func (p *Pad) keyDown(e js.Value) {
+	// A control that was reached with Tab keeps its keys. One that was clicked does not.
+	focused := e.Get("target").Call("matches", "input:focus-visible, button:focus-visible, a:focus-visible").Bool()
+	if focused || e.Get("ctrlKey").Bool() || e.Get("metaKey").Bool() || e.Get("altKey").Bool() {
+		return
+	}
+	code := e.Get("code").String()
+	if code == "Space" || strings.HasPrefix(code, "Arrow") {
+		e.Call("preventDefault") // would scroll
+	}
+	p.set(Button(code), true)
+}
+
+func (p *Pad) set(b Button, down bool) {
+	if down && !p.held[b] {
+		p.tapped[b], p.pressed = true, append(p.pressed, b)
+	}
+	p.held[b] = down
+}
+
+// poll reads the gamepad, which sends no events.
+func (p *Pad) poll() {
+	if !p.gamepad {
+		return
+	}
+	down := map[Button]bool{}
+	if pad := js.Global().Get("navigator").Call("getGamepads").Call("find", js.Global().Get("Boolean")); pad.Truthy() {
+		buttons, axes := pad.Get("buttons"), pad.Get("axes")
+		for b, indexes := range standardMapping {
+			down[b] = slices.ContainsFunc(indexes, func(i int) bool {
+				return i < buttons.Length() && buttons.Index(i).Get("pressed").Bool()
+			})
+		}
+		for axis, ends := range [][2]Button{{PadLeft, PadRight}, {PadUp, PadDown}}[:min(2, axes.Length())] {
+			if tilt := axes.Index(axis).Float(); math.Abs(tilt) > 0.45 {
+				down[ends[int(math.Copysign(0.5, tilt)+0.5)]] = true
+			}
+		}
+	}
+	for b := range standardMapping {
+		p.set(b, down[b])
+	}
+}
+
+// Down reports whether any of the buttons is held. A tap that falls between two
+// ticks counts for the second, so that none is lost.
+func (p *Pad) Down(buttons ...Button) bool {
+	return slices.ContainsFunc(buttons, func(b Button) bool { return p.held[b] || p.tapped[b] })
+}
+
+// Held is Down for use in Draw: it leaves out taps that are over.
+func (p *Pad) Held(buttons ...Button) bool {
+	return slices.ContainsFunc(buttons, func(b Button) bool { return p.held[b] })
+}
+
+// Pressed reports whether any of the buttons went down since the last refresh.
+func (p *Pad) Pressed(buttons ...Button) bool {
+	return slices.ContainsFunc(buttons, func(b Button) bool { return slices.Contains(p.pressed, b) })
+}
+
+func (p *Pad) endTick()    { clear(p.tapped) }
+func (p *Pad) endRefresh() { p.pressed, p.Wheel = p.pressed[:0], 0 }
+
+// HasGamepad reports whether a gamepad has been used.
+func (p *Pad) HasGamepad() bool { return p.gamepad }

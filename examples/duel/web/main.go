@@ -1,0 +1,38 @@
+//go:build js
+
+// Web is the duel in a browser. The arcade builds and serves it.
+package main
+
+import (
+	"github.com/instep-netcode/instep/examples/arcade/shell"
+	"github.com/instep-netcode/instep/examples/duel/rules"
+	"github.com/instep-netcode/instep/examples/duel/setup"
+)
+
+func main() {
+	shell.Run(setup.Game, shell.Page[rules.World, rules.Input]{
+		NewView: func(scene *shell.Scene[rules.World]) shell.View[rules.Input] { return &view{Scene: scene} },
+		Help: []shell.Control{
+			{Keys: "A D", Does: "walk; away blocks"},
+			{Keys: "W", Does: "jump"},
+			{Keys: "S", Does: "crouch"},
+			{Keys: "J", Does: "punch; forward throws"},
+			{Keys: "K", Does: "kick"},
+			{Keys: "L", Does: "fireball; with S, uppercut"},
+			{Keys: "B", Does: "hitboxes"},
+			{Keys: "Gamepad", Does: "X, A, B"},
+		},
+	})
+}
+
+func (v *view) Input() rules.Input {
+	return rules.Input{
+		Left:    v.Pad.Down("KeyA", "ArrowLeft", shell.PadLeft),
+		Right:   v.Pad.Down("KeyD", "ArrowRight", shell.PadRight),
+		Up:      v.Pad.Down("KeyW", "ArrowUp", "Space", shell.PadUp),
+		Down:    v.Pad.Down("KeyS", "ArrowDown", shell.PadDown),
+		Punch:   v.Pad.Down("KeyJ", "KeyZ", shell.PadX),
+		Kick:    v.Pad.Down("KeyK", "KeyX", shell.PadA),
+		Special: v.Pad.Down("KeyL", "KeyC", shell.PadB, shell.PadY),
+	}
+}

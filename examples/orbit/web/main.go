@@ -1,0 +1,34 @@
+//go:build js
+
+// Web is orbit in a browser. The arcade builds and serves it.
+package main
+
+import (
+	"github.com/instep-netcode/instep/examples/arcade/shell"
+	"github.com/instep-netcode/instep/examples/orbit/rules"
+	"github.com/instep-netcode/instep/examples/orbit/setup"
+)
+
+func main() {
+	shell.Run(setup.Game, shell.Page[rules.World, rules.Input]{
+		NewView: func(scene *shell.Scene[rules.World]) shell.View[rules.Input] { return &view{Scene: scene} },
+		Help: []shell.Control{
+			{Keys: "A D", Does: "turn"},
+			{Keys: "W", Does: "thrust"},
+			{Keys: "S", Does: "brake"},
+			{Keys: "Space", Does: "fire"},
+			{Keys: "Arrows", Does: "work too"},
+			{Keys: "Gamepad", Does: "A thrusts, B brakes, X fires"},
+		},
+	})
+}
+
+func (v *view) Input() rules.Input {
+	return rules.Input{
+		Left:   v.Pad.Down("KeyA", "ArrowLeft", shell.PadLeft),
+		Right:  v.Pad.Down("KeyD", "ArrowRight", shell.PadRight),
+		Thrust: v.Pad.Down("KeyW", "ArrowUp", shell.PadA, shell.PadL),
+		Brake:  v.Pad.Down("KeyS", "ArrowDown", shell.PadB),
+		Fire:   v.Pad.Down("Space", "KeyJ", shell.PadX, shell.PadR),
+	}
+}
