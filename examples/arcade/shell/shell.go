@@ -9,6 +9,7 @@ package shell
 import (
 	"context"
 	"net/url"
+	"strings"
 	"syscall/js"
 	"time"
 
@@ -86,7 +87,7 @@ func Run[W, I any](game *cabinet.Game[W, I], page Page[W, I]) {
 	a.addControls()
 	a.offerReplays()
 
-	query, _ := url.ParseQuery(js.Global().Get("location").Get("search").Call("slice", 1).String())
+	query, _ := url.ParseQuery(strings.TrimPrefix(js.Global().Get("location").Get("search").String(), "?"))
 	a.source, a.err = newLive(a, query)
 	panic(browser.Loop(context.Background(), a.refresh))
 }

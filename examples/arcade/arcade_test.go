@@ -1,0 +1,148 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/browsertest"
+)
+
+func TestMain(m *testing.M) { browsertest.Main(m) }
+
+var shots = flag.String("shots", "", "save screenshots in this `folder`")
+
+var built = sync.OnceValues(func() (map[string]asset, error) { return build(context.Background(), games, io.Discard) })
+
+// arcade is a server and a browser for one test.
+type arcade struct {
+	t       *testing.T
+	url     string
+	browser *browsertest.Browser
+}
+
+func start(t *testing.T) *arcade {
+	t.Parallel()
+	browsertest.Need(t)
+	return &arcade{t, serve(t), browsertest.Start(t)}
+}
+
+func serve(t *testing.T) (url string) {
+	programs, err := built()
+	require.NoError(t, err)
+	site := newSite(games, programs, nil)
+	server := httptest.NewServer(site)
+	t.Cleanup(func() { site.Close(); server.Close() })
+	return server.URL
+}
+
+// page is a tab that must end the test with nothing in its console.
+type page struct {
+	*browsertest.Tab
+	t *testing.T
+}
+
+func (a *arcade) open(path string) page {
+	p := page{a.browser.Open(a.url + path), a.t}
+	if *shots == "" {
+		p.Do(chromedp.EmulateViewport(480, 1100)) // without a GPU, each pixel costs
+	} else {
+		p.Do(chromedp.EmulateViewport(1360, 800))
+	}
+	a.t.Cleanup(func() { assert.Empty(a.t, p.Console()) })
+	return p
+}
+
+func (p page) text(id string) string {
+	return browsertest.Eval[string](p.Tab, fmt.Sprintf("document.getElementById(%q).textContent", id))
+}
+
+func (p page) click(id string) { p.Do(chromedp.Click(chromedp.CSS("#" + id))) }
+
+// slide moves a slider as a user would.
+func (p page) slide(id string, value int) {
+	browsertest.Eval[bool](p.Tab, fmt.Sprintf(`(e => (e.value = %d, e.dispatchEvent(new Event("input"))))(document.getElementById(%q))`, value, id))
+}
+
+// reach waits until the page is in a state. Failing ends the wait too.
+func (p page) reach(state string) {
+	p.t.Helper()
+	p.Await(fmt.Sprintf(`[%q, "failed"].includes(document.body?.dataset.state)`, state))
+	if state != "failed" {
+		require.NotEqual(p.t, "failed", p.text("state"), p.text("detail"))
+	}
+}
+
+func (p page) tick() int {
+	tick, _ := strconv.Atoi(p.text("tick")) // empty at first
+	return tick
+}
+
+// run waits for some more ticks.
+func (p page) run(ticks int) {
+	p.t.Helper()
+	p.Await(fmt.Sprintf(`document.getElementById("tick").textContent >= %d || ["ended", "failed"].includes(document.body.dataset.state)`, p.tick()+ticks))
+}
+
+// hold keeps a real key down for some ticks. With none, it taps it.
+func (p page) hold(code string, ticks int) {
+	send := func(kind input.DispatchKeyEventType) {
+		_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
+		require.NoError(p.t, err)
+	}
+	send(input.DispatchKeyEventTypeKeyDown)
+	if ticks > 0 {
+		p.run(ticks)
+	}
+	send(input.DispatchKeyEventTypeKeyUp)
+}
+
+// mouse presses or releases a real button at a place on the game's screen, in shares of its size.
+func (p page) mouse(kind input.DispatchMouseEventType, button input.MouseButton, x, y float64) {
+	box := browsertest.Eval[[4]float64](p.Tab, `(b => [b.x, b.y, b.width, b.height])(document.getElementById("screen").getBoundingClientRect())`)
+	p.Do(chromedp.MouseEvent(kind, box[0]+x*box[2], box[1]+y*box[3], chromedp.ButtonType(button), chromedp.ClickCount(1)))
+	p.run(2)
+}
+
+// fetch returns what a download link offers.
+func (p page) fetch(id string) []byte {
+	p.Await(fmt.Sprintf("document.getElementById(%q).href", id))
+	return browsertest.Eval[[]byte](p.Tab, fmt.Sprintf(`fetch(document.getElementById(%q).href).then(r => r.arrayBuffer())
+		.then(b => btoa(Array.from(new Uint8Array(b), c => String.fromCharCode(c)).join("")))`, id))
+}
+
+// replay presses the download button, but keeps the file out of the user's folders.
+func (p page) replay() []byte {
+	browsertest.Eval[bool](p.Tab, `!(document.getElementById("file").onclick = () => false)`)
+	p.click("save")
+	return p.fetch("file")
+}
+
+// proof waits for the end of the match, and returns its last tick and hash.
+func (p page) proof() string {
+	p.t.Helper()
+	p.reach("ended")
+	require.Regexp(p.t, `^Final tick \d{3,}, state hash [0-9a-f]{16}$`, p.text("detail"))
+	return p.text("detail")
+}
+
+func (p page) shot(name string) {
+	if *shots != "" {
+		picture := browsertest.Run(p.Tab, chromedp.CaptureScreenshot())
+		require.NoError(p.t, os.WriteFile(filepath.Join(*shots, name+".png"), picture, 0o644))
+	}
+}

@@ -1,0 +1,219 @@
+//go:build !js
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	duel "github.com/instep-netcode/instep/examples/duel/rules"
+	orbit "github.com/instep-netcode/instep/examples/orbit/rules"
+	skirmish "github.com/instep-netcode/instep/examples/skirmish/rules"
+	"github.com/instep-netcode/instep/examples/skirmish/setup"
+	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/transport/rtc"
+)
+
+// inputsOf returns what a seat gave in each tick of a replay.
+func inputsOf[I any](t *testing.T, file []byte, seat int) []I {
+	reader, err := replay.NewReader(bytes.NewReader(file))
+	require.NoError(t, err)
+	var inputs []I
+	for {
+		entry, err := reader.Next()
+		if errors.Is(err, io.EOF) || errors.Is(err, replay.ErrIncomplete) {
+			return inputs
+		}
+		require.NoError(t, err)
+		if entry.Kind == replay.TurnEntry && entry.Turn.Seats[seat].Held() {
+			inputs = append(inputs, *new(I))
+			value, err := state.Of(&inputs[len(inputs)-1])
+			require.NoError(t, err)
+			require.NoError(t, value.Decode(entry.Turn.Inputs[seat]))
+		}
+	}
+}
+
+func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
+	a := start(t)
+	const name = `<img src=x> & $(café)`
+	room := "/duel/?variant=short&room=" + url.QueryEscape(name)
+	blue := a.open(room)
+	blue.reach("gathering")
+	assert.Equal(t, name, blue.text("room"))
+	assert.Contains(t, blue.text("command"), "/rooms/duel-%3Cimg%20src%3Dx%3E%20%26%20%24%28caf%C3%A9%29 -length short")
+	blue.shot("gathering")
+	spectator := a.open(room + "&watch")
+	spectator.reach("gathering")
+	gold := a.open(strings.TrimPrefix(blue.text("invite"), a.url))
+	blue.reach("playing")
+	gold.reach("playing")
+	spectator.reach("watching")
+
+	blue.slide("latency", 60)
+	blue.hold("KeyD", 70)
+	blue.hold("KeyJ", 0)
+	gold.hold("KeyK", 0)
+	blue.hold("KeyP", 0)
+	gold.reach("paused")
+	assert.Equal(t, "Paused by Blue", gold.text("headline"))
+	gold.shot("paused")
+	gold.click("pause")
+	blue.reach("playing")
+
+	// The match cannot end unless the hidden tab goes on giving inputs.
+	gold.Hide()
+	proof := blue.proof()
+	assert.Equal(t, proof, gold.proof())
+	assert.Equal(t, proof, spectator.proof())
+	assert.NotContains(t, blue.text("headline"), "forfeit")
+	gold.Show()
+	blue.shot("ended")
+
+	file := spectator.replay()
+	_, err := replay.Verify(duel.New(duel.Short()), bytes.NewReader(file))
+	require.NoError(t, err)
+	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Right: true})
+	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Punch: true})
+	assert.Contains(t, inputsOf[duel.Input](t, file, 1), duel.Input{Kick: true})
+
+	blue.click("rematch")
+	blue.reach("gathering")
+	gold.click("rematch")
+	blue.reach("playing")
+}
+
+func TestBrowserAndNativeEndAlikeAndTheReplayScrubs(t *testing.T) {
+	a := start(t)
+	p := a.open("/skirmish/?variant=short&room=mixed")
+	p.reach("gathering")
+	var said strings.Builder
+	done := make(chan error, 1)
+	room := strings.Fields(p.text("command"))[4]
+	go func() { done <- setup.Game.PlayBot(t.Context(), room, rtc.Config{}, "short", &said) }()
+	p.reach("playing")
+
+	p.mouse(chromedp.MousePressed, input.MouseButtonLeft, 0.01, 0.08)
+	p.mouse(chromedp.MouseReleased, input.MouseButtonLeft, 0.7, 0.95)
+	p.mouse(chromedp.MousePressed, input.MouseButtonRight, 0.5, 0.9)
+	p.mouse(chromedp.MouseReleased, input.MouseButtonRight, 0.5, 0.9)
+	p.run(30)
+	p.shot("selected")
+	p.hold("KeyH", 0)
+	proof := p.proof()
+	require.NoError(t, <-done)
+	assert.Contains(t, said.String(), proof)
+
+	file := p.replay()
+	var orders []string
+	for _, in := range inputsOf[skirmish.Input](t, file, 0) {
+		for _, order := range in.Orders {
+			orders = append(orders, fmt.Sprint(order.Verb, len(order.Units)))
+		}
+	}
+	assert.Equal(t, []string{fmt.Sprint(skirmish.Attack, 60), fmt.Sprint(skirmish.Hold, 60)}, orders)
+
+	upload := func(data []byte) {
+		path := filepath.Join(t.TempDir(), "my.replay")
+		require.NoError(t, os.WriteFile(path, data, 0o600))
+		p.Do(chromedp.SetUploadFiles(chromedp.CSS("#open"), []string{path}))
+	}
+	upload([]byte("this is no replay at all"))
+	p.Await(`document.getElementById("toasts").textContent.includes("wrong kind of file")`)
+	upload(file)
+	p.reach("replaying")
+	p.click("play")
+	p.reach("stopped")
+	p.slide("scrub", 200)
+	p.Await(`document.getElementById("tick").textContent == 200`)
+	p.click("step")
+	p.Await(`document.getElementById("tick").textContent == 201`)
+	p.shot("replay")
+	p.slide("scrub", 1e6)
+	p.Await(fmt.Sprintf(`%q.endsWith(document.getElementById("hash").textContent)`, proof))
+}
+
+func TestEachGamePlaysABotAndNamesAnInjectedDesync(t *testing.T) {
+	for game, field := range map[string]string{"duel": "Clock", "skirmish": "Sides[0].Score", "orbit": "Moons[2].Radius"} {
+		t.Run(game, func(t *testing.T) {
+			p := start(t).open("/")
+			p.shot("front")
+			p.click(game + " .primary")
+			p.reach("playing")
+			p.click("autopilot")
+			p.slide("latency", 30)
+			p.slide("loss", 5)
+			p.run(90)
+			assert.Greater(t, browsertest.Eval[int](p.Tab, `(c => new Set(new Uint32Array(c.getContext("2d")
+				.getImageData(0, 0, c.width, c.height).data.buffer)).size)(document.getElementById("screen"))`), 500, "colors on the screen")
+
+			p.click("sabotage")
+			p.Await(`document.getElementById("repair").textContent`)
+			assert.Contains(t, p.text("fields"), field)
+			_, err := replay.ReadReport(bytes.NewReader(p.fetch("report")))
+			require.NoError(t, err)
+			p.run(30)
+			p.reach("playing")
+			p.shot("desync-" + game)
+		})
+	}
+}
+
+func TestAPlayerDropsInAndAReloadWinsTheSeatBack(t *testing.T) {
+	a := start(t)
+	first := a.open("/orbit/?room=r")
+	first.reach("playing")
+	first.run(30)
+	second := a.open("/orbit/?room=r")
+	second.reach("playing")
+	const seated = `document.getElementById("toasts").textContent.includes("You are Gold")`
+	second.Await(seated)
+
+	second.Do(chromedp.Reload())
+	first.shot("interrupted")
+	second.shot("loading")
+	second.Await(seated)
+	second.reach("playing")
+
+	// A gamepad cannot be plugged in here, so the page is shown one with X held.
+	browsertest.Eval[bool](second.Tab, `navigator.getGamepads = () => [null, {axes: [-1, 0], buttons: [0, 0, 1].map(pressed => ({pressed: !!pressed}))}];
+		dispatchEvent(new Event("gamepadconnected"))`)
+	second.run(240)
+	assert.True(t, slices.Contains(inputsOf[orbit.Input](t, first.replay(), 1), orbit.Input{Left: true, Fire: true}))
+}
+
+func TestFailuresAreToldInWords(t *testing.T) {
+	a := start(t)
+	p := a.open("/duel/?variant=nope")
+	p.reach("failed")
+	assert.Equal(t, `duel has no variant "nope"; use one of full, short`, p.text("detail"))
+	p.shot("failed")
+
+	p.Do(chromedp.Navigate(a.url + "/duel/?room=busy"))
+	p.reach("gathering")
+	p.click("add-bot")
+	p.reach("playing")
+	late := a.open("/duel/?room=busy&variant=short")
+	late.reach("failed")
+	assert.Equal(t, "This room plays another variant or version", late.text("headline"))
+	late.Do(chromedp.Navigate(a.url + "/duel/?room=busy"))
+	late.reach("full")
+	late.shot("full")
+	late.click("watch")
+	late.reach("watching")
+}
