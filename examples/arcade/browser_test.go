@@ -56,7 +56,7 @@ func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
 	blue := a.open(room)
 	blue.reach("gathering")
 	assert.Equal(t, name, blue.text("room"))
-	assert.Contains(t, blue.text("command"), "/rooms/duel-%3Cimg%20src%3Dx%3E%20%26%20%24%28caf%C3%A9%29 -length short")
+	assert.Contains(t, blue.text("command"), "/rooms/duel-%3Cimg%20src%3Dx%3E%20%26%20%24%28caf%C3%A9%29 -length short -repair")
 	blue.shot("gathering")
 	spectator := a.open(room + "&watch")
 	spectator.reach("gathering")

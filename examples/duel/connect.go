@@ -42,9 +42,14 @@ func (p *peer) connect(ctx context.Context, room room, opts *options, record io.
 	if link, ok := links[opts.net]; ok {
 		conn = netsim.Wrap(conn, rand.Uint64(), link)
 	}
+	onDesync := instep.StopOnDesync
+	if opts.repair {
+		onDesync = instep.RepairOnDesync
+	}
 	p.session, err = modes[opts.mode](p, conn, instep.Match{
 		Players:  2,
 		Version:  rules.Version,
+		OnDesync: onDesync,
 		Spectate: p.part == watching,
 		Record:   record,
 	})

@@ -91,6 +91,9 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 		m.peers = append(m.peers, newPeer(byBot, opts))
 	} else {
 		m.invite = fmt.Sprintf("-join %s -mode %s -length %s", place.invite, opts.mode, opts.length)
+		if opts.repair {
+			m.invite += " -repair"
+		}
 		if opts.password != "" {
 			m.invite += "\nand the -password"
 		}
@@ -119,7 +122,7 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 // advise adds to a session's error the flags that bear on it.
 func advise(err error, opts *options) error {
 	if _, ok := errors.AsType[*instep.MismatchError](err); ok {
-		return fmt.Errorf("%w (here: -mode %s -length %s)", err, opts.mode, opts.length)
+		return fmt.Errorf("%w (here: -mode %s -length %s -repair=%t)", err, opts.mode, opts.length, opts.repair)
 	}
 	if errors.Is(err, instep.ErrFull) && opts.play != watching {
 		return fmt.Errorf("%w; use -play watch to look on", err)

@@ -105,8 +105,8 @@ func TestWholeMatches(t *testing.T) {
 }
 
 func TestAnInterruptedPlayerForfeits(t *testing.T) {
-	host := start(t, "-host", "127.0.0.1:0")
-	guest := start(t, "-join", host.await(roomPattern))
+	host := start(t, "-host", "127.0.0.1:0", "-length", "short")
+	guest := start(t, "-join", host.await(roomPattern), "-length", "short")
 	guest.await("fight!")
 	guest.interrupt()
 	guest.exits(statusInterrupted)

@@ -16,6 +16,7 @@ import (
 	"github.com/instep-netcode/instep/examples/duel/bot"
 	"github.com/instep-netcode/instep/examples/duel/rules"
 	"github.com/instep-netcode/instep/examples/duel/screen"
+	"github.com/instep-netcode/instep/examples/internal/iceflag"
 	"github.com/instep-netcode/instep/transport/netsim"
 	"github.com/instep-netcode/instep/transport/rtc"
 )
@@ -56,6 +57,7 @@ type options struct {
 	host, join, password           string
 	ice                            []rtc.ICEServer
 	record, replay                 string
+	repair                         bool
 }
 
 // bothSides reports whether this process runs both players' peers.
@@ -80,7 +82,8 @@ func parseOptions(args []string, con console) (*options, error) {
 	flags.StringVar(&o.host, "host", "", "serve signalling at this `address`, and take one side")
 	flags.StringVar(&o.join, "join", "", "take one side in the room at this `URL`")
 	flags.StringVar(&o.password, "password", "", "the room's `password`")
-	flags.Func("ice", "a STUN or TURN `server`, as stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT; may be repeated", o.addICE)
+	iceflag.Var(flags, &o.ice)
+	flags.BoolVar(&o.repair, "repair", false, "repair a desync and play on, as the arcade does, instead of stopping")
 	flags.StringVar(&o.record, "record", "", "write a replay to this new `file`")
 	flags.StringVar(&o.replay, "replay", "", "play back this `file`")
 
@@ -127,25 +130,5 @@ func (o *options) check(flags *flag.FlagSet, con console) error {
 	case o.play == byKeys && !con.playable():
 		return errors.New("-play keys needs a terminal for both input and output; use -play bot")
 	}
-	return nil
-}
-
-func (o *options) addICE(text string) error {
-	scheme, address, _ := strings.Cut(text, ":")
-	var server rtc.ICEServer
-	if at := strings.LastIndex(address, "@"); at >= 0 {
-		// Short-lived TURN user names contain a colon themselves.
-		if colon := strings.LastIndex(address[:at], ":"); colon >= 0 {
-			server.Username, server.Credential = address[:colon], address[colon+1:at]
-		}
-		address = address[at+1:]
-	}
-	stun := scheme == "stun" || scheme == "stuns"
-	turn := (scheme == "turn" || scheme == "turns") && server.Username != ""
-	if !stun && !turn || address == "" || strings.HasPrefix(address, "/") {
-		return errors.New("write it as stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT")
-	}
-	server.URLs = []string{scheme + ":" + address}
-	o.ice = append(o.ice, server)
 	return nil
 }

@@ -38,6 +38,10 @@ func narrate(out io.Writer, event instep.Event) {
 		say(e.Tick, e.Status, "Round %d: %s", e.Value.Round, verdict(e.Value.Winner, e.Value.Ending))
 	case instep.Left:
 		say(e.Tick, instep.Confirmed, "%s has left: %v", screen.Names[e.Player], e.Reason)
+	case instep.Desynced:
+		say(e.Tick, instep.Confirmed, "%v", e)
+	case instep.Resynced:
+		say(e.Tick, instep.Confirmed, "Back in step")
 	case instep.RecordFailed:
 		fmt.Fprintln(out, "The match goes on unrecorded:", e.Err)
 	}

@@ -134,10 +134,12 @@ func (p *plot) draw(c *canvas.Canvas, top float64) {
 	c.Text(fmt.Sprintf(p.format, p.values[len(p.values)-1]), plotWidth, top+8, 11, canvas.Right, p.color)
 
 	low, high := min(p.low, slices.Min(p.values)), max(p.high, slices.Max(p.values))
+	margin := (high - low) / 10
+	low, high = low-margin, high+margin
 	bottom, left := top+heading+height, plotWidth*float64(samples-len(p.values))/(samples-1)
 	trace := func() {
 		for i, value := range p.values {
-			c.LineTo(left+plotWidth*float64(i)/(samples-1), bottom-2-(height-4)*(value-low)/(high-low))
+			c.LineTo(left+plotWidth*float64(i)/(samples-1), bottom-height*(value-low)/(high-low))
 		}
 	}
 	c.MoveTo(left, bottom)

@@ -17,7 +17,7 @@ import (
 )
 
 func TestNoDesync(t *testing.T) {
-	settings := rules.Settings{Wins: 2, Seconds: 5, Health: 25}
+	settings := rules.Settings{Wins: 2, Seconds: 5, Health: 25, Grace: 1}
 	newWorld := func() *rules.World { return rules.New(settings) }
 	desync.Test(t, newWorld, desync.Config[rules.World, rules.Input]{Ticks: settings.MaxTicks(), Invariant: sound})
 }
@@ -53,5 +53,5 @@ func TestGoldenDuelHasTheSameBitsOnEveryCPU(t *testing.T) {
 		outcome := sim.Step([]rules.Input{left.Input(w, 0), right.Input(w, 1)}, nil)
 		fmt.Fprintln(digest, codec.Hash(w), outcome.Effects)
 	}
-	assert.Equal(t, "2547 ticks, rounds [2 0], digest 0ab0e9cc19e763bf", fmt.Sprintf("%d ticks, rounds %v, digest %016x", sim.Tick(), w.Wins, digest.Sum64()))
+	assert.Equal(t, "2547 ticks, rounds [2 0], digest e0fa75e882548144", fmt.Sprintf("%d ticks, rounds %v, digest %016x", sim.Tick(), w.Wins, digest.Sum64()))
 }

@@ -158,6 +158,25 @@ func TestLeavingForfeitsUnlessTheMatchIsDecided(t *testing.T) {
 	assert.EqualValues(t, 0, b.Winner)
 }
 
+func TestALeaverMayComeBackWithinTheGrace(t *testing.T) {
+	b := newBout(rules.Settings{Wins: 1, Seconds: 10, Health: 5, Grace: 1}, 25)
+	away := func(ticks int) {
+		b.step(make([]input, 2), []instep.Seat{instep.Leaving, instep.Playing})
+		for range ticks - 1 {
+			b.step(make([]input, 2), []instep.Seat{instep.Empty, instep.Playing})
+		}
+	}
+	clock := b.Clock
+	away(rules.TickRate)
+	b.step(make([]input, 2), []instep.Seat{instep.Joining, instep.Playing})
+	assert.Equal(t, clock-1, b.Clock)
+	assert.False(t, b.ended)
+
+	away(rules.TickRate + 1)
+	assert.True(t, b.ended)
+	assert.EqualValues(t, 1, b.Winner)
+}
+
 func TestNeitherSeatHasAnEdge(t *testing.T) {
 	mirror := func(in input) input {
 		in.Left, in.Right = in.Right, in.Left

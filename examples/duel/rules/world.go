@@ -38,15 +38,16 @@ type Settings struct {
 	Wins    int // rounds needed to win the match
 	Seconds int // a round's time limit
 	Health  int
+	Grace   int // seconds for which the fight waits for a player who has left
 }
 
 // Full returns the settings for a best of three.
-func Full() Settings { return Settings{Wins: 2, Seconds: 60, Health: 100} }
+func Full() Settings { return Settings{Wins: 2, Seconds: 60, Health: 100, Grace: 15} }
 
 // Short returns the settings for one round that is over within 13 seconds.
 func Short() Settings { return Settings{Wins: 1, Seconds: 10, Health: 50} }
 
-// MaxTicks returns the most ticks that a match can last.
+// MaxTicks returns the most ticks that a match can last if nobody leaves.
 func (s Settings) MaxTicks() int {
 	return (2*s.Wins - 1) * (IntroTicks + s.Seconds*TickRate + OutroTicks)
 }
@@ -84,6 +85,7 @@ type World struct {
 	Age    int // ticks spent in Phase
 	Clock  int // ticks left to fight
 	Freeze int // ticks for which a blow holds the action still
+	Absent int // ticks for which a seat has stood empty; nothing moves meanwhile
 
 	Winner instep.Player // of the round during Outro, and of the match once Over
 	Ending Ending
@@ -99,12 +101,17 @@ func New(settings Settings) *World {
 // SecondsLeft returns what the round's timer shows.
 func (w *World) SecondsLeft() int { return (w.Clock + TickRate - 1) / TickRate }
 
+// GraceLeft returns the seconds until an Absent player forfeits.
+func (w *World) GraceLeft() int { return w.Settings.Grace - w.Absent/TickRate }
+
 // Step advances the match by one tick.
 func (w *World) Step(f instep.Frame[Input]) {
 	var inputs [2]Input
 	copy(inputs[:], f.Inputs)
+	if w.awaitLeaver(f) {
+		return
+	}
 	w.Age++
-	w.forfeit(f)
 
 	switch w.Phase {
 	case Intro:
@@ -203,20 +210,26 @@ func (w *World) nextRound() {
 	w.enter(Over)
 }
 
-// forfeit gives an undecided match to the player who stays.
-func (w *World) forfeit(f instep.Frame[Input]) {
+// awaitLeaver reports whether the fight stands still for a player who may come back,
+// as after a page reload. Then it gives an undecided match to the one who stays.
+func (w *World) awaitLeaver(f instep.Frame[Input]) bool {
 	stays := [2]int{1, 1}
 	for p, seat := range f.Seats[:min(2, len(f.Seats))] {
-		if seat == instep.Leaving {
+		if seat == instep.Leaving || seat == instep.Empty && w.Absent > 0 {
 			stays[p] = 0
 		}
 	}
 	if stays == [2]int{1, 1} || w.Phase == Over || w.decided() {
-		return
+		w.Absent = 0
+		return false
 	}
-	w.Winner, w.Ending = ahead(stays[0], stays[1]), Forfeit
+	if w.Absent++; w.Absent <= w.Settings.Grace*TickRate {
+		return true
+	}
+	w.Winner, w.Ending, w.Absent = ahead(stays[0], stays[1]), Forfeit, 0
 	w.enter(Over)
 	instep.Emit(f, RoundOver{w.Round, w.Winner, w.Ending})
+	return false
 }
 
 // ahead returns the seat with the higher score.

@@ -112,6 +112,8 @@ func (s *Scene) draw(c *canvas, w *rules.World, tick instep.Tick) {
 
 func headline(w *rules.World) (string, color) {
 	switch {
+	case w.Absent > 0:
+		return fmt.Sprint("WAIT ", w.GraceLeft()), white
 	case w.Phase == rules.Intro:
 		return fmt.Sprint("ROUND ", w.Round), white
 	case w.Phase == rules.Fight && w.Age < 30:

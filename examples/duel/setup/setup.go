@@ -21,7 +21,7 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 			{Name: "full", Label: "Best of three", Bots: 1},
 			{Name: "short", Label: "One quick round", Bots: 1},
 		},
-		Flags: "-length %s",
+		Flags: "-length %s -repair",
 	},
 	New: func(variant string) (*rules.World, instep.Match, error) {
 		settings := rules.Full()

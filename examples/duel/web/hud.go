@@ -21,7 +21,9 @@ func (v *view) hud() {
 	v.standing(0, -1, canvas.Left)
 	v.standing(1, 1, canvas.Right)
 	c.Text(fmt.Sprint(v.World.SecondsLeft()), middle, 58, 52, canvas.Center, canvas.White)
-	if words := v.call(); words != "" && v.Session.Tick() > 0 {
+	if v.World.Absent > 0 {
+		c.Text(fmt.Sprintf("A player has left, and has %d s to come back", v.World.GraceLeft()), middle, 200, 36, canvas.Center, canvas.White)
+	} else if words := v.call(); words != "" && v.Session.Tick() > 0 {
 		size := 96 + 60/float64(1+v.World.Age)
 		c.Text(words, middle+5, 255, size, canvas.Center, ink.Fade(0.7))
 		c.Text(words, middle, 250, size, canvas.Center, canvas.White)

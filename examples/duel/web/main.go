@@ -13,12 +13,13 @@ func main() {
 	shell.Run(setup.Game, shell.Page[rules.World, rules.Input]{
 		NewView: func(scene *shell.Scene[rules.World]) shell.View[rules.Input] { return &view{Scene: scene} },
 		Help: []shell.Control{
-			{Keys: "A D", Does: "walk; away blocks"},
+			{Keys: "A D", Does: "walk, block"},
 			{Keys: "W", Does: "jump"},
 			{Keys: "S", Does: "crouch"},
-			{Keys: "J", Does: "punch; forward throws"},
+			{Keys: "J", Does: "punch, throw"},
 			{Keys: "K", Does: "kick"},
-			{Keys: "L", Does: "fireball; with S, uppercut"},
+			{Keys: "L", Does: "fireball"},
+			{Keys: "S L", Does: "uppercut"},
 			{Keys: "B", Does: "hitboxes"},
 			{Keys: "Gamepad", Does: "X, A, B"},
 		},

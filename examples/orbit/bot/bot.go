@@ -15,14 +15,16 @@ const (
 	fightingRange = 300 * fixed.One
 	firingRange   = 560 * fixed.One
 	berth         = 50 * fixed.One // that it gives the planet and the moons
-	aimError      = fixed.One / 5  // radians, either way
+	overheated    = fixed.One * 9 / 10
+	aimError      = fixed.One / 5 // radians, either way
 )
 
 // Bot flies one ship: at the nearest enemy, and round whatever is in the way.
 type Bot struct {
-	rand fixed.Rand
-	held rules.Input
-	wait int
+	rand    fixed.Rand
+	held    rules.Input
+	wait    int
+	fleeing bool // to make room for another pass
 }
 
 // New returns a bot. The same seed against the same play gives the same inputs.
@@ -52,9 +54,15 @@ func (b *Bot) think(w *rules.World, me *rules.Ship) rules.Input {
 		return in
 	}
 	distance := prey.Pos.Dist(me.Pos)
+	b.fleeing = distance < fightingRange/2 || me.Heat > overheated || b.fleeing && distance < fightingRange && me.Heat > overheated/3
+	if b.fleeing {
+		in, off := turn(me, me.Pos.Sub(prey.Pos).Angle()+fixed.Half)
+		in.Thrust = off < fixed.HalfPi
+		return in
+	}
 	lead := prey.Vel.Sub(me.Vel).Mul(distance.Div(rules.ShotSpeed))
 	in, off := turn(me, prey.Pos.Add(lead).Sub(me.Pos).Angle()+b.rand.Range(-aimError, aimError))
-	in.Thrust = off < fixed.One && (distance > fightingRange || b.rand.IntN(4) == 0)
+	in.Thrust = off < fixed.One && (distance > fightingRange || b.rand.IntN(6) == 0)
 	in.Fire = off < fixed.One/4 && distance < firingRange
 	return in
 }

@@ -13,10 +13,11 @@ const (
 	// ShotSpeed is how fast a shot leaves its ship.
 	ShotSpeed = 760 * fixed.One
 
-	hitRadius  = 24 * fixed.One // a little generous
-	thrust     = 620 * fixed.One
-	turnRate   = 4 * fixed.One
-	crashSpeed = 170 * fixed.One
+	hitRadius    = 24 * fixed.One // a little generous
+	thrust       = 620 * fixed.One
+	turnRate     = 4 * fixed.One
+	partingSpeed = 260 * fixed.One // of two ships that have touched
+	crashSpeed   = 170 * fixed.One
 
 	// The share of its speed that a ship keeps in a 60th of a second.
 	drag      = fixed.One * 983 / 1000
@@ -125,6 +126,23 @@ func (s *Ship) bounce(bodies []fixed.Circle) (impact fixed.Num) {
 		rebound(s.Pos.Normalize().Neg())
 	}
 	return impact
+}
+
+// jostle bounces ships off each other, without harm.
+func (w *World) jostle() {
+	for i := range w.Ships {
+		for j := range i {
+			a, b := &w.Ships[i], &w.Ships[j]
+			if !a.Alive() || !b.Alive() {
+				continue
+			}
+			if gap := a.Pos.Sub(b.Pos); gap.Len() < 2*hitRadius {
+				normal := gap.Normalize()
+				kick := normal.Mul(max(partingSpeed-a.Vel.Sub(b.Vel).Dot(normal), 0) / 2)
+				a.Vel, b.Vel = a.Vel.Add(kick), b.Vel.Sub(kick)
+			}
+		}
+	}
 }
 
 func (w *World) damage(f instep.Frame[Input], p, by instep.Player) {

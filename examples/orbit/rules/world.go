@@ -121,6 +121,7 @@ func (w *World) Step(f instep.Frame[Input]) {
 			w.seat(p, f.Seats[p])
 			w.fly(f, p, bodies[:])
 		}
+		w.jostle()
 		w.flyShots(f, bodies[:])
 		w.judge(f.DT)
 	}

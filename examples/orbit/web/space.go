@@ -19,25 +19,40 @@ var nebula = canvas.Sheet{Width: 1280, Height: 720, Paint: func(c *canvas.Canvas
 
 // globes are the planet and a moon, each of radius 160 in the middle of its picture.
 var globes = canvas.Sheet{Width: 512, Height: 512, Count: 2, Paint: func(c *canvas.Canvas, picture int) {
-	const radius = 160
-	dark, light, spots := canvas.Color(0x14286bff), canvas.Color(0x3fa9e0ff), canvas.Color(0x7ee8c050)
+	const radius, cell = 160, 2
+	const night = canvas.Color(0x0a1030ff)
+	surface, rim := craters, canvas.Color(0x555b7dff)
 	c.Place(256, 256, 0, 1)
 	if picture == 0 {
+		surface, rim = clouds, 0x7fcfffff
 		c.Glow(0, 0, 255, 0x4fb4ffd0)
-	} else {
-		dark, light, spots = 0x2f3350ff, 0xa5abc9ff, 0x22263f50
 	}
-	for i := 0.0; i < 1; i += 0.04 {
-		c.Circle(-radius*0.45*i, -radius*0.45*i, radius*(1-0.75*i))
-		c.Fill(dark.Mix(light, math.Sqrt(i)))
+	for row := -radius; row < radius; row += cell {
+		for column := -radius; column < radius; column += cell {
+			if x, y := (float64(column)+cell/2)/radius, (float64(row)+cell/2)/radius; x*x+y*y < 1 {
+				z := math.Sqrt(1 - x*x - y*y)
+				c.Box(float64(column), float64(row), cell, cell, night.Mix(surface(x, y, z), 0.3-0.5*x-0.45*y+0.5*z))
+			}
+		}
 	}
-	for i := range 16 >> picture {
-		sin, cos := math.Sincos(float64(i) * 2.4)
-		out := 30 + 90*shell.Noise(i)
-		c.Circle(cos*out, sin*out, 14+24*shell.Noise(i+40))
-	}
-	c.Fill(spots)
+	c.Circle(0, 0, radius)
+	c.Stroke(rim, 3)
 }}
+
+func clouds(x, y, z float64) canvas.Color {
+	latitude := y + 0.3*x - 0.25*z + 0.035*math.Sin(9*x+5*z)
+	return canvas.Color(0x2a74d8ff).Mix(0xa5f0f0ff, 0.4+0.25*math.Sin(13*latitude)+0.15*math.Sin(31*latitude))
+}
+
+func craters(x, y, _ float64) canvas.Color {
+	for i := range 9 {
+		sin, cos := math.Sincos(float64(i) * 2.4)
+		if out := 0.25 + float64(i)/13; math.Hypot(x-cos*out, y-sin*out) < 0.09+0.12*shell.Noise(i) {
+			return 0x8a8fb0ff
+		}
+	}
+	return 0xc3c8e0ff
+}
 
 // sky draws stars that slide by more slowly the further off they are.
 func (v *view) sky() {

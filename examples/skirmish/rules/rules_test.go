@@ -145,6 +145,26 @@ func TestALeaverLosesItsArmyAndTheRestPlayOn(t *testing.T) {
 	assert.EqualValues(t, 2, m.Winner)
 }
 
+func TestAnArmyWaitsForItsPlayerThroughTheGrace(t *testing.T) {
+	m := newMatch(t, rules.Settings{Army: 10, Grace: 2})
+	step := func(seat instep.Seat) bool {
+		return m.sim.Step(make([]rules.Input, 2), []instep.Seat{instep.Playing, seat}).Ended
+	}
+	away := func(seconds int) (ended bool) {
+		step(instep.Leaving)
+		for range seconds * rules.TickRate {
+			ended = step(instep.Empty)
+		}
+		return ended
+	}
+	for range 3 {
+		assert.False(t, away(1))
+		step(instep.Joining)
+	}
+	assert.Len(t, m.army(1), 10)
+	assert.True(t, away(3))
+}
+
 func TestTimeUpWithEqualScoresIsADraw(t *testing.T) {
 	m := newMatch(t, rules.Settings{Army: 1, Seconds: 2})
 	m.wait(3)

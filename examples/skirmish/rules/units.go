@@ -148,12 +148,19 @@ func (w *World) move(dt fixed.Num) {
 	}
 }
 
-// bury removes the dead, and the army of a player who is leaving.
+// bury removes the dead, and the army of a player who has left and not come back.
 func (w *World) bury(f instep.Frame[Input]) {
+	for p, seat := range f.Seats[:min(len(f.Seats), len(w.Sides))] {
+		if side := &w.Sides[p]; seat.Held() {
+			side.Absent = 0
+		} else if seat == instep.Leaving || side.Absent > 0 {
+			side.Absent += f.DT
+		}
+	}
 	for i := range w.crowd.bodies {
 		body := &w.crowd.bodies[i]
 		owner := body.unit.Owner
-		deserted := int(owner) < len(f.Seats) && f.Seats[owner] == instep.Leaving
+		deserted := w.Sides[owner].Absent > fixed.Int(w.Settings.Grace)
 		if body.unit.Health > 0 && !deserted {
 			continue
 		}

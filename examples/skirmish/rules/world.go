@@ -40,6 +40,7 @@ type Settings struct {
 	Army    int    // units per player; 150. The map grows with it.
 	Goal    int    // points that win; 300
 	Seconds int    // the time limit; 600
+	Grace   int    // seconds for which a leaver's army waits for its player; none
 	Kinds   []Kind // StandardKinds
 }
 
@@ -48,7 +49,8 @@ type Side struct {
 	Home   fixed.Vec2 // where its units arrive
 	Units  int        // alive; at 0 the side is out
 	Score  int
-	Raised int // units that it has had in all
+	Raised int       // units that it has had in all
+	Absent fixed.Num // seconds since its player left, or 0
 }
 
 // World is the state of a match.
@@ -76,6 +78,7 @@ func New(settings Settings) (*World, error) {
 		Army:    cmp.Or(settings.Army, 150),
 		Goal:    cmp.Or(settings.Goal, 300),
 		Seconds: cmp.Or(settings.Seconds, 600),
+		Grace:   max(settings.Grace, 0),
 		Kinds:   slices.Clone(settings.Kinds),
 	}
 	if s.Kinds == nil {

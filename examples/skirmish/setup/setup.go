@@ -37,6 +37,7 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 	},
 	New: func(variant string) (*rules.World, instep.Match, error) {
 		s := settings[variant]
+		s.Grace = 15 // time enough to reload the page
 		world, err := rules.New(s)
 		return world, instep.Match{Players: s.Players, TickRate: rules.TickRate, Version: rules.Version, OnDesync: instep.RepairOnDesync}, err
 	},

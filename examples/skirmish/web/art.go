@@ -30,14 +30,14 @@ func sprite(owner instep.Player, kind, facing uint8, selected bool) int {
 	return n
 }
 
-var soldiers = canvas.Sheet{Width: 48, Height: 48, Count: 2 * rules.MaxPlayers * kinds * directions, Paint: paintSoldier}
+var soldiers = canvas.Sheet{Width: 40, Height: 40, Count: 2 * rules.MaxPlayers * kinds * directions, Paint: paintSoldier}
 
 // paintSoldier works in radii, facing right.
 func paintSoldier(c *canvas.Canvas, picture int) {
 	selected, facing := picture%2 == 1, picture/2%directions
 	kind, color := picture/2/directions%kinds, colors[picture/2/directions/kinds]
-	c.Place(24, 24, 2*math.Pi*float64(facing)/directions, 24/spriteReach)
-	outline, steel := ink, color.Mix(canvas.White, 0.7)
+	c.Place(20, 20, 2*math.Pi*float64(facing)/directions, 20/spriteReach)
+	outline, steel := color.Mix(ink, 0.7), color.Mix(canvas.White, 0.7)
 	if selected {
 		outline, color = canvas.White, color.Mix(canvas.White, 0.2)
 	}
@@ -48,7 +48,7 @@ func paintSoldier(c *canvas.Canvas, picture int) {
 		func() { c.Rect(-0.85, -0.75, 1.7, 1.5, 0.15) },
 	}[kind]
 	body()
-	c.Stroke(outline, 0.45)
+	c.Stroke(outline, 0.36)
 	body()
 	c.Fill(color)
 	switch kind {
@@ -88,7 +88,7 @@ var terrain = canvas.Sheet{Width: 48 * terrainTiles, Height: 48 * terrainTiles, 
 		})
 	}
 	land(func(x, y float64, n int) {
-		meadow := 0.5 + 0.2*math.Sin(x/2.3+math.Sin(y/3)*2) + 0.2*shell.Noise(n)
+		meadow := 0.5 + 0.2*math.Sin(x/2.3+math.Sin(y/3)*2) + 0.08*shell.Noise(n)
 		c.Box(x, y, 1, 1, canvas.Color(0x24402fff).Mix(0x365a3aff, meadow))
 	})
 	land(func(x, y float64, n int) {

@@ -26,6 +26,8 @@ func (v *view) hud() {
 		name := setup.Game.Who(p)
 		if p == v.Seat {
 			name += " · you"
+		} else if side.Absent > 0 {
+			name += " · away"
 		}
 		c.Text(name, x, 18, 17, canvas.Left, colors[p])
 		c.Text(fmt.Sprintf("%d units · %d", side.Units, side.Score), x+250, 18, 15, canvas.Right, canvas.White)
@@ -42,6 +44,11 @@ func (v *view) hud() {
 		hint = fmt.Sprint(len(v.selected), " selected")
 	case v.Seat != shell.Nobody && v.lastAt == 0:
 		hint = fmt.Sprintf("Drag over your army and right-click a beacon. Beacons score, and %d wins.", w.Settings.Goal)
+	}
+	if hint != "" {
+		width := 24 + 10.5*float64(len(hint))
+		c.Rect((shell.Width-width)/2, 56, width, 32, 16)
+		c.Fill(ink.Fade(0.75))
 	}
 	c.Text(hint, shell.Width/2, 72, 18, canvas.Center, canvas.White.Fade(0.85))
 }

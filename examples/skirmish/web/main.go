@@ -15,11 +15,12 @@ func main() {
 		Help: []shell.Control{
 			{Keys: "Drag", Does: "select"},
 			{Keys: "E", Does: "select all"},
-			{Keys: "Right click", Does: "attack; with Shift, just move"},
+			{Keys: "Right click", Does: "attack"},
+			{Keys: "Shift", Does: "just move"},
 			{Keys: "H", Does: "hold"},
 			{Keys: "WASD", Does: "scroll"},
 			{Keys: "Wheel", Does: "zoom"},
-			{Keys: "Gamepad", Does: "A selects, Y all, B attacks, X holds"},
+			{Keys: "Gamepad", Does: "A, Y, B, X"},
 		},
 	})
 }
