@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/base64"
 	"flag"
 	"fmt"
 	"io"
@@ -87,6 +88,12 @@ func (p page) reach(state string) {
 	}
 }
 
+// hear waits for some words among the page's announcements.
+func (p page) hear(words string) {
+	p.t.Helper()
+	p.Await(fmt.Sprintf(`document.getElementById("toasts")?.textContent.includes(%q)`, words))
+}
+
 func (p page) tick() int {
 	tick, _ := strconv.Atoi(p.text("tick")) // empty at first
 	return tick
@@ -121,8 +128,10 @@ func (p page) mouse(kind input.DispatchMouseEventType, button input.MouseButton,
 // fetch returns what a download link offers.
 func (p page) fetch(id string) []byte {
 	p.Await(fmt.Sprintf("document.getElementById(%q).href", id))
-	return browsertest.Eval[[]byte](p.Tab, fmt.Sprintf(`fetch(document.getElementById(%q).href).then(r => r.arrayBuffer())
-		.then(b => btoa(Array.from(new Uint8Array(b), c => String.fromCharCode(c)).join("")))`, id))
+	data, err := base64.StdEncoding.DecodeString(browsertest.Eval[string](p.Tab, fmt.Sprintf(`fetch(document.getElementById(%q).href).then(r => r.arrayBuffer())
+		.then(b => btoa(Array.from(new Uint8Array(b), c => String.fromCharCode(c)).join("")))`, id)))
+	require.NoError(p.t, err)
+	return data
 }
 
 // replay presses the download button, but keeps the file out of the user's folders.

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +73,8 @@ func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
 	assert.Equal(t, "Paused by Blue", gold.text("headline"))
 	gold.shot("paused")
 	gold.click("pause")
-	blue.reach("playing")
+	gold.reach("playing")
+	gold.hold("ArrowDown", 10) // the button must not keep the focus
 
 	// The match cannot end unless the hidden tab goes on giving inputs.
 	gold.Hide()
@@ -91,6 +91,7 @@ func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
 	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Right: true})
 	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Punch: true})
 	assert.Contains(t, inputsOf[duel.Input](t, file, 1), duel.Input{Kick: true})
+	assert.Contains(t, inputsOf[duel.Input](t, file, 1), duel.Input{Down: true})
 
 	blue.click("rematch")
 	blue.reach("gathering")
@@ -134,7 +135,7 @@ func TestBrowserAndNativeEndAlikeAndTheReplayScrubs(t *testing.T) {
 		p.Do(chromedp.SetUploadFiles(chromedp.CSS("#open"), []string{path}))
 	}
 	upload([]byte("this is no replay at all"))
-	p.Await(`document.getElementById("toasts").textContent.includes("wrong kind of file")`)
+	p.hear("wrong kind of file")
 	upload(file)
 	p.reach("replaying")
 	p.click("play")
@@ -174,27 +175,41 @@ func TestEachGamePlaysABotAndNamesAnInjectedDesync(t *testing.T) {
 	}
 }
 
-func TestAPlayerDropsInAndAReloadWinsTheSeatBack(t *testing.T) {
+func TestAPlayerDropsInWithAGamepad(t *testing.T) {
 	a := start(t)
 	first := a.open("/orbit/?room=r")
 	first.reach("playing")
 	first.run(30)
 	second := a.open("/orbit/?room=r")
 	second.reach("playing")
-	const seated = `document.getElementById("toasts").textContent.includes("You are Gold")`
-	second.Await(seated)
-
-	second.Do(chromedp.Reload())
-	first.shot("interrupted")
-	second.shot("loading")
-	second.Await(seated)
-	second.reach("playing")
 
 	// A gamepad cannot be plugged in here, so the page is shown one with X held.
 	browsertest.Eval[bool](second.Tab, `navigator.getGamepads = () => [null, {axes: [-1, 0], buttons: [0, 0, 1].map(pressed => ({pressed: !!pressed}))}];
 		dispatchEvent(new Event("gamepadconnected"))`)
 	second.run(240)
-	assert.True(t, slices.Contains(inputsOf[orbit.Input](t, first.replay(), 1), orbit.Input{Left: true, Fire: true}))
+	assert.Contains(t, inputsOf[orbit.Input](t, first.replay(), 1), orbit.Input{Left: true, Fire: true})
+}
+
+func TestAReloadWinsTheSeatBack(t *testing.T) {
+	for _, game := range []string{"duel", "skirmish"} {
+		t.Run(game, func(t *testing.T) {
+			a := start(t)
+			blue := a.open("/" + game + "/?room=r")
+			blue.reach("gathering")
+			gold := a.open("/" + game + "/?room=r")
+			gold.reach("playing")
+			gold.run(30)
+			left := gold.tick()
+
+			gold.Do(chromedp.Reload())
+			blue.shot("reload-" + game)
+			gold.hear("You are Gold")
+			gold.run(10)
+			assert.Greater(t, gold.tick(), left)
+			blue.hear("Gold joined")
+			blue.reach("playing")
+		})
+	}
 }
 
 func TestFailuresAreToldInWords(t *testing.T) {
@@ -216,4 +231,10 @@ func TestFailuresAreToldInWords(t *testing.T) {
 	late.shot("full")
 	late.click("watch")
 	late.reach("watching")
+}
+
+func TestTheShellsOwnTestsPass(t *testing.T) {
+	t.Parallel()
+	tab := browsertest.Start(t).Open(browsertest.CompileTests(t, "./shell").URL())
+	assert.Zero(t, tab.ExitCode())
 }

@@ -211,7 +211,7 @@ func (l *live[W, I]) togglePause() {
 
 // recording returns the replay so far. Until the match is over it lacks an end mark.
 func (l *live[W, I]) recording() []byte {
-	if l.ended != nil {
+	if l.ended != nil || l.app.err != nil {
 		l.me.Session.Close()
 	}
 	return l.record.Bytes()

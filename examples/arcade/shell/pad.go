@@ -55,6 +55,15 @@ func newPad(screen node) *Pad {
 	window.listen("blur", func(js.Value) { clear(p.held) }) // no keyup will come
 	window.listen("gamepadconnected", func(js.Value) { p.gamepad = true })
 
+	// A control that was clicked gives the keys back to the game.
+	release := func(e js.Value) {
+		if control := document.Call("querySelector", ":focus:not(select)"); control.Truthy() && e.Get("pointerType").Truthy() {
+			control.Call("blur")
+		}
+	}
+	window.listen("pointerup", release)
+	window.listen("click", release)
+
 	point := func(e js.Value) {
 		box := screen.Call("getBoundingClientRect")
 		p.X = (e.Get("clientX").Float() - box.Get("x").Float()) / box.Get("width").Float() * Width
@@ -80,13 +89,14 @@ func newPad(screen node) *Pad {
 }
 
 func (p *Pad) keyDown(e js.Value) {
-	// A control that was reached with Tab keeps its keys. One that was clicked does not.
-	focused := e.Get("target").Call("matches", "input:focus-visible, button:focus-visible, a:focus-visible").Bool()
-	if focused || e.Get("ctrlKey").Bool() || e.Get("metaKey").Bool() || e.Get("altKey").Bool() {
+	if e.Get("ctrlKey").Truthy() || e.Get("metaKey").Truthy() || e.Get("altKey").Truthy() {
 		return
 	}
 	code := e.Get("code").String()
-	if code == "Space" || strings.HasPrefix(code, "Arrow") {
+	if code == "Space" || code == "Enter" || strings.HasPrefix(code, "Arrow") {
+		if document.Call("querySelector", ":focus").Truthy() {
+			return // they work the control that was reached with Tab
+		}
 		e.Call("preventDefault") // would scroll
 	}
 	p.set(Button(code), true)

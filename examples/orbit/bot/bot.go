@@ -14,7 +14,7 @@ const (
 
 	fightingRange = 300 * fixed.One
 	firingRange   = 560 * fixed.One
-	berth         = 50 * fixed.One // that it gives the planet and the moons
+	berth         = 90 * fixed.One // that it gives the planet and the moons
 	overheated    = fixed.One * 9 / 10
 	aimError      = fixed.One / 5 // radians, either way
 )
@@ -57,7 +57,7 @@ func (b *Bot) think(w *rules.World, me *rules.Ship) rules.Input {
 	b.fleeing = distance < fightingRange/2 || me.Heat > overheated || b.fleeing && distance < fightingRange && me.Heat > overheated/3
 	if b.fleeing {
 		in, off := turn(me, me.Pos.Sub(prey.Pos).Angle()+fixed.Half)
-		in.Thrust = off < fixed.HalfPi
+		in.Thrust = off < 2*fixed.One
 		return in
 	}
 	lead := prey.Vel.Sub(me.Vel).Mul(distance.Div(rules.ShotSpeed))

@@ -27,7 +27,7 @@ const (
 	Planet = 110 * fixed.One
 
 	// gravity is the pull at the planet's surface.
-	gravity = 420 * fixed.One
+	gravity = 260 * fixed.One
 )
 
 // Input is the buttons that one player holds.
@@ -144,7 +144,7 @@ func (w *World) seat(p instep.Player, seat instep.Seat) {
 func (w *World) flyShots(f instep.Frame[Input], bodies []fixed.Circle) {
 	for i := range w.Shots {
 		shot := &w.Shots[i]
-		shot.Vel = shot.Vel.Add(pull(shot.Pos).Mul(2 * f.DT))
+		shot.Vel = shot.Vel.Add(pull(shot.Pos).Mul(3 * f.DT))
 		shot.Pos = shot.Pos.Add(shot.Vel.Mul(f.DT))
 		shot.Life -= f.DT
 		if slices.ContainsFunc(bodies, func(b fixed.Circle) bool { return b.Contains(shot.Pos) }) {

@@ -14,7 +14,7 @@ import (
 	"github.com/instep-netcode/instep/pace"
 )
 
-const zoom = 0.85
+const zoom = 0.95
 
 var colors = [rules.MaxPlayers]canvas.Color{
 	0x4fc3ffff, 0xffc145ff, 0xff6b9aff, 0x62e0a1ff, 0xb08cffff, 0xff8a4cff, 0xc6f24eff, 0xdfe6f5ff,
@@ -134,7 +134,7 @@ func (v *view) ship(p instep.Player) {
 		angle -= fixed.AngleDiff(before.Angle, ship.Angle).Float64() * (1 - v.Session.Alpha())
 	}
 	c.Save()
-	c.Place(at.x, at.y, angle, 1.15)
+	c.Place(at.x, at.y, angle, 1.25)
 	c.Glow(0, 0, 44, colors[p].Fade(0.25))
 	if ship.Thrusting {
 		length := 42 + 7*math.Sin(v.Time*47)
