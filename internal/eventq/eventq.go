@@ -36,3 +36,12 @@ func (q *Queue) Pop() (instep.Event, bool) {
 	q.next++
 	return e, true
 }
+
+// Drain is an iterator that pops events.
+func (q *Queue) Drain(yield func(instep.Event) bool) {
+	for {
+		if e, ok := q.Pop(); !ok || !yield(e) {
+			return
+		}
+	}
+}

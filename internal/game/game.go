@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/state"
 )
@@ -52,6 +53,7 @@ type bound[I any] struct {
 	predictor instep.Predictor[I] // scratch, if it is one
 	inputs    []I
 	seats     []instep.Seat
+	lags      []fixed.Num
 }
 
 // Bind checks that a game's state and input are plain data. sample may be nil
@@ -71,6 +73,7 @@ func Bind[I any](g instep.Game[I], sample func(instep.Player) I, match *instep.M
 	b := &bound[I]{
 		game: g, sample: sample, value: value, codec: codec, tickRate: match.TickRate,
 		inputs: make([]I, match.MaxPlayers), seats: make([]instep.Seat, match.MaxPlayers),
+		lags: make([]fixed.Num, match.MaxPlayers),
 	}
 	b.zero = codec.Append(nil, &b.scratch)
 	if len(b.zero) > instep.MaxInput {
@@ -107,15 +110,15 @@ func (b *bound[I]) Predict(buf, last []byte) []byte {
 func (b *bound[I]) Step(tick instep.Tick, row Row) instep.Outcome {
 	r := wire.NewReader(row)
 	for p := range b.seats {
-		seat, input := nextSeat(&r)
+		seat, input, lag := NextSeat(&r)
 		if !seat.Held() {
 			input = b.zero
 		}
-		b.seats[p] = seat
+		b.seats[p], b.lags[p] = seat, fixed.Num(lag)*LagStep
 		b.decode(&b.inputs[p], input)
 	}
 	b.sim.SetTick(tick)
-	return b.sim.Step(b.inputs, b.seats)
+	return b.sim.StepLagged(b.inputs, b.seats, b.lags)
 }
 
 // decode reads an input that has been validated, or is a guess. A guess that an

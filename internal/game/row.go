@@ -2,8 +2,16 @@ package game
 
 import (
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/replay"
+)
+
+const (
+	// LagStep is the resolution of a lag in a row: an eighth of a tick.
+	LagStep = fixed.One / 8
+	// lagged marks a seat whose input is followed by a lag, in LagSteps.
+	lagged = 0x80
 )
 
 // Row is all that one tick's Step depends on besides the state: for each seat
@@ -20,19 +28,32 @@ func (r Row) Add(seat instep.Seat, input []byte) Row {
 	return r
 }
 
+// AddLagged is Add with the amount for [instep.Frame.Lag], in LagSteps.
+func (r Row) AddLagged(seat instep.Seat, input []byte, lag uint16) Row {
+	if lag == 0 || !seat.Held() {
+		return r.Add(seat, input)
+	}
+	return append(wire.AppendSized(append(r, byte(seat)|lagged), input), byte(lag), byte(lag>>8))
+}
+
 // Unpack fills a turn with views of the row.
 func (r Row) Unpack(turn *replay.Turn) {
-	turn.Seats, turn.Inputs = turn.Seats[:0], turn.Inputs[:0]
+	turn.Seats, turn.Inputs, turn.Lag = turn.Seats[:0], turn.Inputs[:0], turn.Lag[:0]
 	for reader := wire.NewReader(r); reader.Len() > 0; {
-		seat, input := nextSeat(&reader)
+		seat, input, lag := NextSeat(&reader)
 		turn.Seats, turn.Inputs = append(turn.Seats, seat), append(turn.Inputs, input)
+		turn.Lag = append(turn.Lag, fixed.Num(lag)*LagStep)
 	}
 }
 
-func nextSeat(r *wire.Reader) (instep.Seat, []byte) {
-	seat := instep.Seat(r.Byte())
-	if !seat.Held() {
-		return seat, nil
+// NextSeat takes one seat off the front of a row.
+func NextSeat(r *wire.Reader) (seat instep.Seat, input []byte, lag uint16) {
+	mark := r.Byte()
+	if seat = instep.Seat(mark &^ lagged); !seat.Held() {
+		return seat, nil, 0
 	}
-	return seat, r.Sized()
+	if input = r.Sized(); mark&lagged != 0 {
+		lag = r.Uint16()
+	}
+	return seat, input, lag
 }

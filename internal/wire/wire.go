@@ -40,6 +40,15 @@ const (
 	KindRoutes                  // which direct links are down
 	KindRelay                   // another packet, to pass on
 
+	// The kinds between a host and its clients, which package hosted describes.
+
+	KindJoin    // to the host: let me in
+	KindCommand // to the host: my inputs, and what I have received
+	KindUpdate  // from the host: how the match and your inputs stand
+	KindNews    // from the host: more events and effects than an update holds
+	KindPart    // from the host: part of a snapshot
+	KindBye     // from the host: you are not in the match
+
 	// KindInputs has the sender's own stream. Its low bits are flags.
 	KindInputs Kind = 0x80
 )

@@ -1,0 +1,90 @@
+package authority
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// MaxSeats is the most seats in a match that has a host.
+const MaxSeats = hosted.MaxSeats
+
+// Config holds a session's settings. Zero values mean the defaults, which are
+// given after each semicolon. One Config, with Host set on one peer, serves all.
+type Config struct {
+	instep.Match
+	// Host puts this peer in charge. With Match.Spectate as well it holds no
+	// seat, as a server does.
+	Host bool
+
+	// What a client reads.
+
+	// HostPeer is the only peer that is believed; the earliest arrival in the
+	// room that says it hosts. Set it if strangers can enter before the host.
+	HostPeer transport.Peer
+	// MaxExtrapolation is how far [Interpolated] runs on when snapshots stop;
+	// 100 ms, negative for not at all.
+	MaxExtrapolation time.Duration
+	// Effects names the types of the game's effects, each as instep.Effect[E]{}.
+	// Without it, a client hears of a type only once its own prediction has
+	// emitted one.
+	Effects []instep.AnyEffect
+
+	// What the host reads, and tells its clients. That includes Match.Dilation.
+
+	// SnapshotRate is the snapshots per second; 20, or TickRate if that is lower.
+	SnapshotRate int
+	// InterpolationDelay is how far behind the arriving snapshots clients draw
+	// the others; 100 ms, or two snapshots if that is longer.
+	InterpolationDelay time.Duration
+	// Rewind is the amount that [instep.Frame.Lag] reports; [RewindView].
+	Rewind Rewind
+	// MaxRewind clamps that amount, up to 1 s; 200 ms.
+	MaxRewind time.Duration
+}
+
+// Rewind is a way to measure a client's lag. Both rest on the host's own clock.
+type Rewind uint8
+
+const (
+	// RewindView is the age of what the player saw: both trips, the interpolation
+	// delay and the input's wait in the buffer. With it, aimed shots hit.
+	RewindView Rewind = iota
+	// RewindHalfTrip is half the round trip: how long ago the input was sent.
+	RewindHalfTrip
+)
+
+// resolve returns the settings with their defaults, or every one that is out of range.
+func (c Config) resolve(offline bool) (hosted.Settings, error) {
+	match, err := terms.Resolve(c.Match, MaxSeats, offline)
+	s := hosted.Settings{
+		Match: match, HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip,
+		SnapshotRate:     cmp.Or(c.SnapshotRate, max(min(20, match.TickRate), 1)),
+		MaxExtrapolation: max(cmp.Or(c.MaxExtrapolation, 100*time.Millisecond), 0),
+		MaxRewind:        cmp.Or(c.MaxRewind, 200*time.Millisecond),
+	}
+	twoSnapshots := min(2*time.Second/time.Duration(s.SnapshotRate), hosted.MaxDelay)
+	s.InterpolationDelay = cmp.Or(c.InterpolationDelay, max(100*time.Millisecond, twoSnapshots))
+
+	var role error
+	switch {
+	case c.Host || offline:
+	case c.Record != nil:
+		role = fmt.Errorf("%w: a client does not have every input, so it cannot record; set Record on the host", instep.ErrConfig)
+	default:
+		role = terms.Within("a client's Local", match.Local, 0, hosted.MaxLocal)
+	}
+	return s, errors.Join(err, role,
+		terms.Within("SnapshotRate", s.SnapshotRate, 1, max(match.TickRate, 1)),
+		terms.Within("InterpolationDelay", s.InterpolationDelay, time.Millisecond, hosted.MaxDelay),
+		terms.Within("MaxExtrapolation", s.MaxExtrapolation, 0, hosted.MaxDelay),
+		terms.Within("Rewind", c.Rewind, RewindView, RewindHalfTrip),
+		terms.Within("MaxRewind", s.MaxRewind, time.Millisecond, hosted.MaxDelay),
+	)
+}

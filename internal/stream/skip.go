@@ -1,0 +1,24 @@
+package stream
+
+import "github.com/instep-netcode/instep"
+
+// Release frees the entries that end at or before an offset, for a stream that
+// its owner does not read.
+func (s *Stream) Release(offset int64) {
+	at := s.base
+	for at.Offset < offset {
+		f := s.frameAt(at)
+		if !f.whole || f.end > offset {
+			break
+		}
+		at = Position{Offset: f.end, Tick: f.tick}
+	}
+	s.Trim(at)
+}
+
+// Upcoming returns the tick of the next entry, if all of it is held. The ticks
+// before it bring nothing, and Read may skip them.
+func (c *Cursor) Upcoming(s *Stream) (instep.Tick, bool) {
+	f := s.frameAt(c.Position)
+	return f.tick, f.whole
+}
