@@ -80,7 +80,7 @@ func (g *generator) duration() time.Duration {
 func (g *generator) wait() { g.say("run %v", g.duration()) }
 
 func (g *generator) newName() string {
-	g.names = append(g.names, string(rune('A'+len(g.names))))
+	g.names = append(g.names, fmt.Sprintf("%c%s", 'A'+len(g.names)%26, strings.Repeat("'", len(g.names)/26)))
 	return g.names[len(g.names)-1]
 }
 
@@ -148,7 +148,13 @@ func (g *generator) networkFault(a, b string) {
 		}
 		return
 	}
-	switch g.IntN(9) {
+	switch g.IntN(11) {
+	case 9, 10: // players come and go faster than they can be seated
+		for range 2 + g.IntN(6) {
+			g.join(false)
+			g.say("run %dms", g.IntN(900))
+			g.remove(pick(g, "quit", "quit", "crash"))
+		}
 	case 8:
 		g.say("corrupt %s %s", pick(g, g.names...), pick(g, "", "once"))
 	case 0:

@@ -110,10 +110,14 @@ func (s *Session) ownTrack() *ledger.Track {
 func (s *Session) takeSeats() {
 	own := s.ownTrack()
 	own.Stream = stream.New(stream.Position{Tick: own.From}, own.From)
+	stable := s.ledger.Confirmed()
+	if s.feed != nil {
+		stable = min(stable, s.feed.stable)
+	}
 	s.feed, s.member = nil, &member{track: own, writer: stream.NewWriter(&own.Stream)}
 	for _, t := range s.ledger.Tracks {
 		if t != own {
-			s.addLink(t)
+			s.addLink(t, stable)
 		}
 	}
 	s.member.delay.Set(s.wantedDelay())
@@ -121,10 +125,14 @@ func (s *Session) takeSeats() {
 	s.match.Logger.Info("seated", "peer", s.self, "players", own.Players, "from", own.From)
 }
 
-func (s *Session) addLink(t *ledger.Track) {
-	l := &link{address: s.addressOf(t.Peer, t.Nonce), track: t, since: s.pulse.Now, direct: s.pulse.Now, confirmed: s.ledger.Confirmed()}
-	l.link, l.ID = l, t.ID
-	l.expect(s.pulse.Now)
+// addLink starts to exchange streams with a member that is known to have confirmed a tick.
+func (s *Session) addLink(t *ledger.Track, confirmed instep.Tick) {
+	now := s.pulse.Now
+	l := &link{address: s.addressOf(t.Peer, t.Nonce), track: t, since: now, heard: now, direct: now, confirmed: max(confirmed, t.Admitted)}
+	l.link, l.ID, l.timing.Answered = l, t.ID, now
+	if t.From >= confirmed {
+		l.expect(now)
+	}
 	l.sender.Acked = s.member.track.Read()
 	s.member.links = append(s.member.links, l)
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/lobby"
@@ -16,9 +17,13 @@ func (s *Session) mergeSides() {
 	if s.ending() {
 		return
 	}
+	if c := s.outrunBy(); c != nil {
+		s.yield(c)
+		return
+	}
 	for _, c := range s.lobby.Contacts {
 		l := s.linkTo(c.Peer)
-		if !c.Fresh(s.pulse.Now) || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
+		if c.Nonce == 0 || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
 			continue
 		}
 		if l != nil && (c.Nonce != l.track.Nonce || c.Status.Phase == lobby.Gone) && c.Heard > l.direct {
@@ -37,6 +42,25 @@ func (s *Session) mergeSides() {
 			l.Stance = vote.Frozen
 		}
 	}
+}
+
+// outrunBy returns a fellow that has confirmed inputs which this member can get
+// from nobody: their owner is gone, and the fellow came later, by a snapshot.
+func (s *Session) outrunBy() *lobby.Contact {
+	tick := s.ledger.Confirmed()
+	lacks := func(l *link) bool {
+		return l.Stance >= vote.Suspect && !l.track.Stream.Closed() && l.track.Stream.Horizon() <= tick &&
+			s.silence(l) >= s.match.Timeout+time.Second
+	}
+	if !slices.ContainsFunc(s.member.links, lacks) {
+		return nil
+	}
+	for _, l := range s.member.links {
+		if c := s.lobby.Contact(l.peer); l.counted() && l.Stance == vote.Heard && l.confirmed > tick && c != nil && c.Nonce == l.track.Nonce {
+			return c
+		}
+	}
+	return nil
 }
 
 // outranked reports whether this member should give way to another side. If it

@@ -158,7 +158,7 @@ func (s *Session) applyChange(c ledger.Change, tick instep.Tick, inGame bool) {
 	switch t := c.Track; c.Kind {
 	case ledger.Admitted:
 		if s.member != nil {
-			s.addLink(t)
+			s.addLink(t, tick+1)
 		}
 	case ledger.Joined, ledger.Left:
 		for _, p := range t.Players {

@@ -216,9 +216,9 @@ func (s *Session) consider(f *follower) {
 		s.refuse(c, roster.TooFar)
 	case wearer != nil:
 		// Its last process still has the seats. If that is silent, the token shows why.
-		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || s.silence(l) >= interruptAfter) {
+		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || l.peer == f.peer || s.silence(l) >= interruptAfter) {
 			l.Stance = vote.Frozen
-		} else if l == nil || s.pulse.Now-f.since > s.match.Timeout {
+		} else if l == nil || l.met && s.pulse.Now-f.since > s.match.Timeout {
 			s.refuse(c, roster.TokenInUse)
 		}
 	case refusal == roster.TokenInUse || refusal == roster.Full && s.vacating():
