@@ -225,7 +225,7 @@ func TestFailuresAreToldInWords(t *testing.T) {
 	p.reach("playing")
 	late := a.open("/duel/?room=busy&variant=short")
 	late.reach("failed")
-	assert.Equal(t, "This room plays another variant or version", late.text("headline"))
+	assert.Equal(t, "This room plays another variant or version", late.text("headline"), late.text("detail"))
 	late.Do(chromedp.Navigate(a.url + "/duel/?room=busy"))
 	late.reach("full")
 	late.shot("full")

@@ -62,6 +62,7 @@ func newPanel() *panel {
 		element(id).listen("input", show)
 		show(js.Undefined())
 	}
+	element("dismiss").listen("click", func(js.Value) { element("desync").show(false) })
 	return &panel{
 		canvas:   canvas.New(element("plots").Value, plotWidth, 5*plotHeight),
 		depth:    plot{name: "Buffer depth", format: "%.1f ticks", color: 0x5ec8ffff, high: 4},

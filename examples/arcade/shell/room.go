@@ -61,7 +61,7 @@ func keepAcrossReloads(key, fresh string) (value string) {
 func (r *room) join() (transport.Conn, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	conn, err := rtc.Join(ctx, r.url, rtc.Config{})
+	conn, err := rtc.Join(ctx, r.url, rtc.Config{ConnectTimeout: 30 * time.Second}) // the other page may be busy loading
 	if r.conn == nil {
 		r.conn = conn
 	}

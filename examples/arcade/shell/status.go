@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/transport/rtc"
 )
 
 // status is what the page says that the match is doing. With no headline, nothing
@@ -49,6 +50,12 @@ func failure(err error) status {
 	}
 	if _, ok := errors.AsType[replayError](err); ok {
 		s.headline = "This replay cannot be played"
+	}
+	if errors.Is(err, rtc.ErrSignal) {
+		s.headline = "The room cannot be entered"
+	}
+	if errors.Is(err, rtc.ErrICE) {
+		s.headline = "The other players cannot be reached"
 	}
 	if errors.Is(err, instep.ErrFull) {
 		s.state, s.headline, s.detail = "full", "Every seat is taken", "You can still watch."

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	scrollSpeed = 900 // canvas units a second
-	closest     = 36  // canvas units to a map unit
+	scrollSpeed = 900                     // canvas units a second
+	farthest    = shell.Height - 2*margin // canvas units to the whole map
+	margin      = 56                      // round the map, to clear the overlays
+	closest     = 36                      // canvas units to a map unit
 )
 
 // camera maps between the map and the canvas.
@@ -48,16 +50,16 @@ func (c *camera) steer(pad *shell.Pad, dt time.Duration) {
 
 	// The point under the pointer stays there.
 	notches := pad.Wheel + axis(pad, shell.PadR, shell.PadL)*6*dt.Seconds()
-	c.goal = min(max(c.goal*math.Pow(0.8, notches), shell.Height/c.size), closest)
+	c.goal = min(max(c.goal*math.Pow(0.8, notches), farthest/c.size), closest)
 	x0, y0 := c.toMap(pad.X, pad.Y)
 	c.zoom += (c.goal - c.zoom) * pace.Smooth(0.25, dt)
 	x1, y1 := c.toMap(pad.X, pad.Y)
 	c.x, c.y = c.within(c.x+x0-x1, shell.Width), c.within(c.y+y0-y1, shell.Height)
 }
 
-// within keeps the view on the map along one axis, with a margin for the overlays.
+// within keeps the view on the map along one axis.
 func (c *camera) within(at, extent float64) float64 {
-	half := min((extent/2-50)/c.zoom, c.size/2)
+	half := min((extent/2-margin)/c.zoom, c.size/2)
 	return min(max(at, half), c.size-half)
 }
 

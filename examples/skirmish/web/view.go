@@ -36,7 +36,7 @@ func newView(scene *shell.Scene[rules.World]) shell.View[rules.Input] {
 	return &view{
 		Scene:     scene,
 		commander: commander{selected: map[state.Handle]bool{}},
-		camera:    camera{size: size, x: size / 2, y: size / 2, zoom: shell.Height / size, goal: shell.Height / size},
+		camera:    camera{size: size, x: size / 2, y: size / 2, zoom: farthest / size, goal: farthest / size},
 	}
 }
 
