@@ -63,7 +63,8 @@ var families = map[string]struct {
 	"shapes":  {shapeCalls, drawShapes},
 	"vectors": {vectorCalls, func(in *input, s *source, round int) {
 		drawNumbers(in, s, round)
-		in.u, in.v, in.q, in.r = s.any3(), s.any3(), s.anyQuat(), in.q
+		in.u, in.v, in.q, in.r = s.any3(), s.any3(), s.anyQuat(), s.lastQuat
+		s.lastQuat = in.q
 		in.a, in.b = in.u.XY(), in.v.XY()
 	}},
 	"grid": {gridCalls, func(in *input, s *source, round int) {
@@ -127,13 +128,23 @@ func golden(t *testing.T, name string) {
 		funcs[i] = family.calls[name]
 	}
 	lines := slices.Clone(names)
-	s, in := &source{}, &input{}
-	for round := range fullRun {
-		family.draw(in, s, round)
-		for i, f := range funcs {
-			f(&digests[i], in)
+	s := &source{}
+	// An emulator runs one function many times much faster than many functions once.
+	batch := make([]input, 250)
+	if name == "rand" || name == "grid" { // their calls share what they change
+		batch = batch[:1]
+	}
+	for round := 0; round < fullRun; {
+		for i := range batch {
+			family.draw(&batch[i], s, round)
+			round++
 		}
-		if round+1 == shortRun || round+1 == fullRun {
+		for i, f := range funcs {
+			for j := range batch {
+				f(&digests[i], &batch[j])
+			}
+		}
+		if round == shortRun || round == fullRun {
 			for i := range lines {
 				lines[i] += fmt.Sprintf(" %016x", digests[i])
 			}

@@ -39,7 +39,10 @@ var edges = func() []fixed.Num {
 }()
 
 // source draws inputs. The golden digests depend on what it draws.
-type source struct{ fixed.Rand }
+type source struct {
+	fixed.Rand
+	lastQuat fixed.Quat
+}
 
 // newSource returns a source that names its seed if the test fails.
 func newSource(t *testing.T) *source {
@@ -48,7 +51,7 @@ func newSource(t *testing.T) *source {
 			t.Logf("repeat with -seed %d -samples %d", *seed, *samples)
 		}
 	})
-	return &source{fixed.NewRand(*seed)}
+	return &source{Rand: fixed.NewRand(*seed)}
 }
 
 // any returns a number from anywhere: of every size, and often a special one.

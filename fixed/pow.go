@@ -102,6 +102,6 @@ func (a scaled) inverse() scaled {
 	if a.m == 1<<63 {
 		return scaled{a.m, -a.exp}
 	}
-	m, _ := bits.Div64(1<<63, 0, a.m)
+	m := quotient(1<<63, 0, a.m)
 	return scaled{m, -a.exp - 1}
 }

@@ -1,7 +1,5 @@
 package fixed
 
-import "math/bits"
-
 // Abs returns |x|.
 func Abs(x Num) Num { return Num(min(magnitude(x), uint64(Max))) }
 
@@ -56,6 +54,6 @@ func SmoothStep(a, b, x Num) Num {
 	case a <= b && x <= a, a > b && x >= a:
 		return 0
 	}
-	t, _ := bits.Div64(gap(x, a), 0, gap(b, a)) // Q64
+	t := quotient(gap(x, a), 0, gap(b, a)) // Q64
 	return Num(roundShift(mulHigh(mulHigh(t, t), 3<<62-t>>1), 30))
 }

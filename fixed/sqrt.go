@@ -41,7 +41,7 @@ func root(hi, lo uint64) uint64 {
 	}
 	// One step of Newton's method gives the bits that a float lacks.
 	r := uint64(guess)
-	q, _ := bits.Div64(hi, lo, r)
+	q := quotient(hi, lo, r)
 	r += uint64(int64(q-r) >> 1)
 	if h, l := bits.Mul64(r, r+1); h < hi || h == hi && l < lo {
 		r++

@@ -110,7 +110,7 @@ func Atan2(y, x Num) Num {
 	if run <= rise>>25 {
 		return 0 // both are zero
 	}
-	slope, _ := bits.Div64(rise>>25, rise<<39, run) // Q39, at most 1
+	slope := quotient(rise>>25, rise<<39, run) // Q39, at most 1
 	angle := atanTable[(slope+1<<31)>>32].at(int32(slope))
 
 	left := x >> 63

@@ -57,8 +57,7 @@ func divRound(hi, lo, d uint64) uint64 {
 	if hi += carry; hi >= d {
 		return min(hi|lo, 1) << 63
 	}
-	q, _ := bits.Div64(hi, lo, d)
-	return q
+	return quotient(hi, lo, d)
 }
 
 // A wide is a signed 128-bit integer. It holds products of Nums exactly, so
