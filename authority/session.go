@@ -25,7 +25,14 @@ type Session[I any] struct {
 
 // role is a host or a client.
 type role interface {
-	instep.Session
+	Update(now time.Time) error
+	Tick() instep.Tick
+	Confirmed() instep.Tick
+	Local() []instep.Player
+	Alpha() float64
+	Previous() state.Value
+	Stats() instep.Stats
+	Close() error
 	Interpolated() (from, to state.Value, alpha float64)
 	Rewound(instep.Player) uint16
 	Guessed(instep.Player) int64
@@ -77,7 +84,9 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 func (s *Session[I]) Update(now time.Time) error { return s.role.Update(now) }
 
 // Events yields, once each and in order, what has happened since it was last drained.
-func (s *Session[I]) Events() iter.Seq[instep.Event] { return s.node.Events() }
+func (s *Session[I]) Events() iter.Seq[instep.Event] {
+	return func(yield func(instep.Event) bool) { s.node.Queue.Drain(yield) }
+}
 
 // Tick returns the next tick to run. On a client it is a prediction, and a
 // snapshot may move it either way.
@@ -119,7 +128,7 @@ func (s *Session[I]) Token() string { return s.node.Token }
 
 // Rewound returns a seat's latest [instep.Frame.Lag], as far as this peer knows it.
 func (s *Session[I]) Rewound(p instep.Player) time.Duration {
-	return time.Duration((game.LagStep.Float64() * float64(s.role.Rewound(p))) * float64(s.node.Pulse.Tick))
+	return time.Duration(game.LagStep.Float64() * float64(s.role.Rewound(p)) * float64(time.Second) / float64(s.node.TickRate))
 }
 
 // Guessed returns for how many ticks the host has had to guess the input of the

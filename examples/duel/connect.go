@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/examples/duel/rules"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
@@ -30,6 +31,15 @@ var modes = map[string]func(*peer, transport.Conn, instep.Match) (instep.Session
 	"lockstep": func(p *peer, conn transport.Conn, match instep.Match) (instep.Session, error) {
 		return lockstep.New(p.world, p.input, conn, lockstep.Config{Match: match})
 	},
+	"authority": func(p *peer, conn transport.Conn, match instep.Match) (instep.Session, error) {
+		return authority.New(p.world, p.input, conn, authority.Config{Match: match, Host: p.hosts, Effects: effects})
+	},
+}
+
+// effects tells a host's clients what they may hear of.
+var effects = []instep.AnyEffect{
+	instep.Effect[rules.Swing]{}, instep.Effect[rules.Hit]{}, instep.Effect[rules.Clash]{},
+	instep.Effect[rules.RoundBegan]{}, instep.Effect[rules.RoundOver]{},
 }
 
 // connect enters the room and starts the peer's session. The record may be nil.

@@ -23,6 +23,7 @@ import (
 // packets.
 type peer struct {
 	part    string // a value of -play
+	hosts   bool   // it is in charge, with -mode authority
 	world   *rules.World
 	pad     screen.Pad
 	bot     *bot.Bot
@@ -84,6 +85,7 @@ func playLive(ctx context.Context, opts *options, con console) (err error) {
 		defer stop()
 	}
 	m := &match{title: fmt.Sprintf("%s over WebRTC", opts.mode), peers: []*peer{newPeer(opts.play, opts)}}
+	m.peers[0].hosts = opts.join == ""
 	if opts.net != "" {
 		m.title += fmt.Sprintf(", %s link", opts.net)
 	}

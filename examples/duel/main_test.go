@@ -146,7 +146,7 @@ func TestPeersThatEndOnDifferentHashesFail(t *testing.T) {
 
 func TestBadFlagsAreExplained(t *testing.T) {
 	for args, want := range map[string]string{
-		"-mode rolback":            "lockstep, rollback",
+		"-mode rolback":            "authority, lockstep, rollback",
 		"-net 5g":                  "use one of lan, good, wifi, bad",
 		"-host 7800":               "use localhost:7800",
 		"-join localhost:7800":     "it looks like ws://",

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/examples/duel/rules"
 	"github.com/instep-netcode/instep/examples/duel/screen"
 )
@@ -90,11 +91,14 @@ func report(out io.Writer, peers []*peer) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
+	_, hosted := peers[0].session.(*authority.Session[rules.Input])
 	switch {
 	case !agree:
 		return errors.New("the peers ended on different states")
 	case len(peers) > 1:
 		fmt.Fprintln(out, "\nThe hashes agree.")
+	case hosted:
+		fmt.Fprintln(out, "\nThis is the host's state.")
 	default: // the session would have failed on any that differed
 		fmt.Fprintln(out, "\nEvery hash that the other side sent agrees.")
 	}

@@ -12,6 +12,9 @@
 //   - each sampled input is applied exactly once, in order;
 //   - events and effects tell exactly what the confirmed ticks did.
 //
+// With mode=authority one peer joins with the word host, [GenerateHosted] draws
+// the scripts, and each client is held to what the host did.
+//
 // The commands are:
 //
 //	match [mode=rollback] [players=2] [max=N] [link=lan] [seed=1] [timeout=5s] [rate=60]

@@ -29,6 +29,7 @@ type match struct {
 
 	confirmed map[moment]struct{} // by any peer
 	dropped   []string            // peers that timed out while they were running
+	truth     truth               // of a hosted match
 	corrupted bool
 	violation error
 }
@@ -84,9 +85,13 @@ func (m *match) together() {
 // settle waits for a stretch of play in which all is well.
 func (m *match) settle() {
 	timeout := cmp.Or(m.config.Timeout, 5*time.Second)
+	watch := m.watch
+	if m.config.mode == "authority" {
+		watch = m.watchHosted
+	}
 	var trouble error
 	for deadline := m.room.Now() + settleWithin*timeout + 15*time.Second; m.room.Now() < deadline && m.violation == nil; {
-		if trouble = m.watch(); trouble == nil {
+		if trouble = watch(); trouble == nil {
 			m.checkMemory()
 			return
 		}
@@ -162,7 +167,11 @@ func (m *match) checkMemory() {
 		c := p.config
 		seats := cmp.Or(c.MaxPlayers, c.Players, 2)
 		limit := 100<<10 + 20<<10*len(m.peers) + 100*c.ballast + 1200*c.orders*seats
-		if size := weigh(reflect.ValueOf(p.session), map[uintptr]bool{}); size > limit {
+		var session any = p.session
+		if h, ok := session.(*hosted); ok {
+			session = h.Session
+		}
+		if size := weigh(reflect.ValueOf(session), map[uintptr]bool{}); size > limit {
 			p.violate("holds %d bytes, and should need no more than %d", size, limit)
 		}
 	}
@@ -172,7 +181,7 @@ func (m *match) checkMemory() {
 func weigh(v reflect.Value, seen map[uintptr]bool) (size int) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		outside := slices.Contains([]string{"*campaign.World", "*netsim.Conn", "*slog.Logger"}, v.Type().String()) ||
+		outside := slices.Contains([]string{"*campaign.World", "*campaign.hostedWorld", "*netsim.Conn", "*slog.Logger"}, v.Type().String()) ||
 			v.Type().Elem().PkgPath() == reflect.TypeFor[state.Schema]().PkgPath()
 		if !v.IsNil() && !outside && !seen[v.Pointer()] {
 			seen[v.Pointer()] = true

@@ -22,6 +22,7 @@ type session interface {
 type config struct {
 	instep.Match
 	mode          string
+	hosts         bool
 	delay, window int
 	ballast       int // bytes of state that do not compress
 	orders        int // the most in one input
@@ -49,6 +50,9 @@ type peer struct {
 
 // open starts a session on the peer's machine.
 func (p *peer) open() error {
+	if p.config.mode == "authority" {
+		return p.openHosted()
+	}
 	p.witness = newWitness(p)
 	p.world = &World{Ballast: make([]byte, p.config.ballast), witness: p.witness}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(p.world.Ballast) // it cannot fail

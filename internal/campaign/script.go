@@ -132,6 +132,9 @@ func (m *match) doToPeer(command string, p *peer, args []string) {
 	case "end":
 		p.input.End = true
 	case "corrupt":
+		if p.witness == nil {
+			return // with a host there is one true state, and so no desync
+		}
 		m.corrupted = true
 		p.witness.corruptAt, p.witness.corruptOnce = p.session.Tick()+3, len(args) > 0
 		m.transcript.say(p, "will go wrong at "+m.transcript.tick(p.witness.corruptAt))
@@ -196,6 +199,8 @@ func (c *config) set(key, value string) {
 		*floats[key] = must(strconv.ParseFloat(value, 64))
 	case texts[key] != nil:
 		*texts[key] = value
+	case key == "host":
+		c.hosts = true
 	case key == "watch":
 		c.Spectate = true
 	case key == "desync":

@@ -17,6 +17,9 @@ const (
 	// grace is how long an earlier arrival that has not had its say holds up the
 	// choice of a host, and how long a mismatch waits for the other side to see it.
 	grace = time.Second
+	// likeliest is how many of the earliest arrivals are greeted first. The host
+	// is usually one, and then a crowd of clients need not greet each other.
+	likeliest = 8
 	// askEvery is the pace of asking to join.
 	askEvery = 90 * time.Millisecond
 )
@@ -33,8 +36,8 @@ func (c *Client) chores() {
 		return
 	}
 	now := c.Pulse.Now
-	for _, other := range c.Lobby.Contacts {
-		needed := c.host.Peer == 0 || other.Peer == c.host.Peer && !c.ended && (c.stay == nil || now-c.heard >= hosted.Quiet)
+	for i, other := range c.Lobby.Contacts {
+		needed := c.host.Peer == 0 && (i < likeliest || now > grace/2) || other.Peer == c.host.Peer && !c.ended && (c.stay == nil || now-c.heard >= hosted.Quiet)
 		if needed && other.Due(now, true) {
 			c.Greet(other)
 		}

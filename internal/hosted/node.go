@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -193,9 +192,6 @@ func (n *Node) Guess(buf, last []byte) []byte {
 	}
 	return append(buf, last...)
 }
-
-// Events yields, once each and in order, what has happened since it was last drained.
-func (n *Node) Events() iter.Seq[instep.Event] { return n.Queue.Drain }
 
 // BaseStats returns the figures that do not depend on the role.
 func (n *Node) BaseStats() instep.Stats {

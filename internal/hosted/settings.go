@@ -27,7 +27,7 @@ const (
 )
 
 // ErrHostLost is the error of a client whose host has gone.
-var ErrHostLost = fmt.Errorf("authority: the host has left or fallen silent: %w", instep.ErrAbandoned)
+var ErrHostLost = fmt.Errorf("%w: the host has left or fallen silent", instep.ErrAbandoned)
 
 // ErrUndecodable is the error of a peer whose own input does not decode.
 var ErrUndecodable = errors.New("authority: an input of this peer does not decode; make the input's UnmarshalBinary accept all that its MarshalBinary writes")
