@@ -72,6 +72,7 @@ type peer struct {
 	give    func() input
 	drawn   func()
 	heard   [][]byte
+	drops   func(packet []byte) bool
 	listen  bool
 	nonce   wire.Nonce // from its hellos
 	events  []instep.Event
@@ -95,6 +96,9 @@ func (t tap) Receive() (transport.Packet, bool) {
 func (t tap) Send(to transport.Peer, data []byte) error {
 	if wire.KindOf(data) == wire.KindHello {
 		t.p.nonce = wire.Nonce(binary.LittleEndian.Uint64(data[3:]))
+	}
+	if t.p.drops != nil && t.p.drops(data) {
+		return nil
 	}
 	return t.Conn.Send(to, data)
 }
