@@ -131,7 +131,7 @@ func (g *generator) fault() {
 	case 8:
 		g.say("link %s burst=%d duplicate=%g", g.link(), pick(g, 1, 3, 6), pick(g, 0, 0.1))
 	case 9:
-		g.say("delay %s %d\njump %s %v", a, pick(g, 1, 6, -1), b, pick(g, time.Hour, -time.Hour, -time.Second))
+		g.say("delay %s %d\njump %s %v", a, pick(g, 2, 6, -1), b, pick(g, time.Hour, -time.Hour, -time.Second))
 	default:
 		g.networkFault(a, b)
 	}

@@ -19,6 +19,7 @@ type step struct {
 	inputs        []Input
 	seats         []instep.Seat
 	before, after uint64
+	corrupt       bool
 }
 
 // witness checks one session from outside, by what its game and its loop see.
@@ -61,6 +62,7 @@ func (w *witness) stepped(world *World, f instep.Frame[Input], before uint64) {
 	}
 	s := w.step(f.Tick)
 	s.tick, s.before, s.after = f.Tick, before, world.Chain
+	s.corrupt = f.Tick == w.corruptAt
 	s.inputs, s.seats = append(s.inputs[:0], f.Inputs...), append(s.seats[:0], f.Seats...)
 	for p, in := range s.inputs {
 		s.inputs[p].Orders = slices.Clone(in.Orders)
@@ -147,7 +149,7 @@ func (w *witness) descends(s *step) bool {
 
 func (w *witness) check(s *step) {
 	outcome := w.sim.Step(s.inputs, s.seats)
-	if s.tick == w.corruptAt {
+	if s.corrupt {
 		w.shadow.Chain = s.after
 	}
 	if w.shadow.Chain != s.after {

@@ -57,6 +57,7 @@ type feed struct {
 	heard    time.Duration // when a sponsor last was
 	feeder   wire.Nonce    // and which
 	turned   time.Duration // when this attempt began
+	supplied time.Duration // when the streams last reached as far as the sponsor says
 	asked    time.Duration
 	grew     time.Duration // when stable last did
 	fed      bool          // in this attempt
@@ -145,6 +146,11 @@ func (s *Session) tendFeed() {
 			return
 		}
 		s.turnTo(c)
+	}
+	if !f.Loaded || !f.fed || s.ledger.Ready() || f.stable <= s.ledger.Confirmed() || s.halted() {
+		f.supplied = now
+	} else if now-f.supplied > s.match.Timeout+time.Second {
+		s.reload() // the sponsor has confirmed what it cannot pass on
 	}
 	if f.Loaded {
 		s.announceFeed()

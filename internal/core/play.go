@@ -27,14 +27,14 @@ func (s *Session) play(due int) {
 	if s.feed != nil && !s.feed.Loaded {
 		return
 	}
-	rerun := s.timeline.Rerun
-	goal := s.timeline.Tick() + instep.Tick(s.pace(due))
+	rerun, before := s.timeline.Rerun, s.timeline.Tick()
+	goal := before + instep.Tick(s.pace(due))
 	stalled := s.runTo(goal)
 	if s.ended() {
 		s.runEpilogue()
 	}
 	s.clock.Owe(min(due, int(max(goal-s.timeline.Tick(), 0))))
-	s.counts.note(s.pulse.Now, due > 0, stalled, int(s.timeline.Rerun-rerun))
+	s.counts.note(s.pulse.Now, due > 0, s.timeline.Tick() > before, stalled, int(s.timeline.Rerun-rerun))
 
 	if s.feed != nil && s.feed.Seats > 0 && s.feed.Loaded && !s.ending() {
 		s.claimSeats()

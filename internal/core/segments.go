@@ -24,12 +24,13 @@ func (s *Session) segments(to *address, header []byte) segmentPacker {
 	return segmentPacker{s: s, to: to, packet: append(s.port.buf[:0], header...), header: len(header)}
 }
 
-// add packs a burst of a stream, and claims no tick from limit on.
+// add packs a burst of a stream. Unless that is closed, which is final, it claims
+// no tick from limit on.
 func (p *segmentPacker) add(t *ledger.Track, sender *stream.Sender, limit instep.Tick) {
 	for range sender.Burst(&t.Stream) {
 		seg := sender.Next(&t.Stream)
-		if seg.Horizon > limit {
-			seg.Horizon, seg.Ending = limit, wire.Ongoing
+		if seg.Ending == wire.Ongoing {
+			seg.Horizon = min(seg.Horizon, limit)
 		}
 		if len(p.packet)+len(seg.Data)+segmentOverhead > wire.Room {
 			p.flush(false)

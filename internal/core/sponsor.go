@@ -262,11 +262,6 @@ func (s *Session) feedFollowers() {
 func (s *Session) feedOne(f *follower) {
 	f.fedAt = s.pulse.Now
 	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
-	for _, sender := range f.senders {
-		if t := s.ledger.Track(sender.id); t != nil && t.Stream.Ending() == wire.Lost {
-			h.silent |= t.Seats // until the follower too has seen it leave
-		}
-	}
 	var header [32]byte
 	out := s.segments(&f.address, h.append(header[:0]))
 	for i := range f.senders {

@@ -21,13 +21,13 @@ type counts struct {
 	attempts         uint32 // at following
 }
 
-func (c *counts) note(now time.Duration, due, stalled bool, rerun int) {
+func (c *counts) note(now time.Duration, due, ran, stalled bool, rerun int) {
 	c.refreshes++
 	c.lastRollback, c.deepestRollback = rerun, max(c.deepestRollback, rerun)
 	if stalled {
 		c.waits++
 	}
-	if stalled && !c.waiting {
+	if ran || !c.waiting {
 		c.waitingSince = now
 	}
 	c.waiting = stalled || c.waiting && !due

@@ -37,6 +37,7 @@ type Poster struct {
 	Seat    instep.Player   // its lowest, which breaks ties
 	First   instep.Tick     // the start of the first window that it answers for
 	Digests []stream.Digest // oldest first
+	Foreign uint8           // how many digests in a row had another stamp
 	Judged  bool            // it has been in a verdict, or started the match
 	Side    uint32          // its digest in that verdict
 }
@@ -66,6 +67,10 @@ func (c *Checker) Post(i int, digest stream.Digest) bool {
 func (c *Checker) Overdue(i int) bool {
 	return len(c.Hashes) >= maxOpen*Window && c.Posters[i].owes(c.From)
 }
+
+// Estranged reports whether the i'th member plays on in another history than
+// this one, in which others have left.
+func (c *Checker) Estranged(i int) bool { return c.Posters[i].Foreign >= 3 }
 
 func (p *Poster) digest() uint32 { return p.Digests[0].States }
 
@@ -112,8 +117,12 @@ func (c *Checker) Judge(buf []uint64) Verdict {
 	for i := range c.Posters {
 		// A member on its way out may have confirmed inputs that a vote then cut
 		// off. Its stamp shows that, and its digest is of another history.
-		if p := &c.Posters[i]; p.First <= c.From && p.Digests[0].Stamp == c.Stamps[0] && !v.Void {
-			posters = append(posters, p)
+		switch p := &c.Posters[i]; {
+		case p.First > c.From:
+		case p.Digests[0].Stamp != c.Stamps[0]:
+			p.Foreign++
+		case !v.Void:
+			p.Foreign, posters = 0, append(posters, p)
 		}
 	}
 	if len(posters) > 0 {

@@ -145,6 +145,9 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 	if step.Faulty || step.HasDigest && !l.Check.Post(i, step.Digest) || l.Check.Overdue(i) {
 		l.Roster.Oust(member, instep.Faulty)
 	}
+	if l.Check.Estranged(i) {
+		l.Roster.Oust(member, instep.TimedOut) // which makes it a split like any other
+	}
 	if t.final.seat == instep.Joining {
 		l.Changes = append(l.Changes, Change{Kind: Joined, Track: t})
 	}
@@ -247,4 +250,5 @@ func (l *Ledger) Secede(heir Applicant) {
 func (l *Ledger) inherit() {
 	l.admit(*l.heir, never, l.confirmed)
 	l.heir = nil
+	l.past.begin(l) // no stream tells of this tick, so no follower can be fed across it
 }

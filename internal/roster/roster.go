@@ -53,7 +53,7 @@ type Roster struct {
 	// with the same Lineage at a tick have confirmed the same inputs.
 	Lineage uint64
 	// Stamp is the same in one byte, for departures alone: their number in the
-	// low half and the sum of their ticks in the high.
+	// low half and a sum of who and when in the high.
 	Stamp uint8
 }
 
@@ -126,7 +126,7 @@ func (r *Roster) Remove(i int, tick, reserve instep.Tick) {
 		r.Claims[p] = Claim{Badge: m.Badge, Until: tick + reserve}
 	}
 	r.Members = slices.Delete(r.Members, i, i+1)
-	r.Stamp += uint8(tick<<4) + 1
+	r.Stamp += (uint8(tick)+5*uint8(m.ID))<<4 + 1
 	r.descend(^uint64(m.Nonce), tick)
 }
 
