@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,4 +89,22 @@ func told(transcript string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+func TestEveryPeerCountPlaysOnEveryLinkInBothModes(t *testing.T) {
+	for _, mode := range []string{"rollback", "lockstep"} {
+		for seed, link := range []string{"lan", "good", "wifi", "bad"} {
+			for _, peers := range []int{2, 3, 4, 8, 16} {
+				script := fmt.Sprintf("match mode=%s players=%d link=%s seed=%d orders=3\n", mode, peers, link, seed)
+				for i := range peers {
+					script += fmt.Sprintf("join P%d\n", i)
+				}
+				transcript, err := play(script + "run 3s\nsettle\nend P1\nrun 3s\ntogether\n")
+				require.NoError(t, err, transcript)
+				ends := slices.DeleteFunc(told(transcript), func(line string) bool { return !strings.Contains(line, "ends at") })
+				assert.Len(t, ends, peers, transcript)
+				assert.Equal(t, 1, strings.Count(transcript, "ends at"), "on one tick:\n%s", transcript)
+			}
+		}
+	}
 }
