@@ -18,7 +18,7 @@ type encoder struct {
 
 	// While hashing, a long run goes straight to the hasher, not through the buffer.
 	hashing, streamed bool
-	hasher            xxh3.Hasher
+	hasher            hasher
 }
 
 const (
@@ -53,7 +53,7 @@ func (p *plan) hash(v addr) uint64 {
 	e.hashing = false
 	var sum uint64
 	if e.streamed {
-		_, _ = e.hasher.Write(e.buf)
+		e.hasher.write(e.buf)
 		sum = e.hasher.Sum64()
 	} else {
 		sum = xxh3.Hash(e.buf)
@@ -115,8 +115,8 @@ func (e *encoder) stream(buf, run []byte) []byte {
 		e.streamed = true
 		e.hasher.Reset()
 	}
-	_, _ = e.hasher.Write(buf)
-	_, _ = e.hasher.Write(run)
+	e.hasher.write(buf)
+	e.hasher.write(run)
 	return buf[:0]
 }
 
