@@ -15,8 +15,8 @@ func quotient(hi, lo, d uint64) (q uint64) {
 // time. It is long division with two digits of 32 bits. A float guesses each, and
 // the remainder corrects it, so the float's last bits never show.
 func longQuotient(hi, lo, d uint64) uint64 {
-	up := uint(bits.LeadingZeros64(d))
-	rest, lo, d := hi<<up|lo>>(64-up), lo<<up, d<<up
+	up := uint(bits.LeadingZeros64(d)) & 63
+	rest, lo, d := hi<<up|lo>>1>>(63-up), lo<<up, d<<up
 	// A little too small, so that a guess is the digit or one less.
 	scale := (1<<32 - 1.0/(1<<13)) / approximate(d)
 	var q uint64

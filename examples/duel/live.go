@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
-	"os"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/duel/bot"
@@ -65,17 +63,7 @@ func (p *peer) name() string {
 func (p *peer) close() error { return errors.Join(p.session.Close(), p.conn.Close()) }
 
 // playLive plays one match over the network.
-func playLive(ctx context.Context, opts *options, con console) (err error) {
-	var record io.Writer
-	if opts.record != "" {
-		file, createErr := createRecord(opts.record)
-		if createErr != nil {
-			return createErr
-		}
-		defer func() { err = errors.Join(err, closeRecord(file)) }()
-		record = file
-	}
-
+func playLive(ctx context.Context, opts *options, con console, record io.Writer) (err error) {
 	place := room{url: opts.join, invite: opts.join}
 	if opts.join == "" {
 		var stop func()
@@ -128,26 +116,6 @@ func advise(err error, opts *options) error {
 	}
 	if errors.Is(err, instep.ErrFull) && opts.play != watching {
 		return fmt.Errorf("%w; use -play watch to look on", err)
-	}
-	return err
-}
-
-func createRecord(name string) (*os.File, error) {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	switch {
-	case errors.Is(err, fs.ErrExist):
-		return nil, fmt.Errorf("%s exists already; delete it, or give -record another name", name)
-	case err != nil:
-		return nil, fmt.Errorf("cannot record: %w", err)
-	}
-	return file, nil
-}
-
-// closeRecord closes the file, and removes it if the match never began.
-func closeRecord(file *os.File) error {
-	info, err := file.Stat()
-	if err = errors.Join(err, file.Close()); err == nil && info.Size() == 0 {
-		return os.Remove(file.Name())
 	}
 	return err
 }

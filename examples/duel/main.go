@@ -20,6 +20,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/instep-netcode/instep/examples/internal/recordfile"
 )
 
 // The exit statuses, besides 0 for a match that ended on equal hashes.
@@ -49,7 +51,7 @@ func run(ctx context.Context, args []string, con console, stderr io.Writer) int 
 	case opts.replay != "":
 		err = watchReplay(ctx, opts, con)
 	default:
-		err = playLive(ctx, opts, con)
+		err = recordfile.With(opts.record, func(record io.Writer) error { return playLive(ctx, opts, con, record) })
 	}
 	if err == nil {
 		return 0

@@ -4,6 +4,7 @@
 package cabinet
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -101,6 +103,21 @@ func (g *Game[W, I]) Join(conn transport.Conn, seating Seating, control Controll
 	match.Record, match.RecordMeta = seating.Record, map[string]string{variantKey: seating.Variant}
 	session, err := g.Start(world, func(seat instep.Player) I { return control(world, seat) }, conn, match)
 	return Peer[W]{world, session}, err
+}
+
+// Open starts to play a replay, in a world of the variant that it records.
+func (g *Game[W, I]) Open(file []byte, onDesync instep.DesyncPolicy) (*W, *replay.Playback[I], error) {
+	reader, err := replay.NewReader(bytes.NewReader(file))
+	if err != nil {
+		return nil, nil, err
+	}
+	world, match, err := g.New(g.Recorded(reader.Header().Meta).Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	config := replay.Config{Version: match.Version, OnDesync: onDesync}
+	playback, err := replay.Play(any(world).(instep.Game[I]), bytes.NewReader(file), config)
+	return world, playback, err
 }
 
 // Bots returns a controller that has a bot of its own for each seat.

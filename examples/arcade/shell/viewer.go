@@ -3,7 +3,6 @@
 package shell
 
 import (
-	"bytes"
 	"fmt"
 	"syscall/js"
 
@@ -63,7 +62,7 @@ func (a *app[W, I]) offerReplays() {
 
 // watch leaves the match for a replay. A file that is none changes nothing.
 func (a *app[W, I]) watch(file []byte) {
-	world, playback, err := a.open(file)
+	world, playback, err := a.game.Open(file, instep.RepairOnDesync)
 	if err != nil {
 		toast("That replay cannot be played: " + err.Error())
 		return
@@ -76,20 +75,6 @@ func (a *app[W, I]) watch(file []byte) {
 	element("speed").Set("value", "1")
 	element("scrub").Set("min", float64(playback.Info().First))
 	element("scrub").Set("max", float64(playback.Info().Next))
-}
-
-func (a *app[W, I]) open(file []byte) (*W, *replay.Playback[I], error) {
-	reader, err := replay.NewReader(bytes.NewReader(file))
-	if err != nil {
-		return nil, nil, err
-	}
-	world, match, err := a.game.New(a.game.Recorded(reader.Header().Meta).Name)
-	if err != nil {
-		return nil, nil, err
-	}
-	config := replay.Config{Version: match.Version, OnDesync: instep.RepairOnDesync}
-	playback, err := replay.Play(any(world).(instep.Game[I]), bytes.NewReader(file), config)
-	return world, playback, err
 }
 
 func asReplayError(err error) error {
