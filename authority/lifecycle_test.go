@@ -99,3 +99,25 @@ func TestWrongGuessesEffectIsCancelled(t *testing.T) {
 	assert.Positive(t, count[instep.Cancelled])
 	assert.Equal(t, count[instep.Cancelled]+1, count[instep.Fired])
 }
+
+func TestFounderWhoVanishesWhileLoadingJoinsAndLeaves(t *testing.T) {
+	r := newRoom(t, far, authority.Config{})
+	host, client := r.add(virtual.Display{}, hosting), r.add(virtual.Display{}, nil)
+	r.RunUntil(time.Second, func() bool { return len(host.Stats().Peers) == 1 })
+	require.NoError(t, host.Kick(1))
+	r.Run(time.Second)
+	assert.ErrorIs(t, client.err, instep.ErrKicked)
+	assert.Contains(t, eventsOf[instep.Joined](host), instep.Joined{Player: 1, Peer: 2})
+	assert.Equal(t, []instep.Left{{Tick: 1, Player: 1, Peer: 2, Reason: instep.Kicked}}, eventsOf[instep.Left](host))
+}
+
+func TestUnlistedEffectIsHeardOnceItHasBeenPredicted(t *testing.T) {
+	r := newRoom(t, far, authority.Config{})
+	r.cfg.Effects = nil
+	_, client := r.pair(virtual.Display{})
+	client.next.Order = 5
+	r.Run(time.Second)
+	heard := eventsOf[instep.Effect[ordered]](client)
+	require.Len(t, heard, 2)
+	assert.Equal(t, heard[0].With(instep.Confirmed), heard[1])
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/host"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/offline"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -62,7 +63,7 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 		return nil, err
 	}
 	if conn == nil {
-		conn, cfg.Host = hosted.Alone{}, true
+		conn, cfg.Host = offline.Conn(), true
 	}
 
 	if cfg.Host {

@@ -74,12 +74,13 @@ func TestWholeMatches(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "match.replay")
 	demo := start(t, "-record", file)
 	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
+	hosted := start(t, "-mode", "authority", "-net", "wifi")
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short", "-net", "good")
 	guest := start(t, "-join", host.await(roomPattern), "-length", "short", "-net", "good")
 	host.await("fight!")
 	viewer := start(t, "-join", host.await(roomPattern), "-length", "short", "-play", "watch")
 
-	for _, p := range []*process{demo, lockstep} {
+	for _, p := range []*process{demo, lockstep, hosted} {
 		output := p.exits(0)
 		found := hashes(output)
 		require.Len(t, found, 2, output)

@@ -109,12 +109,3 @@ func (s *Session) handle(peer transport.Peer, packet []byte, direct bool) bool {
 	}
 	return false
 }
-
-// alone is the Conn of a match with only local seats.
-type alone struct{}
-
-func (alone) Self() transport.Peer              { return 1 }
-func (alone) Peers() []transport.Peer           { return nil }
-func (alone) Send(transport.Peer, []byte) error { return transport.ErrUnreachable }
-func (alone) Receive() (transport.Packet, bool) { return transport.Packet{}, false }
-func (alone) Close() error                      { return nil }

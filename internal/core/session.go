@@ -18,6 +18,7 @@ import (
 	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/offline"
 	"github.com/instep-netcode/instep/internal/record"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/terms"
@@ -95,7 +96,7 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 		return nil, err
 	}
 	if conn == nil {
-		conn = alone{}
+		conn = offline.Conn()
 	}
 	s := &Session{
 		match: match, policy: policy, game: bound, secret: roster.SecretOf(match.Token),
@@ -147,13 +148,7 @@ func (s *Session) advanceClock(now time.Time) (due int) {
 		s.renew()
 	}
 	due = s.clock.Advance(now)
-	elapsed := s.clock.Elapsed()
-	s.pulse.Now += elapsed
-	if usual := s.pulse.Refresh; usual == 0 {
-		s.pulse.Refresh = elapsed
-	} else {
-		s.pulse.Refresh += (min(elapsed, 2*usual+time.Millisecond) - usual) / 16
-	}
+	s.pulse.Advance(s.clock.Elapsed())
 	return due
 }
 
@@ -208,13 +203,7 @@ func (s *Session) emit(e instep.Event) {
 
 // Events yields, once each and in order, what has happened since it was last drained.
 func (s *Session) Events() iter.Seq[instep.Event] {
-	return func(yield func(instep.Event) bool) {
-		for {
-			if e, ok := s.events.Pop(); !ok || !yield(e) {
-				return
-			}
-		}
-	}
+	return func(yield func(instep.Event) bool) { s.events.Drain(yield) }
 }
 
 // Tick returns the next tick to run.

@@ -15,7 +15,8 @@ func (h *Host) begin() {
 	h.sit()
 	h.begun, h.statusAt = true, h.Pulse.Now
 	h.Game.Reseed(h.seed)
-	for range h.seats {
+	for p := range h.seats {
+		h.seats[p].founding = !h.seats[p].free()
 		h.row = h.row.Add(instep.Empty, nil)
 	}
 }
@@ -63,7 +64,7 @@ func (h *Host) start() {
 func (h *Host) step() {
 	tick := h.Tick()
 	h.takeInputs(tick)
-	if err := h.fillRow(tick); err != nil {
+	if err := h.fillRow(); err != nil {
 		h.fail(err)
 		return
 	}
@@ -108,16 +109,15 @@ func (h *Host) takeInputs(tick instep.Tick) {
 }
 
 // fillRow moves each seat on by a tick.
-func (h *Host) fillRow(tick instep.Tick) (err error) {
+func (h *Host) fillRow() (err error) {
 	h.row, h.bulletin.changes = h.row[:0], h.bulletin.changes[:0]
 	for p := range h.seats {
 		s := &h.seats[p]
-		var input []byte
-		var lag uint16
-		held := s.local
+		input, lag, held := h.Game.Zero(), uint16(0), s.local || s.founding
+		s.founding = false
 		if g := s.guest; g != nil {
 			// A latecomer joins with its first input; those who start the match, at once.
-			held = s.status.Held() || g.buffer.taken > 0 || tick == 0
+			held = held || s.status.Held() || g.buffer.taken > 0
 			input, lag = g.buffer.inputs[s.index], g.rewinder.steps
 		} else if s.local {
 			if h.input, err = h.Sample(h.input[:0], instep.Player(p)); err != nil {

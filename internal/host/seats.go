@@ -10,10 +10,11 @@ import (
 
 // seat is one place in the match.
 type seat struct {
-	status instep.Seat // in the last tick
-	local  bool
-	guest  *guest // that holds it, or will once its first input has come
-	index  int    // among that client's seats
+	status   instep.Seat // in the last tick
+	local    bool
+	founding bool   // it was given out before tick 0, and joins then even if its holder has gone
+	guest    *guest // that holds it, or will once its first input has come
+	index    int    // among that client's seats
 
 	// The last holder.
 	peer     transport.Peer
@@ -22,7 +23,7 @@ type seat struct {
 	reserved instep.Tick // nobody else gets the seat before
 }
 
-func (s *seat) free() bool { return !s.local && s.guest == nil && !s.status.Held() }
+func (s *seat) free() bool { return !s.local && s.guest == nil && !s.status.Held() && !s.founding }
 
 func (h *Host) holder(p instep.Player) *guest {
 	if p < 0 || int(p) >= len(h.seats) {
