@@ -32,7 +32,7 @@ type Match struct {
 	Reserve     time.Duration // how long a timed-out player's seat is kept from strangers; 1 minute, negative for not at all
 	OnDesync    DesyncPolicy  // StopOnDesync
 	MaxRepairs  int           // repairs before RepairOnDesync stops the match after all; 3
-	ResyncEvery time.Duration // at this interval, peers that differ take the majority's state, with no cap; never
+	ResyncEvery time.Duration // at this interval, peers that differ take the majority's state, with no cap, and no desync stops the match; never
 
 	// This peer's part.
 

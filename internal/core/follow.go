@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -73,7 +74,8 @@ func (s *Session) chooseSponsor(turn uint32) *lobby.Contact {
 	var best []*lobby.Contact
 	for _, c := range s.lobby.Contacts {
 		resumable := s.feed != nil && s.feed.Loaded && c.Status.Phase == lobby.Ending && c.Fresh(s.pulse.Now)
-		if !s.playable(c) && !resumable || c.Refusal != roster.Welcome || s.started && c.Status.Match != s.matchID {
+		if !s.playable(c) && !resumable || c.Refusal != roster.Welcome || s.started && c.Status.Match != s.matchID ||
+			s.started && !s.match.Spectate && !s.vouched(c) {
 			continue
 		}
 		order := 1
@@ -226,6 +228,7 @@ func (s *Session) takeFeed(from *address, body []byte) bool {
 		f.fed, f.stable, f.silent = true, h.stable, h.silent
 	}
 	s.ledger.Pause.Lift(h.lifted)
+	s.pass = cmp.Or(h.pass, s.pass)
 	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
 		if t := s.ledger.Track(id); t != nil {
 			t.Receive(seg)

@@ -161,6 +161,7 @@ func (s *Session) lead() {
 			Identity: roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}, Seats: c.Status.Seats,
 		})
 	}
+	s.pass = s.secret.Pass(s.lobby.Nonce)
 	s.found(s.lobby.Nonce, cmp.Or(s.match.Seed, s.draw(0)), founders)
 }
 
@@ -170,6 +171,7 @@ func (s *Session) foundWith(status *lobby.Status) bool {
 	for _, m := range status.Members {
 		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})
 	}
+	s.pass = status.Pass
 	return slices.Contains(founders, s.applicant()) && s.found(status.Match, status.Seed, founders)
 }
 
@@ -209,7 +211,11 @@ func (s *Session) greet() {
 			s.describe()
 			described = true
 		}
+		if l != nil && l.track.Nonce == c.Nonce {
+			s.status.Pass = s.pass
+		}
 		s.port.send(c.Peer, s.lobby.Greet(s.port.buf, c, &s.status, now))
+		s.status.Pass = 0
 	}
 }
 
@@ -229,7 +235,7 @@ func (s *Session) describe() {
 	default:
 		st.Phase = lobby.Playing
 	}
-	st.Tick, st.Steady = s.ledger.Confirmed(), s.member.steady()
+	st.Tick, st.Steady, st.Proof = s.ledger.Confirmed(), s.member.steady(), s.pass.Proof(s.self)
 	for _, t := range s.ledger.Tracks {
 		l := s.linkTo(t.Peer)
 		st.Members = append(st.Members, lobby.Member{

@@ -29,7 +29,8 @@ const (
 // member is the part of a session that holds seats.
 type member struct {
 	track *ledger.Track
-	links []*link // ascending by member ID
+	local []instep.Player // for the game's loop, which may reorder it
+	links []*link         // ascending by member ID
 
 	writer  stream.Writer
 	input   []byte
@@ -65,6 +66,7 @@ type link struct {
 	met           bool          // it has been heard at all
 	heard, direct time.Duration // when it last was, and last without a relay
 	confirmed     instep.Tick   // as it has reported
+	forwardedAt   time.Duration
 	sentAt        time.Duration
 	sentHorizon   instep.Tick
 }
@@ -114,7 +116,7 @@ func (s *Session) takeSeats() {
 	if s.feed != nil {
 		stable = min(stable, s.feed.stable)
 	}
-	s.feed, s.member = nil, &member{track: own, writer: stream.NewWriter(&own.Stream)}
+	s.feed, s.member = nil, &member{track: own, local: own.Seats.Players(), writer: stream.NewWriter(&own.Stream)}
 	for _, t := range s.ledger.Tracks {
 		if t != own {
 			s.addLink(t, stable)
@@ -271,5 +273,6 @@ func (s *Session) stable() instep.Tick {
 			tick = min(tick, l.confirmed)
 		}
 	}
-	return tick
+	const maxBehind = 1024 // a member whose inputs came this far is no further back, whatever it reports
+	return max(tick, s.ledger.Confirmed()-maxBehind)
 }

@@ -30,8 +30,8 @@ func (s *Session) mergeSides() {
 			l.Stance, l = vote.Frozen, nil // it has moved on, and its goodbye was lost
 		}
 		theirs := &c.Status
-		if !s.playable(c) || theirs.Match != s.matchID || !theirs.Steady || theirs.Counts(s.lobby.Nonce) ||
-			l != nil && theirs.Tick < s.member.track.Admitted {
+		if !s.playable(c) || !theirs.Steady || theirs.Counts(s.lobby.Nonce) ||
+			l != nil && theirs.Tick < s.member.track.Admitted || !s.vouched(c) {
 			continue
 		}
 		if s.outranked(theirs, l != nil && l.counted()) {
@@ -42,6 +42,11 @@ func (s *Session) mergeSides() {
 			l.Stance = vote.Frozen
 		}
 	}
+}
+
+// vouched reports whether a contact has held a seat in this match.
+func (s *Session) vouched(c *lobby.Contact) bool {
+	return c.Status.Match == s.matchID && c.Status.Proof == s.pass.Proof(c.Peer)
 }
 
 // outrunBy returns a fellow that has confirmed inputs which this member can get

@@ -62,6 +62,7 @@ type Session struct {
 	lobby   lobby.Lobby
 	status  lobby.Status
 	matchID wire.Nonce
+	pass    roster.Pass
 	seed    uint64
 	ledger  *ledger.Ledger // nil while gathering
 	member  *member        // at most one of member and feed is set
@@ -222,7 +223,7 @@ func (s *Session) Local() []instep.Player {
 	if s.member == nil || !s.shown {
 		return nil
 	}
-	return s.member.track.Players
+	return s.member.local
 }
 
 // Alpha returns how far now lies between the previous state and the current one.

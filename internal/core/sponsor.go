@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// feedEvery is the pace of a feed.
-	feedEvery = 30 * time.Millisecond
 	// keepPast is how much of the streams is kept for a follower that may turn up.
 	keepPast = 10 * time.Second
 	// maxLag is how far a follower may fall behind before it must load anew.
@@ -69,29 +67,6 @@ type follower struct {
 type trackSender struct {
 	id roster.ID
 	stream.Sender
-}
-
-// feedHeader starts each packet of a feed.
-type feedHeader struct {
-	attempt        uint32
-	reload         bool
-	stable, lifted instep.Tick
-	silent         roster.Seats
-}
-
-func (h feedHeader) append(buf []byte) []byte {
-	buf = append(buf, byte(wire.KindFeed), 0, byte(h.silent), byte(h.silent>>8))
-	if h.reload {
-		buf[1] = 1
-	}
-	return wire.AppendCount(wire.AppendCount(wire.AppendCount(buf, h.attempt), h.stable), h.lifted)
-}
-
-func readFeedHeader(r *wire.Reader) feedHeader {
-	return feedHeader{
-		reload: r.Byte() != 0, silent: roster.Seats(r.Uint16()),
-		attempt: uint32(r.Count()), stable: instep.Tick(r.Count()), lifted: instep.Tick(r.Count()),
-	}
 }
 
 func (sp *sponsor) find(from *address) *follower {
@@ -239,35 +214,18 @@ func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
 	if f.snapshot != nil || s.ending() || s.desyncs.repair != nil {
 		return f.snapshot
 	}
+	c := s.lobby.Contact(f.peer)
+	if c == nil || c.Refused != roster.Welcome {
+		return nil
+	}
 	if sp.snapshot == nil {
 		snap := snapshot{Match: s.matchID, Seed: s.seed, Ledger: s.ledger.Snapshot(), State: s.timeline.Settled().Append(nil)}
 		if len(snap.State) > instep.MaxState {
-			s.refuse(s.lobby.Contact(f.peer), roster.TooLarge)
+			s.refuse(c, roster.TooLarge)
 			return nil
 		}
 		sp.snapshot, sp.tick, sp.takenAt = transfer.NewBlob(snapshotCodec.Append(nil, &snap)), snap.Ledger.Tick, s.pulse.Now
 	}
 	f.snapshot, f.confirmed = sp.snapshot, sp.tick
 	return f.snapshot
-}
-
-func (s *Session) feedFollowers() {
-	for _, f := range s.sponsor.followers {
-		if s.pulse.Now-f.fedAt >= feedEvery && s.pulse.Now-f.heard < sponsorPatience {
-			s.feedOne(f)
-		}
-	}
-}
-
-func (s *Session) feedOne(f *follower) {
-	f.fedAt = s.pulse.Now
-	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
-	var header [32]byte
-	out := s.segments(&f.address, h.append(header[:0]))
-	for i := range f.senders {
-		if t := s.ledger.Track(f.senders[i].id); t != nil && !f.reload {
-			out.add(t, &f.senders[i].Sender, h.stable)
-		}
-	}
-	out.flush(true)
 }

@@ -93,11 +93,17 @@ func (s *Session) takeBallot(l *link, body []byte) bool {
 	if !l.Receive(&m.received, s.pulse.Now) {
 		return true
 	}
-	out := s.segments(&l.address, []byte{byte(wire.KindForward)})
 	for _, d := range l.Ballot.Doubts {
 		if d.Stance == vote.Frozen && l.counted() {
 			s.freeze(d.ID)
 		}
+	}
+	if s.pulse.Now-l.forwardedAt < choresEvery/2 {
+		return true
+	}
+	l.forwardedAt = s.pulse.Now
+	out := s.segments(&l.address, []byte{byte(wire.KindForward)})
+	for _, d := range l.Ballot.Doubts {
 		t := s.ledger.Track(d.ID)
 		if t != nil && t != m.track && (t.Stream.Closed() || t.Stream.Horizon() > d.Horizon) {
 			out.add(t, &stream.Sender{Acked: d.Offset}, t.Stream.Horizon())

@@ -30,7 +30,9 @@ type Status struct {
 	Leader transport.Peer // while gathering: whom it will start with
 
 	// The rest describes a member's match.
-	Match   wire.Nonce // of its leader, which names it
+	Match   wire.Nonce  // of its leader, which names it
+	Pass    roster.Pass // only to a peer on the roster
+	Proof   uint64      // of the pass
 	Seed    uint64
 	Tick    instep.Tick // confirmed
 	Steady  bool        // it hears every member that it counts on
