@@ -56,15 +56,17 @@ func (d *desyncs) inquiring() bool { return d.told < len(d.cases) }
 func (s *Session) judge() {
 	d, check := &s.desyncs, &s.ledger.Check
 	v := check.Judge(d.hashes)
-	d.hashes = v.Hashes
-	end := v.From + hashcheck.Window
-	defer s.timeline.Forget(end)
-	if v.Void {
-		return
+	if d.hashes = v.Hashes; !v.Void {
+		s.enforce(&v)
 	}
+	s.timeline.Forget(v.From + hashcheck.Window)
+}
+
+func (s *Session) enforce(v *hashcheck.Verdict) {
+	d, check, end := &s.desyncs, &s.ledger.Check, v.From+hashcheck.Window
 	split, apart := v.Sides != nil, s.match.Spectate && v.Mine < 0
 	if v.Fresh || apart && !d.apart {
-		s.openCase(&v)
+		s.openCase(v)
 	}
 	d.apart = apart
 
@@ -76,11 +78,11 @@ func (s *Session) judge() {
 	switch {
 	case !split && !apart:
 	case every > 0 && end/every > v.From/every:
-		s.orderRepair(&v)
+		s.orderRepair(v)
 		return
 	case s.match.OnDesync == instep.RepairOnDesync && *repairs < s.terms.MaxRepairs:
 		*repairs++
-		s.orderRepair(&v)
+		s.orderRepair(v)
 		return
 	case s.match.OnDesync != instep.ContinueOnDesync && every == 0:
 		s.finish.final, s.finish.desynced = true, true

@@ -10,6 +10,9 @@ import (
 	"github.com/instep-netcode/instep/internal/wire"
 )
 
+// outrunPatience is how long a member waits for what a fellow has confirmed to be forwarded.
+const outrunPatience = 2 * time.Second
+
 // mergeSides reads the hellos of peers that this member does not hear as
 // fellows. If one plays the same match without it, the match has split, and the
 // side that ranks lower gives way.
@@ -17,7 +20,9 @@ func (s *Session) mergeSides() {
 	if s.ending() {
 		return
 	}
-	if c := s.outrunBy(); c != nil {
+	if c := s.outrunBy(); c == nil {
+		s.member.abreast = s.pulse.Now
+	} else if s.pulse.Now-s.member.abreast > outrunPatience {
 		s.yield(c)
 		return
 	}
@@ -49,13 +54,13 @@ func (s *Session) vouched(c *lobby.Contact) bool {
 	return c.Status.Match == s.matchID && c.Status.Proof == s.pass.Proof(c.Peer)
 }
 
-// outrunBy returns a fellow that has confirmed inputs which this member can get
-// from nobody: their owner is gone, and the fellow came later, by a snapshot.
+// outrunBy returns a fellow that has confirmed inputs which this member lacks,
+// and whose owner is gone. If the fellow came later, by a snapshot, it has not
+// got them to forward.
 func (s *Session) outrunBy() *lobby.Contact {
 	tick := s.ledger.Confirmed()
 	lacks := func(l *link) bool {
-		return l.Stance >= vote.Suspect && !l.track.Stream.Closed() && l.track.Stream.Horizon() <= tick &&
-			s.silence(l) >= s.match.Timeout+time.Second
+		return l.Stance >= vote.Suspect && !l.track.Stream.Closed() && l.track.Stream.Horizon() <= tick
 	}
 	if !slices.ContainsFunc(s.member.links, lacks) {
 		return nil

@@ -108,11 +108,15 @@ func (b *bound[I]) Predict(buf, last []byte) []byte {
 }
 
 func (b *bound[I]) Step(tick instep.Tick, row Row) instep.Outcome {
-	r := wire.NewReader(row)
 	for p := range b.seats {
-		seat, input, lag := NextSeat(&r)
-		if !seat.Held() {
-			input = b.zero
+		seat, lag := instep.Playing, uint16(0)
+		input, rest, ok := row.short()
+		if row = rest; !ok {
+			r := wire.NewReader(row)
+			if seat, input, lag = NextSeat(&r); !seat.Held() {
+				input = b.zero
+			}
+			row = r.Rest()
 		}
 		b.seats[p], b.lags[p] = seat, fixed.Num(lag)*LagStep
 		b.decode(&b.inputs[p], input)

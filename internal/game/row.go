@@ -46,6 +46,16 @@ func (r Row) Unpack(turn *replay.Turn) {
 	}
 }
 
+// short returns the front seat's input and the rest of the row, if that seat is
+// playing with a small input and no lag, as nearly all are.
+func (r Row) short() (input []byte, rest Row, ok bool) {
+	if len(r) < 2 || r[0] != byte(instep.Playing) || r[1] >= 0x80 {
+		return nil, r, false
+	}
+	end := 2 + int(r[1])
+	return r[2:end], r[end:], true
+}
+
 // NextSeat takes one seat off the front of a row.
 func NextSeat(r *wire.Reader) (seat instep.Seat, input []byte, lag uint16) {
 	mark := r.Byte()

@@ -10,26 +10,50 @@ import (
 // that a member has asked to pause after this tick.
 func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses bool) {
 	inputs := l.rules.Inputs
+	predicts := inputs.Predicts()
+	if tick == l.confirmed {
+		l.guess = l.guess[:0]
+	}
+	changed := len(l.guess) == 0
+	if changed && !predicts && l.resting(tick) {
+		return append(buf[:0], l.last...), false
+	}
 	for i, t := range l.Tracks {
-		r := &t.ahead
-		if tick == l.confirmed {
+		r, ousted := &t.ahead, l.Roster.Members[i].Ousted
+		if len(l.guess) == 0 {
 			r.fork(&t.final)
 		}
-		step := r.advance(t, l.Roster.Members[i].Ousted, tick, inputs)
-		if step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
-			pauses = pauses || l.note.Kind == NotePause
+		if ousted || !r.rests(t, tick) {
+			step := r.advance(t, ousted, tick, inputs)
+			if changed = true; step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
+				pauses = pauses || l.note.Kind == NotePause
+			}
 		}
-		if tick >= t.Stream.Horizon() && r.seat == instep.Playing && inputs.Predicts() {
+		if predicts && tick >= t.Stream.Horizon() && r.seat == instep.Playing {
 			r.predict(inputs)
+			changed = true
 		}
 	}
-	return l.row(buf, func(t *Track) *reader { return &t.ahead }), pauses
+	if changed {
+		l.guess = l.row(l.guess, true)
+	}
+	return append(buf[:0], l.guess...), pauses
+}
+
+// resting reports whether nothing is known to change from the last confirmed tick up to a later one.
+func (l *Ledger) resting(tick instep.Tick) bool {
+	for i, t := range l.Tracks {
+		if l.Roster.Members[i].Ousted || !t.final.rests(t, tick) {
+			return false
+		}
+	}
+	return len(l.last) > 0
 }
 
 // fork makes r carry on from where another reader is. Its inputs stay views of
 // the other's memory until an entry or a prediction replaces them.
 func (r *reader) fork(from *reader) {
-	r.Position, r.over = from.Position, from.over
+	r.Position, r.next, r.seat, r.over = from.Position, from.next, from.seat, from.over
 	r.Input = append(r.Input[:0], from.Input...)
 	r.inputs = append(r.inputs[:0], from.inputs...)
 }

@@ -37,6 +37,8 @@ type Ledger struct {
 	rules     Rules
 	confirmed instep.Tick
 	seats     [instep.MaxSeats]seat
+	last      game.Row // of the last confirmed tick; empty if the seats have changed since
+	guess     game.Row // of the last guessed tick, once guesses have parted from it
 	notes     []authored
 	note      Note
 	heir      *Applicant // see Secede
@@ -117,12 +119,17 @@ func (l *Ledger) Ready() bool { return l.Horizon() > l.confirmed }
 func (l *Ledger) Confirm(buf game.Row) game.Row {
 	tick := l.confirmed
 	l.Changes, l.notes = l.Changes[:0], l.notes[:0]
-	gone := false
+	gone, changed := false, len(l.last) == 0
 	for i, t := range l.Tracks {
-		l.read(i, t, tick)
-		gone = gone || t.final.over
+		if l.Roster.Members[i].Ousted || !t.final.rests(t, tick) || tick%hashcheck.Window == 0 {
+			l.read(i, t, tick)
+			gone, changed = gone || t.final.over, true
+		}
 	}
-	row := l.row(buf, func(t *Track) *reader { return &t.final })
+	if changed {
+		l.last = l.row(l.last, false)
+	}
+	row := append(buf[:0], l.last...)
 
 	l.confirmed++
 	if gone {
@@ -156,15 +163,19 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 	}
 }
 
-func (l *Ledger) row(buf game.Row, of func(*Track) *reader) game.Row {
+// row builds a row from the confirmed readers, or from those that are ahead.
+func (l *Ledger) row(buf game.Row, ahead bool) game.Row {
 	buf = buf[:0]
 	for _, s := range l.seats[:l.rules.Seats] {
 		if s.track == nil {
 			buf = buf.Add(instep.Empty, nil)
-		} else {
-			r := of(s.track)
-			buf = buf.Add(r.seat, r.inputs[s.index])
+			continue
 		}
+		r := &s.track.final
+		if ahead {
+			r = &s.track.ahead
+		}
+		buf = buf.Add(r.seat, r.inputs[s.index])
 	}
 	return buf
 }
@@ -220,6 +231,7 @@ func (l *Ledger) admit(a Applicant, claimsAt, from instep.Tick) bool {
 
 func (l *Ledger) index() {
 	clear(l.seats[:])
+	l.last = l.last[:0]
 	for _, t := range l.Tracks {
 		for i, p := range t.Players {
 			l.seats[p] = seat{track: t, index: i}

@@ -57,7 +57,13 @@ type reader struct {
 	inputs  [][]byte // by the member's seats: views of the cursor's Input, or guesses
 	guesses [][]byte
 	seat    instep.Seat
-	over    bool // the member is gone
+	next    instep.Tick // no entry comes before it
+	over    bool        // the member is gone
+}
+
+// rests reports whether a tick is, for this member, just like the last. Most are.
+func (r *reader) rests(t *Track, tick instep.Tick) bool {
+	return r.seat == instep.Playing && !t.Stream.Closed() && (tick < r.next || r.Idle(&t.Stream))
 }
 
 // advance moves past a tick. Beyond the stream's horizon the inputs stay as they are.
@@ -67,6 +73,7 @@ func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs game.In
 	r.over = r.over || ousted || !known && t.Stream.Closed() && tick >= t.From
 	if known && tick >= t.From && !r.over {
 		step = r.Read(&t.Stream, tick, len(r.inputs)*(instep.MaxInput+4))
+		r.next = step.Next
 		if step.Faulty || (step.Changed || tick == t.From) && !r.split(inputs) {
 			step, r.over = stream.Step{Faulty: true}, true
 		}

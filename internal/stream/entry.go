@@ -104,9 +104,10 @@ type Cursor struct {
 
 // Step says what a tick's entry brought.
 type Step struct {
-	Extras       // Note is valid until the stream next changes
-	Changed bool // the cursor's Input
-	Faulty  bool // the entry makes no sense, and the cursor is of no further use
+	Extras              // Note is valid until the stream next changes
+	Changed bool        // the cursor's Input
+	Next    instep.Tick // if there was no entry, the tick of the next one held, or 0
+	Faulty  bool        // the entry makes no sense, and the cursor is of no further use
 }
 
 // Idle reports whether the cursor has read every byte held, so that Read would
@@ -121,8 +122,10 @@ func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
 	}
 	f := s.frameAt(c.Position)
 	switch {
-	case !f.whole || f.tick > tick:
+	case !f.whole:
 		return Step{}
+	case f.tick > tick:
+		return Step{Next: f.tick}
 	case f.tick < tick:
 		return Step{Faulty: true}
 	}

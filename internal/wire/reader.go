@@ -65,6 +65,15 @@ func (r *Reader) Uint64() uint64 { return uint64(r.Uint32()) | uint64(r.Uint32()
 
 // Count returns an unsigned varint.
 func (r *Reader) Count() int64 {
+	if len(r.data) > 0 && r.data[0] < 0x80 {
+		n := r.data[0]
+		r.data = r.data[1:]
+		return int64(n)
+	}
+	return r.longCount()
+}
+
+func (r *Reader) longCount() int64 {
 	v, n := binary.Uvarint(r.data)
 	if n <= 0 || v > maxNumber {
 		r.fail()
