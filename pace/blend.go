@@ -25,7 +25,7 @@ type Blend struct {
 // state, and the time since the last refresh.
 func (b *Blend) At(tick int64, previous, current, alpha float64, dt time.Duration) float64 {
 	b.offset *= Decay(cmp.Or(b.Keep, 0.85), dt)
-	if jump := b.jump(tick, previous, current); math.Abs(jump) >= cmp.Or(b.Tolerance, 0.01) {
+	if jump := b.jump(tick, previous, current, alpha); math.Abs(jump) >= cmp.Or(b.Tolerance, 0.01) {
 		b.offset += jump
 	}
 	if b.Snap > 0 && math.Abs(b.offset) > b.Snap {
@@ -36,13 +36,13 @@ func (b *Blend) At(tick int64, previous, current, alpha float64, dt time.Duratio
 }
 
 // jump returns how far the path that was being drawn lies from the new one.
-func (b *Blend) jump(tick int64, previous, current float64) float64 {
+func (b *Blend) jump(tick int64, previous, current, alpha float64) float64 {
 	const maxGap = 8 // ticks; beyond it the old path says nothing about the new one
 	switch ran := tick - b.tick; {
 	case !b.seen || ran < 0 || ran > maxGap:
 		return -b.offset
 	case ran == 0:
-		return b.current - current
+		return (b.previous-previous)*(1-alpha) + (b.current-current)*alpha
 	default:
 		speed := (b.current - b.previous + current - previous) / 2
 		return b.current + speed*float64(ran-1) - previous

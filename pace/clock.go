@@ -1,7 +1,6 @@
 package pace
 
 import (
-	"cmp"
 	"math"
 	"time"
 )
@@ -19,7 +18,7 @@ const (
 )
 
 // Clock says how many fixed steps are due at each refresh. The zero Clock runs
-// at 60 ticks a second.
+// at 60 ticks a second: a setting that is not above 0 means its default.
 type Clock struct {
 	// Rate is the ticks per second; 60.
 	Rate int
@@ -42,11 +41,11 @@ func (c *Clock) Advance(now time.Time) int {
 		c.started, c.last, c.phase = true, now, 0.5
 		return 0
 	}
-	c.elapsed = min(max(now.Sub(c.last), 0), cmp.Or(c.MaxCatchUp, 250*time.Millisecond))
+	c.elapsed = min(max(now.Sub(c.last), 0), positive(c.MaxCatchUp, 250*time.Millisecond))
 	c.last = now
 
-	ticks := float64(c.elapsed) * 1e-9 * float64(cmp.Or(c.Rate, 60))
-	c.phase += ticks / cmp.Or(c.Factor, 1)
+	ticks := float64(c.elapsed) * 1e-9 * float64(positive(c.Rate, 60))
+	c.phase += ticks / positive(c.Factor, 1)
 	usual := math.Floor(ticks + 0.5)
 	if left := c.phase - usual; usual > 0 && math.Abs(ticks-usual) < slack && -slack < left && left < 1+slack {
 		c.phase = left + (0.5-left)*centring
@@ -57,9 +56,16 @@ func (c *Clock) Advance(now time.Time) int {
 	return due
 }
 
+func positive[T ~int | ~int64 | ~float64](setting, otherwise T) T {
+	if setting > 0 {
+		return setting
+	}
+	return otherwise
+}
+
 // Owe hands back ticks that were due but could not run. The next Advance
 // returns a couple of them again; the rest of the time is lost.
-func (c *Clock) Owe(ticks int) { c.phase += float64(min(ticks, maxOwed)) }
+func (c *Clock) Owe(ticks int) { c.phase += float64(min(max(ticks, 0), maxOwed)) }
 
 // Elapsed returns the time that the last Advance accounted for.
 func (c *Clock) Elapsed() time.Duration { return c.elapsed }

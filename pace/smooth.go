@@ -7,8 +7,9 @@ import (
 
 // Decay returns the share of a value that is left after dt, if keep is the share
 // left after a 60th of a second: keep^(60·dt). Multiply a speed by it for drag.
+// Time that runs backwards counts as none.
 func Decay(keep float64, dt time.Duration) float64 {
-	return math.Pow(keep, 60*dt.Seconds())
+	return math.Pow(keep, 60*max(dt, 0).Seconds())
 }
 
 // Smooth returns the share of the way to a goal that is covered in dt, if share
