@@ -36,6 +36,7 @@ type Stream struct {
 	horizon instep.Tick
 	ending  wire.Ending
 	parked  []wire.Segment // ascending by Start
+	stops   []Position     // about one for each segment of the log, as far as it has been walked
 }
 
 // New returns a stream that begins at a position and is complete below horizon.
@@ -68,6 +69,7 @@ func (s *Stream) Trim(to Position) {
 	if cut := to.Offset - s.base.Offset; cut > 0 {
 		s.log = s.log[:copy(s.log, s.log[cut:])]
 		s.base = to
+		s.stops = slices.DeleteFunc(s.stops, func(p Position) bool { return p.Offset <= to.Offset })
 	}
 }
 
@@ -119,13 +121,26 @@ func (s *Stream) segment(from, to int64) wire.Segment {
 		seg.Ending = s.ending
 		return seg
 	}
+	seg.Horizon = s.horizonAt(to)
+	return seg
+}
+
+// horizonAt returns the horizon that the bytes before an offset vouch for. It
+// walks from the nearest stop, so its cost does not grow with the log.
+func (s *Stream) horizonAt(offset int64) instep.Tick {
 	at := s.base
-	for {
+	passed, _ := slices.BinarySearchFunc(s.stops, offset+1, func(p Position, o int64) int { return cmp.Compare(p.Offset, o) })
+	if passed > 0 {
+		at = s.stops[passed-1]
+	}
+	for stop, uncharted := at, passed == len(s.stops); ; {
 		f := s.frameAt(at)
-		if !f.whole || f.end > to {
-			seg.Horizon = min(s.horizon, f.tick)
-			return seg
+		if !f.whole || f.end > offset || f.tick >= s.horizon {
+			return min(s.horizon, f.tick)
 		}
 		at = Position{Offset: f.end, Tick: f.tick}
+		if uncharted && at.Offset-stop.Offset >= wire.MaxSegment {
+			stop, s.stops = at, append(s.stops, at)
+		}
 	}
 }

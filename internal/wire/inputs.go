@@ -113,7 +113,7 @@ func (p *Inputs) Parse(packet []byte, salt Salt, known Known) bool {
 		}
 	}
 	seg.Data = r.Rest()
-	if !r.OK() || seg.Ending > Lost || seg.Start < 0 || len(seg.Data) > MaxSegment {
+	if !r.OK() || seg.Ending > Lost || seg.Start < 0 || seg.Horizon < 0 || len(seg.Data) > MaxSegment {
 		return false
 	}
 
