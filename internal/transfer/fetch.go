@@ -18,11 +18,14 @@ const (
 	probeEvery = 60 * time.Millisecond
 	// round is how many answered or lost requests the rate is judged on.
 	round = 48
+	// maxTrip is the longest round trip that a fetch allows for without having timed one.
+	maxTrip = 2 * time.Second
 )
 
 type request struct {
 	index int
 	at    time.Duration
+	again bool // its answer may be to the earlier request, and so times nothing
 }
 
 // Fetch receives one blob.
@@ -76,11 +79,12 @@ func (f *Fetch) Want(buf []byte, now time.Duration) []byte {
 	f.asked = now
 	empty := len(buf)
 	for ; f.credit >= 1 && len(f.inFlight) < maxInFlight; f.credit-- {
+		fresh := f.fresh
 		index, ok := f.next()
 		if !ok {
 			break
 		}
-		f.inFlight = append(f.inFlight, request{index, now})
+		f.inFlight = append(f.inFlight, request{index, now, f.fresh == fresh})
 		buf = wire.AppendCount(buf, index)
 	}
 	if len(buf) == empty {
@@ -120,7 +124,7 @@ func (f *Fetch) expire(now time.Duration) {
 		f.rate = min(f.rate*1.1+10, maxRate)
 	}
 	if f.hit == 0 { // perhaps they are not lost but slow
-		f.trip = min(2*f.trip, 2*time.Second)
+		f.trip = min(2*f.trip, maxTrip)
 	}
 	f.hit, f.miss = 0, 0
 }
@@ -132,14 +136,20 @@ func (f *Fetch) Receive(r *wire.Reader, now time.Duration) bool {
 	if !r.OK() || size > int64(s2.MaxEncodedLen(MaxSize)) || index >= int64(chunks(int(size))) {
 		return false
 	}
+	if int64(len(data)) != min(chunkSize, size-index*chunkSize) {
+		return false
+	}
 	if f.packed == nil {
 		f.packed, f.sum, f.have = make([]byte, size), sum, make([]bool, chunks(int(size)))
 	}
-	if sum != f.sum || int(size) != len(f.packed) || len(data) != len(chunk(f.packed, int(index))) {
+	if sum != f.sum || int(size) != len(f.packed) {
 		return false
 	}
 	f.answered(int(index), now)
 	if f.have[index] {
+		if index > 0 { // it was asked for again too soon; chunk 0 answers every probe
+			f.trip = min(f.trip+f.trip/16, maxTrip)
+		}
 		return true
 	}
 	copy(chunk(f.packed, int(index)), data)
@@ -151,7 +161,9 @@ func (f *Fetch) Receive(r *wire.Reader, now time.Duration) bool {
 func (f *Fetch) answered(index int, now time.Duration) {
 	for i, req := range f.inFlight {
 		if req.index == index {
-			f.trip += (now - req.at - f.trip) / 16
+			if !req.again {
+				f.trip += (now - req.at - f.trip) / 16
+			}
 			f.inFlight = append(f.inFlight[:i], f.inFlight[i+1:]...)
 			f.hit++
 			return
