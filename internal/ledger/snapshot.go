@@ -28,13 +28,16 @@ func (l *Ledger) Snapshot() Snapshot {
 // Restore returns the ledger of a snapshot from another peer, whose memory it
 // takes over, or nil if the snapshot breaks the rules.
 func Restore(rules Rules, s *Snapshot) *Ledger {
-	if !sane(s.Tick) || len(s.Cursors) != len(s.Roster.Members) ||
+	if !sane(s.Tick) || s.Pause.By < 0 || int(s.Pause.By) >= rules.Seats || len(s.Cursors) != len(s.Roster.Members) ||
 		!s.Roster.Sound(rules.Seats) || !s.Check.Sound(&s.Roster, s.Tick) {
 		return nil
 	}
 	l := &Ledger{Roster: s.Roster, Check: s.Check, Pause: s.Pause, rules: rules, confirmed: s.Tick}
 	for i, m := range s.Roster.Members {
 		t, cursor := newTrack(m, rules.Inputs), s.Cursors[i]
+		if m.From >= s.Tick && cursor.Position != t.final.Position {
+			return nil // nothing can have been read of a stream that has yet to begin
+		}
 		t.final.Cursor = cursor
 		t.Stream = stream.New(cursor.Position, max(s.Tick, m.From))
 		if !sane(m.From) || !sane(cursor.Offset) || !sane(cursor.Tick) || m.From < s.Tick && !t.final.split(rules.Inputs) {

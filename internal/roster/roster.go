@@ -140,7 +140,7 @@ func (r *Roster) descend(change uint64, tick instep.Tick) {
 func (r *Roster) Sound(total int) bool {
 	var taken Seats
 	for i, m := range r.Members {
-		twin := slices.ContainsFunc(r.Members[:i], func(o Member) bool { return o.Peer == m.Peer || o.ID >= m.ID })
+		twin := slices.ContainsFunc(r.Members[:i], func(o Member) bool { return o.Peer == m.Peer || o.Badge == m.Badge || o.ID >= m.ID })
 		if twin || m.ID >= r.NextID || m.Seats == 0 || m.Seats&taken != 0 || uint32(m.Seats)>>total != 0 {
 			return false
 		}
