@@ -1,6 +1,8 @@
 package authority_test
 
 import (
+	"flag"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -13,6 +15,8 @@ import (
 	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
+
+const warmUp = 500 * time.Millisecond
 
 // overheard starts a match, and returns the host and two clients with all that they have received.
 func overheard(tb testing.TB, d time.Duration) (*room, []*peer) {
@@ -27,7 +31,6 @@ func overheard(tb testing.TB, d time.Duration) (*room, []*peer) {
 
 // FuzzPackets has the host or a client send any packet, with a check that holds.
 func FuzzPackets(f *testing.F) {
-	const warmUp = 500 * time.Millisecond
 	_, peers := overheard(f, warmUp+100*time.Millisecond)
 	for i, p := range peers[:2] {
 		for _, packet := range p.heard[len(p.heard)-12:] {
@@ -39,16 +42,47 @@ func FuzzPackets(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, toHost bool, packet []byte) {
 		r, peers := overheard(t, warmUp)
-		host, from, to := peers[0], peers[0], peers[1]
-		if toHost {
-			from, to = to, from
-		}
-		_ = from.machine.Conn.Send(to.machine.Conn.Self(), wire.Seal(slices.Clone(packet), wire.Between(from.nonce, to.nonce))) // it may be too large
+		forge(peers, toHost, packet)
 		r.Run(300 * time.Millisecond)
-
-		require.NoError(t, host.err)
-		require.NoError(t, peers[2].err)
-		require.EqualValues(t, host.Tick(), host.world.X[0])
-		require.InDelta(t, int(host.Tick()), host.world.X[2], 4)
+		requireUnharmed(t, peers)
 	})
+}
+
+var mangled = flag.Uint64("mangled", 40, "how many matches TestMangledPacketsHarmNoOtherSeat plays")
+
+func TestMangledPacketsHarmNoOtherSeat(t *testing.T) {
+	for seed := range *mangled {
+		r, peers := overheard(t, warmUp)
+		random, side := rand.New(rand.NewPCG(seed, 0)), seed%2
+		for range 60 {
+			heard := slices.DeleteFunc(slices.Clone(peers[side].heard), func(p []byte) bool { return len(p) <= 4 })
+			for range 5 {
+				packet := slices.Clone(heard[len(heard)-1-random.IntN(6)])
+				packet = packet[:len(packet)-4]
+				packet[random.IntN(len(packet))] ^= byte(1 + random.IntN(255))
+				forge(peers, side == 0, packet)
+			}
+			r.Run(time.Second / 60)
+		}
+		requireUnharmed(t, peers, "seed", seed)
+	}
+}
+
+// forge sends a packet between the host and the first client, with a check that holds.
+func forge(peers []*peer, toHost bool, packet []byte) {
+	from, to := peers[0], peers[1]
+	if toHost {
+		from, to = to, from
+	}
+	sealed := wire.Seal(slices.Clone(packet), wire.Between(from.nonce, to.nonce))
+	_ = from.machine.Conn.Send(to.machine.Conn.Self(), sealed) // it may be too large
+}
+
+// requireUnharmed checks that the host and the other client have moved on every tick.
+func requireUnharmed(t *testing.T, peers []*peer, note ...any) {
+	host := peers[0]
+	require.NoError(t, host.err, note)
+	require.NoError(t, peers[2].err, note)
+	require.EqualValues(t, host.Tick(), host.world.X[0], note)
+	require.InDelta(t, int(host.Tick()), host.world.X[2], 4, note)
 }

@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// MaxSeats is the most seats in a hosted match, and MaxLocal on one client.
-	MaxSeats, MaxLocal = 256, 16
+	// MaxSeats is the most seats in a hosted match.
+	MaxSeats = 256
+	// MaxLocal is the most seats on one client.
+	MaxLocal = 16
 	// History is the most inputs of a client that the host has yet to use.
 	History = 128
 	// MaxDelay bounds the interpolation delay, the extrapolation and the rewind.
@@ -19,9 +21,10 @@ const (
 
 	// Heartbeat is the longest that either end stays silent.
 	Heartbeat = 70 * time.Millisecond
-	// Quiet is the silence after which an end greets the other again, and
-	// Interrupt that after which it tells the game's loop.
-	Quiet, Interrupt = 300 * time.Millisecond, 450 * time.Millisecond
+	// Quiet is the silence after which an end greets the other again.
+	Quiet = 300 * time.Millisecond
+	// Interrupt is the silence after which it tells the game's loop.
+	Interrupt = 450 * time.Millisecond
 	// Goodbyes is how many copies go out of a packet that cannot be repeated later.
 	Goodbyes = 4
 )
