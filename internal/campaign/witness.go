@@ -137,14 +137,18 @@ func (w *witness) seal(confirmed instep.Tick) {
 	}
 }
 
-// descends reports whether a step is on a state that some peer has confirmed. A
-// peer that carries a match on alone first runs a tick of its own, unseen.
+// descends reports whether a step is on a state that some peer has confirmed, or
+// that this one reached from such a state while it was loading.
 func (w *witness) descends(s *step) bool {
-	if s.tick == 0 || w.peer.match.corrupted || w.peer.match.confirmedByAny(moment{s.tick, s.before}) {
-		return true
+	m := w.peer.match
+	for s.tick > 0 && !m.corrupted && !m.confirmedByAny(moment{s.tick, s.before}) {
+		last := w.step(s.tick - 1)
+		if last.tick != s.tick-1 || last.after != s.before {
+			return false
+		}
+		s = last
 	}
-	last := w.step(s.tick - 1)
-	return last.after == s.before && w.peer.match.confirmedByAny(moment{last.tick, last.before})
+	return true
 }
 
 func (w *witness) check(s *step) {

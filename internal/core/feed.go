@@ -63,7 +63,7 @@ func (s *Session) feedFollowers() {
 func (s *Session) feedOne(f *follower) {
 	f.fedAt = s.pulse.Now
 	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
-	if l := s.linkTo(f.peer); l != nil && l.in == f.in {
+	if l := s.linkTo(f.peer); l != nil && l.in == f.in && l.counted() {
 		h.pass = s.pass
 	}
 	var header [40]byte

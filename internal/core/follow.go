@@ -62,6 +62,7 @@ type feed struct {
 	asked    time.Duration
 	grew     time.Duration // when stable last did
 	fed      bool          // in this attempt
+	expected bool          // the sponsor counts on this peer as a member
 	stable   instep.Tick
 	silent   roster.Seats // as the sponsor reports
 	depth    float64      // average ticks buffered
@@ -225,7 +226,7 @@ func (s *Session) takeFeed(from *address, body []byte) bool {
 		f.grew = s.pulse.Now
 		fallthrough
 	case h.stable == f.stable:
-		f.fed, f.stable, f.silent = true, h.stable, h.silent
+		f.fed, f.stable, f.silent, f.expected = true, h.stable, h.silent, h.pass != 0
 	}
 	s.ledger.Pause.Lift(h.lifted)
 	s.pass = cmp.Or(h.pass, s.pass)
@@ -266,7 +267,8 @@ func (s *Session) fetchSnapshot() {
 // claimSeats makes a follower the member that it was admitted as, once every
 // other member is known to expect it.
 func (s *Session) claimSeats() {
-	if own := s.ownTrack(); own != nil && !own.Stream.Closed() && s.feed.stable >= own.Admitted && s.ledger.Confirmed() <= own.From {
+	f, own := s.feed, s.ownTrack()
+	if own != nil && !own.Stream.Closed() && f.expected && f.stable >= own.Admitted && s.ledger.Confirmed() <= own.From {
 		s.takeSeats()
 		s.show()
 	}

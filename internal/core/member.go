@@ -50,6 +50,7 @@ type member struct {
 	routes   mesh.Table
 	notices  []mesh.Notice
 
+	since   time.Duration // when it took its seats
 	abreast time.Duration // when no fellow was last out of reach ahead
 
 	pauseAsked, unpauseAsked bool
@@ -118,7 +119,7 @@ func (s *Session) takeSeats() {
 	if s.feed != nil {
 		stable = min(stable, s.feed.stable)
 	}
-	s.feed, s.member = nil, &member{track: own, local: own.Seats.Players(), abreast: s.pulse.Now, writer: stream.NewWriter(&own.Stream)}
+	s.feed, s.member = nil, &member{track: own, local: own.Seats.Players(), since: s.pulse.Now, abreast: s.pulse.Now, writer: stream.NewWriter(&own.Stream)}
 	for _, t := range s.ledger.Tracks {
 		if t != own {
 			s.addLink(t, stable)

@@ -28,7 +28,7 @@ func (s *Session) mergeSides() {
 	}
 	for _, c := range s.lobby.Contacts {
 		l := s.linkTo(c.Peer)
-		if c.Nonce == 0 || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
+		if c.Nonce == 0 || c.Heard <= s.member.since || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
 			continue
 		}
 		if l != nil && (c.Nonce != l.track.Nonce || c.Status.Phase == lobby.Gone) && c.Heard > l.direct {
