@@ -25,7 +25,7 @@ type Session interface {
 	// Confirmed returns the tick below which every tick has run with final inputs.
 	Confirmed() Tick
 	// Local returns this machine's seats, none before [Started]. Those who start
-	// a match are seated in Peer order.
+	// a match are seated in Peer order. The slice is read-only.
 	Local() []Player
 	// Alpha returns how far now lies between the previous state and the game's
 	// current one, from 0 to 1, for drawing.
