@@ -11,6 +11,9 @@ import (
 // player fired.
 const Nobody instep.Player = -1
 
+// longDir is a length at which a direction stays precise when it is turned.
+const longDir = 1 << 20 * fixed.One
+
 // Arena is the part of hit testing that does not change during a match. Keep it
 // out of the state: in a package variable, or in a field tagged instep:"-".
 type Arena struct {
@@ -58,8 +61,7 @@ func (h Hit) Damage(base fixed.Num) fixed.Num { return base.Mul(h.Part.Multiplie
 // then to the lower seat. Call it before the tick's poses are recorded: a Lag of 0
 // means the state at the start of the Step.
 func (a *Arena) Cast(h *History, s Shot) (Hit, bool) {
-	// A long direction keeps its precision when it is turned into a body's coordinates.
-	ray, reach := fixed.Ray3{Origin: s.Origin, Dir: s.Dir.WithLen(1 << 20 * fixed.One)}, s.Range
+	ray, reach := fixed.Ray3{Origin: s.Origin, Dir: s.Dir.WithLen(longDir)}, s.Range
 	if reach == 0 {
 		reach = fixed.Max
 	}

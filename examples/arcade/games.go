@@ -6,6 +6,7 @@ import (
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
 	duel "github.com/instep-netcode/instep/examples/duel/setup"
 	orbit "github.com/instep-netcode/instep/examples/orbit/setup"
+	shooter "github.com/instep-netcode/instep/examples/shooter/setup"
 	skirmish "github.com/instep-netcode/instep/examples/skirmish/setup"
 )
 
@@ -15,4 +16,5 @@ var games = []cabinet.Card{
 	duel.Game.Card,
 	skirmish.Game.Card,
 	orbit.Game.Card,
+	shooter.Game.Card,
 }

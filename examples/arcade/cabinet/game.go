@@ -30,6 +30,7 @@ type Card struct {
 	Blurb    string
 	Variants []Variant // the first is the default
 	Flags    string    // that make its native command play a variant, whose name is %s
+	Hosted   bool      // the peer that [Hosts] is in charge, and alone can record
 }
 
 // Variant is one way to set a game up. All peers of a match must choose the same.
@@ -68,6 +69,8 @@ type Game[W, I any] struct {
 	New func(variant string) (*W, instep.Match, error)
 	// Start makes the session. It is the one place that names a network model.
 	Start func(world *W, input func(instep.Player) I, conn transport.Conn, match instep.Match) (instep.Session, error)
+	// Seen returns the world as a player sees it, for a Controller. It may be nil.
+	Seen func(world *W, session instep.Session) *W
 	// Bot returns a player for one seat.
 	Bot func(seed uint64) Controller[W, I]
 	// Corrupt makes a small change to the state, as a bug would. It may be nil.
@@ -101,7 +104,13 @@ func (g *Game[W, I]) Join(conn transport.Conn, seating Seating, control Controll
 	}
 	match.Local, match.Spectate, match.Token, match.Timeout = seating.Seats, seating.Spectate, seating.Token, timeout
 	match.Record, match.RecordMeta = seating.Record, map[string]string{variantKey: seating.Variant}
-	session, err := g.Start(world, func(seat instep.Player) I { return control(world, seat) }, conn, match)
+	var session instep.Session
+	session, err = g.Start(world, func(seat instep.Player) I {
+		if g.Seen != nil {
+			return control(g.Seen(world, session), seat)
+		}
+		return control(world, seat)
+	}, conn, match)
 	return Peer[W]{world, session}, err
 }
 
@@ -118,6 +127,12 @@ func (g *Game[W, I]) Open(file []byte, onDesync instep.DesyncPolicy) (*W, *repla
 	config := replay.Config{Version: match.Version, OnDesync: onDesync}
 	playback, err := replay.Play(any(world).(instep.Game[I]), bytes.NewReader(file), config)
 	return world, playback, err
+}
+
+// Hosts reports whether conn came into its room before all who are there now.
+func Hosts(conn transport.Conn) bool {
+	others := conn.Peers()
+	return len(others) == 0 || conn.Self() < others[0]
 }
 
 // Bots returns a controller that has a bot of its own for each seat.

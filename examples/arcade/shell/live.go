@@ -76,8 +76,11 @@ func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
 	}
 	flag("mode", "solo")
 	l.network = netsim.New(rand.Uint64(), netsim.LAN)
-	mine := l.network.Join()
-	return l, errors.Join(l.addBots(l.network.Join(), variant.Bots), l.enter(mine))
+	mine, theirs := l.network.Join(), l.network.Join()
+	if l.botsHost() {
+		mine, theirs = theirs, mine
+	}
+	return l, errors.Join(l.enter(mine), l.addBots(theirs, variant.Bots))
 }
 
 // wire connects the page's controls.
@@ -151,6 +154,10 @@ func (l *live[W, I]) sit(me *station[W]) (err error) {
 	if l.room != nil {
 		seating.Token = l.room.token
 	}
+	client := l.app.game.Hosted && !cabinet.Hosts(me.conn)
+	if client {
+		seating.Record = nil
+	}
 	autopilot, engaged := l.app.game.Bots(), element("autopilot")
 	peer, err := l.app.game.Join(me.conn, seating, func(world *W, seat instep.Player) I {
 		defer l.app.pad.endTick()
@@ -165,7 +172,10 @@ func (l *live[W, I]) sit(me *station[W]) (err error) {
 	me.Peer, l.me = peer, me
 	l.app.show(peer)
 	_, controllable := peer.Session.(pauser)
-	element("pause").show(controllable && !l.spectate)
+	guest := client && !l.botsHost()
+	element("pause").show(controllable && !l.spectate && !guest)
+	element("save").show(!guest)
+	element("review").show(!guest)
 	return nil
 }
 
@@ -174,11 +184,26 @@ func (l *live[W, I]) addBots(conn transport.Conn, seats int) error {
 }
 
 func (l *live[W, I]) seatBots(s *station[W]) (err error) {
-	s.Peer, err = l.app.game.Join(s.conn, cabinet.Seating{Variant: l.variant.Name, Seats: s.seats}, l.app.game.Bots())
+	seating := cabinet.Seating{Variant: l.variant.Name, Seats: s.seats}
+	if l.botsHost() {
+		seating.Record = l.record
+	}
+	s.Peer, err = l.app.game.Join(s.conn, seating, l.app.game.Bots())
 	if err == nil {
 		l.bots = append(l.bots, s)
 	}
 	return err
+}
+
+// botsHost is for a person who plays alone, and as the host would feel no lag.
+func (l *live[W, I]) botsHost() bool { return l.app.game.Hosted && l.room == nil }
+
+// chief returns the session that pauses and records for the person at the page.
+func (l *live[W, I]) chief() instep.Session {
+	if l.botsHost() && len(l.bots) > 0 {
+		return l.bots[0].Session
+	}
+	return l.me.Session
 }
 
 // rematch starts new sessions on the same connections.
@@ -200,7 +225,7 @@ type pauser interface {
 }
 
 func (l *live[W, I]) togglePause() {
-	switch session, ok := l.me.Session.(pauser); {
+	switch session, ok := l.chief().(pauser); {
 	case !ok:
 	case l.me.Session.Stats().Phase == instep.PhasePaused:
 		session.Unpause()
@@ -212,7 +237,7 @@ func (l *live[W, I]) togglePause() {
 // recording returns the replay so far. Until the match is over it lacks an end mark.
 func (l *live[W, I]) recording() []byte {
 	if l.ended != nil || l.app.err != nil {
-		l.me.Session.Close()
+		l.chief().Close()
 	}
 	return l.record.Bytes()
 }
@@ -301,6 +326,11 @@ func (l *live[W, I]) status() status {
 		}
 		return status{"loading", "Joining the match", "Catching up with the others."}
 	case instep.PhasePaused:
+		if l.botsHost() {
+			return status{"paused", "Paused", "Resume with P."}
+		} else if l.app.game.Hosted {
+			return status{"paused", "Paused by the host", "The host can resume, with P."}
+		}
 		return status{"paused", "Paused by " + l.pausing, "Any player can resume, with P."}
 	}
 	var first silence
