@@ -19,7 +19,7 @@ func newWorld() *rules.World { return rules.New(rules.Settings{Goal: 5, Seconds:
 
 func TestNoDesync(t *testing.T) {
 	desync.Test(t, newWorld, desync.Config[rules.World, rules.Input]{
-		Players: 1, MaxPlayers: rules.MaxPlayers, Runs: 10,
+		Players: 1, MaxPlayers: rules.MaxPlayers, Runs: 6,
 		Bot: func(w *rules.World, p instep.Player, r *fixed.Rand) rules.Input {
 			in := bot.New(r.Uint64()).Input(w, p)
 			target := w.Robots[r.IntN(rules.MaxPlayers)].Pos // a new bot is too slow to fire

@@ -110,13 +110,18 @@ func (w *World) Step(f instep.Frame[Input]) {
 		}
 	}
 	if w.Over {
+		w.history.Clear()
 		f.End()
 	}
 }
 
 // Hide keeps out of a client's snapshots what it has no use for: the history, which
-// is most of the state, and the detail of other players' shots.
+// is most of the state, and the detail of other players' shots. The last state goes
+// out whole, so that every peer ends on the same hash.
 func (w *World) Hide(from []instep.Player) {
+	if w.Over {
+		return
+	}
 	w.history.Clear()
 	w.predicted = true
 	for p := range instep.Player(MaxPlayers) {
