@@ -18,7 +18,7 @@ type encoder struct {
 
 	// While hashing, a long run goes straight to the hasher, not through the buffer.
 	hashing, streamed bool
-	hasher            hasher
+	hasher            xxh3.Hasher
 }
 
 const (
@@ -53,7 +53,7 @@ func (p *plan) hash(v addr) uint64 {
 	e.hashing = false
 	var sum uint64
 	if e.streamed {
-		e.hasher.write(e.buf)
+		_, _ = e.hasher.Write(e.buf)
 		sum = e.hasher.Sum64()
 	} else {
 		sum = xxh3.Hash(e.buf)
@@ -115,8 +115,8 @@ func (e *encoder) stream(buf, run []byte) []byte {
 		e.streamed = true
 		e.hasher.Reset()
 	}
-	e.hasher.write(buf)
-	e.hasher.write(run)
+	_, _ = e.hasher.Write(buf)
+	_, _ = e.hasher.Write(run)
 	return buf[:0]
 }
 

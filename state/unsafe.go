@@ -40,8 +40,6 @@ func (a addr) slice() *header { return (*header)(a.p) }
 
 func (a addr) string() *string { return (*string)(a.p) }
 
-func (a addr) uint64() *uint64 { return (*uint64)(a.p) }
-
 // pointer returns a as a *t, which is usable even if it is an unexported field.
 func (a addr) pointer(t reflect.Type) reflect.Value { return reflect.NewAt(t, a.p) }
 
