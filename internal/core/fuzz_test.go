@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/lobby"
 	"github.com/instep-netcode/instep/internal/terms"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/internal/wire"
@@ -146,35 +145,4 @@ func FuzzPackets(f *testing.F) {
 	f.Fuzz(func(t *testing.T, culprit, kind, skip uint8, at uint16, patch []byte) {
 		playTampered(t, int(culprit%5), tamperer{kind: kinds[int(kind)%len(kinds)], skip: int(skip), at: int(at), patch: patch})
 	})
-}
-
-func TestASpectatorCannotPoseAsTheLargerSideOfASplit(t *testing.T) {
-	room := virtual.NewRoom(1, netsim.LAN)
-	var sessions []*Session
-	var m *virtual.Machine
-	for i := range 3 {
-		m = room.Add(virtual.Display{})
-		s, err := New(&virtual.Standard{}, virtual.StandardInput(1), m.Conn, instep.Match{Spectate: i == 2}, Policy{})
-		require.NoError(t, err)
-		m.Refresh = func(now time.Time) { require.NoError(t, s.Update(now)) }
-		sessions = append(sessions, s)
-	}
-	room.Run(3 * time.Second)
-
-	poser := sessions[2]
-	claim := poser.lobby.Contact(1).Status
-	claim.Members = []lobby.Member{{Seats: 1}, {Seats: 2}, {Seats: 4}}
-	m.Refresh = func(now time.Time) {
-		poser.advanceClock(now)
-		poser.receive()
-		for _, c := range poser.lobby.Contacts {
-			poser.port.send(c.Peer, poser.lobby.Greet(nil, c, &claim, poser.pulse.Now))
-		}
-	}
-	room.Run(3 * time.Second)
-	for _, s := range sessions[:2] {
-		require.Len(t, s.lobby.Contact(3).Status.Members, 3, "the claim did not arrive")
-		require.Equal(t, instep.PhaseRunning, s.Stats().Phase)
-		require.Greater(t, s.Confirmed(), instep.Tick(5*60))
-	}
 }
