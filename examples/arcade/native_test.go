@@ -1,0 +1,102 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/browsertest"
+)
+
+// patience bounds a native command's whole run, on a heavily loaded machine.
+const patience = 4 * time.Minute
+
+// command is a game's native program, with what it has printed.
+type command struct {
+	t            *testing.T
+	game, binary string
+	output       *os.File
+	wait         func() error
+}
+
+// compile builds the program ahead of its match, which will not wait for it.
+func compile(t *testing.T, game string) *command {
+	browsertest.Need(t)
+	dir := t.TempDir()
+	c := &command{t: t, game: game, binary: filepath.Join(dir, game)}
+	said, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", c.binary, examples+game).CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	c.output, err = os.Create(filepath.Join(dir, "output"))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, c.output.Close()) })
+	return c
+}
+
+// join runs the command line that a page shows.
+func (c *command) join(p page) {
+	args, shown := strings.CutPrefix(p.text("command"), "go run ./examples/"+c.game+" ")
+	require.True(c.t, shown, args)
+	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
+	cmd := exec.CommandContext(ctx, c.binary, strings.Fields(args)...)
+	cmd.Stdout, cmd.Stderr = c.output, c.output
+	c.t.Cleanup(cancel)
+	require.NoError(c.t, cmd.Start())
+	c.wait = sync.OnceValue(cmd.Wait)
+	c.t.Cleanup(func() {
+		if _ = c.wait(); c.t.Failed() {
+			c.t.Logf("%s printed:\n%s", c.game, c.said())
+		}
+	})
+}
+
+func (c *command) said() string {
+	said, _ := os.ReadFile(c.output.Name()) // an error shows as missing words
+	return string(said)
+}
+
+// endsLike waits for the program to succeed, with the tick and hash that a page shows.
+func (c *command) endsLike(p page) {
+	c.t.Helper()
+	require.NoError(c.t, c.wait())
+	figures := regexp.MustCompile(`(\d+), state hash (\w+)`).FindStringSubmatch(p.proof())
+	assert.Regexp(c.t, `\b`+figures[1]+`\b.*\b`+figures[2]+`\b`, c.said())
+}
+
+func TestTheTerminalDuelAndABrowserEndAlike(t *testing.T) {
+	a := start(t)
+	native := compile(t, "duel")
+	p := a.open("/duel/?variant=short&room=mixed")
+	p.reach("gathering")
+	p.click("autopilot")
+	native.join(p)
+	native.endsLike(p)
+	assert.NotContains(t, p.text("headline"), "forfeit")
+	assert.Regexp(t, `Blue's \w+ hits Gold|Gold blocks Blue's`, native.said())
+}
+
+func TestTheNativeOrbitDropsInOnABrowserAndEndsAlike(t *testing.T) {
+	a := start(t)
+	native := compile(t, "orbit")
+	p := a.open("/orbit/?variant=short&room=mixed")
+	p.reach("playing")
+
+	// The match is short, so it waits while the program links.
+	p.click("pause")
+	p.reach("paused")
+	native.join(p)
+	require.Eventually(t, func() bool { return native.said() != "" }, patience, 50*time.Millisecond)
+	p.click("pause")
+	native.endsLike(p)
+	assert.Contains(t, native.said(), "Gold joined.")
+}
