@@ -46,6 +46,7 @@ func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (res
 	}
 	players.Wait()
 	requireSameEnd(t, results)
+	t.Logf("the longest stall was %v", max(results[0].Stalled, results[1].Stalled).Round(time.Millisecond))
 	return results
 }
 

@@ -40,6 +40,7 @@ type matchResult struct {
 	Ticks   instep.Tick
 	Hash    uint64
 	Relayed bool
+	Stalled time.Duration // the longest wait for a tick to be confirmed
 }
 
 // cue lets a test follow a player and keep it in the match.
@@ -66,11 +67,18 @@ func playIn(ctx context.Context, room string, cfg rtc.Config, c *cue) (result ma
 	}
 	defer session.Close()
 
+	confirmed, since := session.Confirmed(), time.Now()
 	for ; ctx.Err() == nil; time.Sleep(time.Second / 60) {
 		if err := session.Update(time.Now()); err != nil {
 			return result, err
 		}
-		c.playing.Store(session.Confirmed() > 10)
+		if session.Confirmed() != confirmed {
+			if c.playing.Load() {
+				result.Stalled = max(result.Stalled, time.Since(since))
+			}
+			confirmed, since = session.Confirmed(), time.Now()
+		}
+		c.playing.Store(confirmed > 10)
 		if links := conn.Links(); len(links) == 1 && links[0].State == rtc.Connected && remaining > 0 {
 			result.Relayed = links[0].Relayed
 		}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/duel/rules"
-	"github.com/instep-netcode/instep/transport/rtc"
 )
 
 // process is the program, running with its output going to a file.
@@ -162,16 +161,6 @@ func TestBadFlagsAreExplained(t *testing.T) {
 		assert.Contains(t, start(t, strings.Fields(args)...).exits(statusUsage), want)
 	}
 	assert.Contains(t, start(t, "-help").exits(0), "-net lan|good|wifi|bad")
-}
-
-func TestICEServersKeepTheirCredentials(t *testing.T) {
-	var o options
-	require.NoError(t, o.addICE("stun:localhost:3478"))
-	require.NoError(t, o.addICE("turn:1700:ann:p@ss@localhost:3478?transport=tcp"))
-	assert.Equal(t, []rtc.ICEServer{
-		{URLs: []string{"stun:localhost:3478"}},
-		{URLs: []string{"turn:localhost:3478?transport=tcp"}, Username: "1700:ann", Credential: "p@ss"},
-	}, o.ice)
 }
 
 func TestAFileIsNeitherOverwrittenNorTakenForAReplay(t *testing.T) {

@@ -43,3 +43,9 @@ func TestTabsAreVisibleUntilHidden(t *testing.T) {
 	assert.Equal(t, [2]bool{false, false}, hidden())
 	assert.Eventually(t, func() bool { return strings.Contains(first.Console(), "hello") }, time.Minute, 10*time.Millisecond)
 }
+
+func TestAwaitOutlastsAPageThatIsNotReady(t *testing.T) {
+	tab := browsertest.Start(t).Open("data:text/html,<script>setTimeout(() => location = 'about:blank', 500)</script>")
+	tab.Await(`({"about:blank": {loaded: true}})[location.href].loaded`) // throws until then
+	assert.Equal(t, "about:blank", browsertest.Eval[string](tab, "location.href"))
+}

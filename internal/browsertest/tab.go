@@ -85,12 +85,23 @@ func Eval[T any](t *Tab, expression string) T {
 	return Run(t, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
-// Await waits until a JavaScript expression is truthy, in a hidden tab too.
+// Await waits until a JavaScript expression is truthy, in a hidden tab too. An error
+// counts as not yet, since the tab may be on its way from one page to another.
 func (t *Tab) Await(expression string) {
 	t.tb.Helper()
-	for start := time.Now(); !Eval[bool](t, "Boolean("+expression+")"); time.Sleep(50 * time.Millisecond) {
-		require.Less(t.tb, time.Since(start), patience, "waiting for %s", expression)
+	ctx, cancel := context.WithTimeout(t.Context, patience)
+	defer cancel()
+	var last error
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		done, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if done && err == nil {
+			return
+		}
+		if ctx.Err() == nil {
+			last = err
+		}
 	}
+	t.tb.Fatalf("waiting for %s: %v (its last error: %v)", expression, ctx.Err(), last)
 }
 
 // Hide minimises the tab's window, which the page sees as a switch to another tab.
