@@ -22,8 +22,9 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 		t.Skip("compiles the core once for each mutant; pass -mutants")
 	}
 	for name, m := range map[string]struct{ file, sound, broken, complaint string }{
-		"the vote does not wait for equal amounts": {
-			"core/watch.go", "if !m.ballot.Decided(m.fellows) {", "if false {", `dropped|lost the match|desync|did not resume`,
+		"the vote cuts off confirmed inputs": {
+			"core/watch.go", "l.track.Stream.Close(wire.Lost)",
+			"l.track.Stream.Rewind(l.Horizon - 3); l.track.Stream.Close(wire.Lost)", `dropped|lost the match|desync|did not resume`,
 		},
 		"a rollback does not restore": {
 			"timeline/timeline.go", "t.live.CopyFrom(t.slot(tick).state)", "", `on a state that is not the last one's`,
@@ -38,8 +39,9 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 		"the losing side never gives way": {
 			"core/merge.go", "s.yield(c)\n\t\t\treturn", "continue", `did not resume`,
 		},
-		"nothing is freed": {
-			"core/member.go", "m.changed = m.writer.Append(", "m.sample = append(m.sample[:cap(m.sample)], make([]byte, 9000)...); m.changed = m.writer.Append(", `should need no more than`,
+		"memory leaks": {
+			"core/member.go", "m.changed = m.writer.Append(",
+			"m.received.Doubts = append(m.received.Doubts, make([]vote.Doubt, 50)...); m.changed = m.writer.Append(", `should need no more than`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +57,7 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, os.WriteFile(overlay, replace, 0o644))
 
-			output, err := exec.Command(testenv.Tool(t, "go"), "test", "-vet=off", "-overlay", overlay, "-run", "^TestCampaign$", ".").CombinedOutput()
+			output, err := exec.Command(testenv.Tool(t, "go"), "test", "-vet=off", "-overlay", overlay, "-run", "^TestCampaign$", ".", "-seeds", "100").CombinedOutput()
 			require.Error(t, err, "the campaign passed")
 			require.Regexp(t, `seed \d+: at .*(`+m.complaint+`)`, string(output))
 		})

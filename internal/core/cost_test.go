@@ -82,7 +82,12 @@ func record[W any, G interface {
 		r.tape = &tape{Conn: m.Conn}
 		r.twin = func() session { r.tape.playing, r.tape.next = true, 0; return start(r.tape) }
 		first = start(r.tape)
-		m.Refresh = func(now time.Time) { r.tape.times = append(r.tape.times, now); _ = first.Update(now) }
+		epoch, wall := room.Net.Now(), time.Now()
+		m.Refresh = func(now time.Time) {
+			now = wall.Add(now.Sub(epoch)) // with a monotonic reading, as a game's times have
+			r.tape.times = append(r.tape.times, now)
+			_ = first.Update(now)
+		}
 	}
 	r.tape.peers = slices.Clone(r.tape.Conn.Peers())
 	room.Run(d)
