@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,8 @@ var shots = flag.String("shots", "", "save screenshots in this `folder`")
 
 var built = sync.OnceValues(func() (map[string]asset, error) { return build(context.Background(), games, io.Discard) })
 
-// arcade is a server and a browser for one test.
+// arcade is a server and a browser for one test. The tests take turns: their matches
+// run in real time, and would starve each other on a small machine.
 type arcade struct {
 	t       *testing.T
 	url     string
@@ -37,7 +39,6 @@ type arcade struct {
 }
 
 func start(t *testing.T) *arcade {
-	t.Parallel()
 	browsertest.Need(t)
 	return &arcade{t, serve(t), browsertest.Start(t)}
 }
@@ -57,14 +58,30 @@ type page struct {
 	t *testing.T
 }
 
+// keepToasts notes each announcement, as the page soon takes it down.
+const keepToasts = `globalThis.heard = "";
+	addEventListener("DOMContentLoaded", () => {
+		const toasts = document.getElementById("toasts");
+		const note = changes => changes.forEach(c => c.addedNodes.forEach(n => heard += n.textContent));
+		if (toasts) new MutationObserver(note).observe(toasts, {childList: true});
+	})`
+
 func (a *arcade) open(path string) page {
-	p := page{a.browser.Open(a.url + path), a.t}
+	p := page{a.browser.Open("about:blank"), a.t}
+	_, err := chromedp.Call(p.Context, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: keepToasts})
+	require.NoError(a.t, err)
 	if *shots == "" {
 		p.Do(chromedp.EmulateViewport(480, 1100)) // without a GPU, each pixel costs
 	} else {
 		p.Do(chromedp.EmulateViewport(1360, 800))
 	}
-	a.t.Cleanup(func() { assert.Empty(a.t, p.Console()) })
+	a.t.Cleanup(func() {
+		if assert.Empty(a.t, p.Console()); a.t.Failed() {
+			a.t.Logf("%s says: %s", path, browsertest.Eval[string](p.Tab, `["state", "tick", "headline", "detail"]
+				.map(id => document.getElementById(id)?.textContent).concat(globalThis.heard).join(" | ")`))
+		}
+	})
+	p.Do(chromedp.Navigate(a.url + path))
 	return p
 }
 
@@ -91,7 +108,7 @@ func (p page) reach(state string) {
 // hear waits for some words among the page's announcements.
 func (p page) hear(words string) {
 	p.t.Helper()
-	p.Await(fmt.Sprintf(`document.getElementById("toasts")?.textContent.includes(%q)`, words))
+	p.Await(fmt.Sprintf("heard.includes(%q)", words))
 }
 
 func (p page) tick() int {
@@ -105,17 +122,27 @@ func (p page) run(ticks int) {
 	p.Await(fmt.Sprintf(`document.getElementById("tick").textContent >= %d || ["ended", "failed"].includes(document.body.dataset.state)`, p.tick()+ticks))
 }
 
-// hold keeps a real key down for some ticks. With none, it taps it.
+// key presses or releases a real key.
+func (p page) key(kind input.DispatchKeyEventType, code string) {
+	_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
+	require.NoError(p.t, err)
+}
+
+// hold keeps a key down for some ticks. With none, it taps it.
 func (p page) hold(code string, ticks int) {
-	send := func(kind input.DispatchKeyEventType) {
-		_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
-		require.NoError(p.t, err)
-	}
-	send(input.DispatchKeyEventTypeKeyDown)
+	p.key(input.DispatchKeyEventTypeKeyDown, code)
 	if ticks > 0 {
 		p.run(ticks)
 	}
-	send(input.DispatchKeyEventTypeKeyUp)
+	p.key(input.DispatchKeyEventTypeKeyUp, code)
+}
+
+// pause stops the match, so that it cannot end while a slow machine does something else.
+func (p page) pause() {
+	p.t.Helper()
+	p.reach("playing")
+	p.hold("KeyP", 0)
+	p.reach("paused")
 }
 
 // mouse presses or releases a real button at a place on the game's screen, in shares of its size.

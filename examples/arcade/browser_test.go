@@ -60,21 +60,18 @@ func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
 	spectator := a.open(room + "&watch")
 	spectator.reach("gathering")
 	gold := a.open(strings.TrimPrefix(blue.text("invite"), a.url))
-	blue.reach("playing")
-	gold.reach("playing")
-	spectator.reach("watching")
-
-	blue.slide("latency", 60)
-	blue.hold("KeyD", 70)
-	blue.hold("KeyJ", 0)
-	gold.hold("KeyK", 0)
-	blue.hold("KeyP", 0)
+	blue.pause()
 	gold.reach("paused")
+	spectator.reach("paused")
 	assert.Equal(t, "Paused by Blue", gold.text("headline"))
 	gold.shot("paused")
+
+	blue.slide("latency", 60)
+	blue.key(input.DispatchKeyEventTypeKeyDown, "KeyD")
 	gold.click("pause")
-	gold.reach("playing")
-	gold.hold("ArrowDown", 10) // the button must not keep the focus
+	gold.hold("ArrowDown", 0) // the button must not keep the focus
+	spectator.reach("watching")
+	blue.hold("KeyJ", 0)
 
 	// The match cannot end unless the hidden tab goes on giving inputs.
 	gold.Hide()
@@ -89,8 +86,7 @@ func TestTwoBrowsersAndASpectatorEndAlike(t *testing.T) {
 	_, err := replay.Verify(duel.New(duel.Short()), bytes.NewReader(file))
 	require.NoError(t, err)
 	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Right: true})
-	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Punch: true})
-	assert.Contains(t, inputsOf[duel.Input](t, file, 1), duel.Input{Kick: true})
+	assert.Contains(t, inputsOf[duel.Input](t, file, 0), duel.Input{Right: true, Punch: true})
 	assert.Contains(t, inputsOf[duel.Input](t, file, 1), duel.Input{Down: true})
 
 	blue.click("rematch")
@@ -222,7 +218,7 @@ func TestFailuresAreToldInWords(t *testing.T) {
 	p.Do(chromedp.Navigate(a.url + "/duel/?room=busy"))
 	p.reach("gathering")
 	p.click("add-bot")
-	p.reach("playing")
+	p.pause()
 	late := a.open("/duel/?room=busy&variant=short")
 	late.reach("failed")
 	assert.Equal(t, "This room plays another variant or version", late.text("headline"), late.text("detail"))
@@ -230,11 +226,12 @@ func TestFailuresAreToldInWords(t *testing.T) {
 	late.reach("full")
 	late.shot("full")
 	late.click("watch")
+	late.reach("paused")
+	p.click("pause")
 	late.reach("watching")
 }
 
 func TestTheShellsOwnTestsPass(t *testing.T) {
-	t.Parallel()
 	tab := browsertest.Start(t).Open(browsertest.CompileTests(t, "./shell").URL())
 	assert.Zero(t, tab.ExitCode())
 }

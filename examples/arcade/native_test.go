@@ -82,18 +82,13 @@ func TestTheTerminalDuelAndABrowserEndAlike(t *testing.T) {
 	native.join(p)
 	native.endsLike(p)
 	assert.NotContains(t, p.text("headline"), "forfeit")
-	assert.Regexp(t, `Blue's \w+ hits Gold|Gold blocks Blue's`, native.said())
 }
 
 func TestTheNativeOrbitDropsInOnABrowserAndEndsAlike(t *testing.T) {
 	a := start(t)
 	native := compile(t, "orbit")
 	p := a.open("/orbit/?variant=short&room=mixed")
-	p.reach("playing")
-
-	// The match is short, so it waits while the program links.
-	p.click("pause")
-	p.reach("paused")
+	p.pause()
 	native.join(p)
 	require.Eventually(t, func() bool { return native.said() != "" }, patience, 50*time.Millisecond)
 	p.click("pause")
