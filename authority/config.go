@@ -36,9 +36,13 @@ type Config struct {
 	// emitted one.
 	Effects []instep.AnyEffect
 
-	// What the host reads, and tells its clients. That includes Match.Dilation.
+	// What the host reads. Its Match.Dilation also holds for every client.
 
-	// SnapshotRate is the snapshots per second; 20, or TickRate if that is lower.
+	// MaxLocal is the most seats that one client may hold; 16, which is also the
+	// limit. One that asks for more gets [instep.ErrFull]. An open server sets 1.
+	MaxLocal int
+	// SnapshotRate is the snapshots per second, at least one for every 64 ticks;
+	// 20, or TickRate if that is lower.
 	SnapshotRate int
 	// InterpolationDelay is how far behind the arriving snapshots clients draw
 	// the others; 100 ms, or two snapshots if that is longer.
@@ -65,12 +69,17 @@ func (c Config) resolve(offline bool) (hosted.Settings, error) {
 	match, err := terms.Resolve(c.Match, MaxSeats, offline)
 	s := hosted.Settings{
 		Match: match, HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip,
+		MaxLocal:         cmp.Or(c.MaxLocal, hosted.MaxLocal),
 		SnapshotRate:     cmp.Or(c.SnapshotRate, max(min(20, match.TickRate), 1)),
 		MaxExtrapolation: max(cmp.Or(c.MaxExtrapolation, 100*time.Millisecond), 0),
 		MaxRewind:        cmp.Or(c.MaxRewind, 200*time.Millisecond),
 	}
 	twoSnapshots := min(2*time.Second/time.Duration(s.SnapshotRate), hosted.MaxDelay)
 	s.InterpolationDelay = cmp.Or(c.InterpolationDelay, max(100*time.Millisecond, twoSnapshots))
+
+	// With a longer gap, a client's history would fill between two snapshots.
+	const longestGap = hosted.History / 2
+	slowest := max((match.TickRate+longestGap-1)/longestGap, 1)
 
 	var role error
 	switch {
@@ -81,7 +90,8 @@ func (c Config) resolve(offline bool) (hosted.Settings, error) {
 		role = terms.Within("a client's Local", match.Local, 0, hosted.MaxLocal)
 	}
 	return s, errors.Join(err, role,
-		terms.Within("SnapshotRate", s.SnapshotRate, 1, max(match.TickRate, 1)),
+		terms.Within("MaxLocal", s.MaxLocal, 1, hosted.MaxLocal),
+		terms.Within("SnapshotRate", s.SnapshotRate, slowest, max(match.TickRate, 1)),
 		terms.Within("InterpolationDelay", s.InterpolationDelay, time.Millisecond, hosted.MaxDelay),
 		terms.Within("MaxExtrapolation", s.MaxExtrapolation, 0, hosted.MaxDelay),
 		terms.Within("Rewind", c.Rewind, RewindView, RewindHalfTrip),

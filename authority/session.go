@@ -119,8 +119,8 @@ func (s *Session[I]) Pause() { s.role.Pause() }
 // Unpause ends a pause. On a client it does nothing.
 func (s *Session[I]) Unpause() { s.role.Unpause() }
 
-// Kick removes the client that holds a seat, and refuses its token from then on.
-// Only the host can.
+// Kick removes the client that holds a seat, and refuses its token and its
+// Peer from then on. Only the host can.
 func (s *Session[I]) Kick(p instep.Player) error { return s.role.Kick(p) }
 
 // Token returns the secret to give as Match.Token after a restart, to get the

@@ -103,16 +103,34 @@ type misspelt struct{ N int }
 func (*misspelt) Step(instep.Frame[input]) {}
 func (*misspelt) Hide(instep.Player)       {}
 
+type copied struct{ N int }
+
+func (copied) Step(instep.Frame[input]) {}
+func (copied) Hide([]instep.Player)     {}
+
+type mute struct{ secretive }
+
+func (*mute) RevealsEffect(instep.AnyEffect) bool { return true }
+
+type blind struct{ secretive }
+
+func (*blind) RevealsInput(instep.Player) bool { return true }
+
 func TestBadSettingsAreRefused(t *testing.T) {
 	conn, none := netsim.New(1, netsim.LAN).Join(), func(instep.Player) input { return input{} }
 	for want, cfg := range map[string]authority.Config{
 		"SnapshotRate": {SnapshotRate: 61}, "MaxRewind": {MaxRewind: time.Hour}, "Effects[0]": {Effects: []instep.AnyEffect{nil}},
 		"cannot record": {Match: instep.Match{Record: io.Discard}}, "Players": {Match: instep.Match{Players: 257}},
+		"MaxLocal": {MaxLocal: 17}, "SnapshotRate is 2": {SnapshotRate: 2, Match: instep.Match{TickRate: 240}},
 	} {
 		_, err := authority.New(&world{}, none, conn, cfg)
 		assert.ErrorIs(t, err, instep.ErrConfig)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := authority.New(&misspelt{}, none, conn, authority.Config{})
-	assert.ErrorContains(t, err, "Hide(from []instep.Player)")
+	for want, game := range map[string]instep.Game[input]{
+		"Hide(from []instep.Player)": &misspelt{}, "pointer receiver": &copied{}, "RevealsEffect(e": &mute{}, "RevealsInput(of": &blind{},
+	} {
+		_, err := authority.New(game, none, conn, authority.Config{})
+		assert.ErrorContains(t, err, want)
+	}
 }

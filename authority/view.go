@@ -13,8 +13,9 @@ import (
 // [InputRevealer], and no effect unless it is an [EffectRevealer].
 type Hider interface {
 	// Hide erases what the client with these seats must not know; a spectator has
-	// none. The host calls it on the game's own struct before each snapshot, and
-	// restores the state afterwards. Step must be able to run on what is left.
+	// none, nor has a latecomer until Step has seen it Joining. The host calls it
+	// on the game's own struct before each snapshot, and restores the state
+	// afterwards. Step must be able to run on what is left.
 	Hide(from []instep.Player)
 }
 
@@ -41,10 +42,25 @@ func viewOf[I any](game instep.Game[I]) (view hosted.View, err error) {
 	if g, ok := game.(EffectRevealer); ok {
 		view.RevealsEffect = g.RevealsEffect
 	}
-	// A slip here would send every secret, and nothing would look wrong.
-	_, named := reflect.TypeOf(game).MethodByName("Hide")
-	if view.Hide == nil && (named || view.RevealsInput != nil || view.RevealsEffect != nil) {
-		err = fmt.Errorf("%w: %T seems to have secrets, but nothing would be hidden; give it the method Hide(from []instep.Player)", instep.ErrConfig, game)
+	// After any of these slips, nothing would look wrong.
+	has := func(t reflect.Type, method string) bool {
+		_, ok := t.MethodByName(method)
+		return ok
 	}
-	return view, err
+	var fault string
+	switch t := reflect.TypeOf(game); {
+	case view.Hide == nil && (has(t, "Hide") || view.RevealsInput != nil || view.RevealsEffect != nil):
+		fault = "seems to have secrets, but nothing would be hidden; give it the method Hide(from []instep.Player)"
+	case view.Hide == nil:
+		return view, nil
+	case t.Kind() == reflect.Pointer && has(t.Elem(), "Hide"):
+		fault = "would hide its secrets in a copy of itself; give Hide a pointer receiver"
+	case view.RevealsInput == nil && has(t, "RevealsInput"):
+		fault = "would reveal no input; declare RevealsInput(of instep.Player, to []instep.Player) bool"
+	case view.RevealsEffect == nil && has(t, "RevealsEffect"):
+		fault = "would reveal no effect; declare RevealsEffect(e instep.AnyEffect, to []instep.Player) bool"
+	default:
+		return view, nil
+	}
+	return view, fmt.Errorf("%w: %T %s", instep.ErrConfig, game, fault)
 }

@@ -29,6 +29,7 @@ type Client struct {
 	paused      bool // as the game's loop has been told
 	interrupted bool // likewise
 	waiting     bool // the history is full
+	warned      bool // of an effect that it cannot decode
 
 	playhead playhead
 	row      game.Row

@@ -143,8 +143,9 @@ func (c *Client) announce(tick instep.Tick) bool {
 	for _, encoded := range c.news.Effects {
 		if e, ok := c.Types.Decode(encoded); ok {
 			c.effects = append(c.effects, e)
-		} else {
-			c.Logger.Warn("ignored an effect of a type that is not in Config.Effects", "tick", tick)
+		} else if !c.warned {
+			c.warned = true
+			c.Logger.Warn("ignoring effects of a type that is not in Config.Effects", "tick", tick)
 		}
 	}
 	c.Timeline.Vouch(tick, c.effects)

@@ -33,6 +33,12 @@ type applicant struct {
 	since, heard time.Duration
 }
 
+// ban keeps a kicked client out, whether it changes its token or its connection.
+type ban struct {
+	peer   transport.Peer
+	secret roster.Secret
+}
+
 func (h *Host) takeJoin(from *hosted.Address, body []byte) bool {
 	if hosted.JoinCodec.Decode(&h.join, body) != nil || h.join.Seats > hosted.MaxLocal {
 		return false
@@ -81,6 +87,8 @@ func (h *Host) quorum() bool {
 	for i := range h.applicants {
 		a, c := &h.applicants[i], h.Lobby.Contact(h.applicants[i].Peer)
 		switch within, known := c.Within(h.MaxLatency); {
+		case int(a.Seats) > h.MaxLocal:
+			h.refuse(c, roster.Full)
 		case known && !within:
 			h.refuse(c, roster.TooFar)
 		case slices.Contains(secrets, a.Secret):
@@ -102,15 +110,17 @@ func (h *Host) consider(a *applicant) (decided bool) {
 	c := h.Lobby.Contact(a.Peer)
 	within, known := c.Within(h.MaxLatency)
 	twin := slices.IndexFunc(h.guests, func(g *guest) bool { return g.secret == a.Secret })
-	if h.status == hosted.Over {
-		a.Seats = 0
+	full := a.Seats == 0 && h.spectators() >= h.MaxSpectators
+	if h.status == hosted.Over { // there is only the end to see, and a player may always see that
+		a.Seats, full = 0, h.spectators() >= h.MaxSpectators && !h.played(a.Secret)
 	}
+	h.forfeit(a.Peer, a.Secret)
 	seats := h.place(a.Secret, int(a.Seats))
 	spare := h.freeSeats() - (h.Settings.Local - len(h.local))
 
 	switch {
 	case c.Refused != roster.Welcome:
-	case slices.Contains(h.banned, a.Secret):
+	case slices.ContainsFunc(h.banned, func(b ban) bool { return b.peer == a.Peer || b.secret == a.Secret }):
 		h.refuse(c, roster.Banned)
 	case !known || h.guest(a.Peer) != nil || h.status == hosted.Over && !a.Returning:
 		return false
@@ -126,7 +136,7 @@ func (h *Host) consider(a *applicant) (decided bool) {
 		h.refuse(c, roster.TokenInUse)
 	case a.Seats > 0 && h.leaving():
 		return false
-	case len(seats) < int(a.Seats) || spare < int(a.Seats) || a.Seats == 0 && h.spectators() >= h.MaxSpectators && h.status != hosted.Over:
+	case full || int(a.Seats) > min(len(seats), spare, h.MaxLocal):
 		h.refuse(c, roster.Full)
 	default:
 		h.welcome(a, seats)
@@ -168,7 +178,7 @@ func (h *Host) refuse(c *lobby.Contact, why roster.Refusal) {
 func (h *Host) welcome(a *applicant, seats []instep.Player) {
 	slices.Sort(seats)
 	g := &guest{
-		Address: a.Address, secret: a.Secret, seats: seats, heard: h.Pulse.Now, told: h.Pulse.Now - hosted.Heartbeat,
+		Address: a.Address, secret: a.Secret, seats: seats, joined: !h.begun, heard: h.Pulse.Now, told: h.Pulse.Now - hosted.Heartbeat,
 		buffer: newBuffer(len(seats), h.Game.Zero()), news: stream.New(stream.Position{}, h.Tick()), snapshots: snapshot.NewSender(&h.frames),
 	}
 	for i, p := range seats {

@@ -23,6 +23,7 @@ type guest struct {
 	hosted.Address
 	secret roster.Secret
 	seats  []instep.Player // none for a spectator
+	joined bool            // it founded the match, or a Step has seen it in its seats
 	off    hosted.Features
 
 	heard, told time.Duration
@@ -37,6 +38,15 @@ type guest struct {
 	writer    stream.Writer
 	sender    stream.Sender
 	snapshots snapshot.Sender
+}
+
+// viewpoint returns the seats whose secrets the client may know. A latecomer has
+// none until Step has seen it join: what they hold before is the last holder's.
+func (g *guest) viewpoint() []instep.Player {
+	if !g.joined {
+		return nil
+	}
+	return g.seats
 }
 
 func byPeer(g *guest, peer transport.Peer) int { return cmp.Compare(g.Peer, peer) }
@@ -73,7 +83,8 @@ func (h *Host) takeCommand(g *guest, body []byte) bool {
 	if c.Echo >= g.rewinder.echoed {
 		g.off = c.Off
 	}
-	g.rewinder.echo(&h.Node, c.Echo, c.Inputs.Horizon)
+	// Only inputs that the host holds count: a mere claim would buy a rewind.
+	g.rewinder.echo(&h.Node, c.Echo, min(c.Inputs.Horizon, g.buffer.stream.Horizon()))
 	return true
 }
 
@@ -110,7 +121,7 @@ func (h *Host) drop(g *guest, why instep.LeaveReason) {
 	var bye hosted.Bye
 	if why == instep.Kicked || why == instep.Faulty {
 		bye.Refusal = roster.Banned
-		h.banned = append(h.banned[max(0, len(h.banned)+1-maxBanned):], g.secret)
+		h.banned = append(h.banned[max(0, len(h.banned)+1-maxBanned):], ban{g.Peer, g.secret})
 		if c := h.Lobby.Contact(g.Peer); c != nil {
 			c.Refuse(roster.Banned)
 		}

@@ -27,7 +27,7 @@ type Host struct {
 	guests     []*guest    // ascending by Peer
 	applicants []applicant // likewise
 	retired    map[transport.Peer]wire.Nonce
-	banned     []roster.Secret
+	banned     []ban
 
 	seed     uint64
 	begun    bool // the first seats are given out
@@ -136,8 +136,13 @@ func (h *Host) Tick() instep.Tick { return h.Timeline.Tick() }
 // Confirmed is Tick: whatever the host runs is final.
 func (h *Host) Confirmed() instep.Tick { return h.Tick() }
 
-// Local returns the host's own seats.
-func (h *Host) Local() []instep.Player { return h.local }
+// Local returns the host's own seats, once the match has started.
+func (h *Host) Local() []instep.Player {
+	if h.status == hosted.Starting {
+		return nil
+	}
+	return h.local
+}
 
 // Alpha returns how far now lies between the previous state and the current one.
 func (h *Host) Alpha() float64 {

@@ -63,7 +63,7 @@ func (h *Host) noteFor(g *guest) []byte {
 	b := &h.bulletin
 	b.news.Changes, b.news.Effects = b.changes, b.news.Effects[:0]
 	for i, e := range b.effects {
-		if h.View.Hide == nil || h.View.RevealsEffect(e, g.seats) {
+		if h.View.Hide == nil || h.View.RevealsEffect(e, g.viewpoint()) {
 			b.news.Effects = append(b.news.Effects, b.encoded[i])
 		}
 	}

@@ -118,7 +118,7 @@ func (h *Host) fillRow() (err error) {
 		if g := s.guest; g != nil {
 			// A latecomer joins with its first input; those who start the match, at once.
 			held = held || s.status.Held() || g.buffer.taken > 0
-			input, lag = g.buffer.inputs[s.index], g.rewinder.steps
+			input, lag, g.joined = g.buffer.inputs[s.index], g.rewinder.steps, held
 		} else if s.local {
 			if h.input, err = h.Sample(h.input[:0], instep.Player(p)); err != nil {
 				return err

@@ -15,8 +15,8 @@ const (
 	// congested link drops large packets first, and the update must get through.
 	smallPacket = 250
 	// maxSharedInput is the largest input that is shown to clients, for them to
-	// guess the next from. It keeps a row within snapshot.MaxRow.
-	maxSharedInput = snapshot.MaxRow/hosted.MaxSeats - 8
+	// guess the next from. It bounds what one seat can add to everyone's snapshots.
+	maxSharedInput = 256
 )
 
 // publish sends snapshots at their rate, and updates in between if that is low.
@@ -59,7 +59,7 @@ func (h *Host) appendState(buf []byte, g *guest) []byte {
 	if h.View.Hide == nil {
 		return live.Append(buf)
 	}
-	h.View.Hide(g.seats)
+	h.View.Hide(g.viewpoint())
 	buf = live.Append(buf)
 	live.CopyFrom(h.Timeline.Settled())
 	return buf
@@ -72,7 +72,7 @@ func (h *Host) appendRow(row game.Row, g *guest) game.Row {
 	for p := range instep.Player(len(h.seats)) {
 		status, input, lag := game.NextSeat(&r)
 		if h.View.Hide != nil && status.Held() && !slices.Contains(g.seats, p) {
-			if lag = 0; h.View.RevealsInput == nil || !h.View.RevealsInput(p, g.seats) {
+			if lag = 0; h.View.RevealsInput == nil || !h.View.RevealsInput(p, g.viewpoint()) {
 				input = h.Game.Zero()
 			}
 		}

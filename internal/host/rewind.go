@@ -23,8 +23,8 @@ type ping struct {
 	tick   instep.Tick
 }
 
-// rewinder measures how old a client's view is. Every update is a ping, and all
-// that the client contributes is to name the latest that it has: the times are
+// rewinder measures how old a client's view is. Every update is a ping. The
+// client names the latest that it has, along with its inputs so far: the times are
 // the host's. By answering late a client can seem further away, up to the clamp.
 type rewinder struct {
 	pings  [64]ping

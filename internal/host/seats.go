@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/roster"
@@ -60,6 +61,21 @@ func (h *Host) vacate(g *guest, why instep.LeaveReason) {
 	}
 }
 
+// forfeit gives up the seats that are kept for a peer under another token. Else
+// one peer could fill the match with claims, by coming back under ever new ones.
+func (h *Host) forfeit(peer transport.Peer, secret roster.Secret) {
+	for p := range h.seats {
+		if s := &h.seats[p]; s.peer == peer && s.secret != secret {
+			s.reserved = 0
+		}
+	}
+}
+
+// played reports whether a token is that of some seat's last holder.
+func (h *Host) played(secret roster.Secret) bool {
+	return slices.ContainsFunc(h.seats, func(s seat) bool { return s.peer != 0 && !s.local && s.secret == secret })
+}
+
 // leaving reports whether a seat whose holder has gone needs another tick to be free.
 func (h *Host) leaving() bool {
 	for p := range h.seats {
@@ -70,7 +86,7 @@ func (h *Host) leaving() bool {
 	return false
 }
 
-// Kick removes the client that holds a seat, and refuses its token from then on.
+// Kick removes the client that holds a seat, and refuses its token and its Peer from then on.
 func (h *Host) Kick(p instep.Player) error {
 	g := h.holder(p)
 	if g == nil || h.Err != nil {

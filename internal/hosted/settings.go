@@ -49,6 +49,7 @@ const (
 type Settings struct {
 	instep.Match
 	HostPeer           transport.Peer
+	MaxLocal           int
 	SnapshotRate       int
 	InterpolationDelay time.Duration
 	MaxExtrapolation   time.Duration
