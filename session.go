@@ -47,8 +47,8 @@ func Previous[W any](s Session) *W {
 	return s.Previous().Interface().(*W)
 }
 
-// Controls is what a player can do to a match between equal peers. Requests made
-// by a peer that holds no seat at the time are ignored.
+// Controls is what a player can do to a match between equal peers. A spectator,
+// or a peer that is not seated yet, has no say.
 type Controls interface {
 	// Pause stops the match on the same tick everywhere; see [Paused].
 	Pause()

@@ -147,3 +147,9 @@ func (p *peer) drain() {
 func (p *peer) violate(format string, args ...any) {
 	p.match.violate("%s %s", p.name, fmt.Sprintf(format, args...))
 }
+
+// loading reports whether the session says that it does not hold the match yet.
+func (p *peer) loading() bool {
+	phase := p.session.Stats().Phase
+	return phase == instep.PhaseLoading || phase == instep.PhasePaused && !p.config.Spectate && p.session.Local() == nil
+}

@@ -72,7 +72,7 @@ func (w *witness) stepped(world *World, f instep.Frame[Input], before uint64) {
 // requireLoading stops the offline run at a break in the history, which only a
 // session that says it is loading may have.
 func (w *witness) requireLoading(broken bool, format string, args ...any) {
-	if broken && w.live && w.peer.session.Stats().Phase != instep.PhaseLoading {
+	if broken && w.live && !w.peer.loading() {
 		w.peer.violate(format, args...)
 	}
 	w.live = w.live && !broken

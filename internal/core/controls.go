@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,7 +31,14 @@ func (s *Session) Unpause() {
 	if s.inControl() {
 		s.member.unpauseAsked = s.member.pauseAsked
 		s.ledger.Pause.Lift(s.ledger.Pause.At)
+	} else if s.awaitsUnpause() {
+		s.feed.Unpause = s.ledger.Pause.At
 	}
+}
+
+// awaitsUnpause reports whether this peer is held up on its way to a seat by a pause.
+func (s *Session) awaitsUnpause() bool {
+	return s.feed != nil && s.feed.Seats > 0 && s.feed.Loaded && s.ledger.Pause.On()
 }
 
 // Kick removes the peer that holds a seat and refuses its token from then on.
@@ -55,6 +63,9 @@ func (s *Session) Kick(p instep.Player) error {
 func (s *Session) SetInputDelay(ticks int) error {
 	if err := checkDelay(ticks); err != nil {
 		return err
+	}
+	if s.policy.Mode == terms.Lockstep {
+		ticks = cmp.Or(ticks, instep.AutoDelay) // as in its Config
 	}
 	if s.policy.InputDelay = ticks; s.member != nil {
 		s.member.delay.Set(s.wantedDelay())

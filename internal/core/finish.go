@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/lobby"
 	"github.com/instep-netcode/instep/internal/wire"
 )
 
@@ -34,7 +35,7 @@ func (s *Session) conclude() {
 			s.member.track.Stream.Close(wire.Quit)
 		}
 		if slices.ContainsFunc(s.member.links, func(l *link) bool { return l.counted() && s.silence(l) < s.match.Timeout }) ||
-			now-f.closedAt < followerLinger && slices.ContainsFunc(s.sponsor.followers, func(f *follower) bool { return f.loaded && !f.done }) {
+			now-f.closedAt < followerLinger && s.followed() {
 			return
 		}
 	}
@@ -57,4 +58,13 @@ func (s *Session) conclude() {
 		s.recorder.Flush(s.timeline.Settled())
 		s.emit(instep.Ended{Tick: s.timeline.Over() - 1, Hash: s.hash})
 	}
+}
+
+// followed reports whether a follower may still need this member: one of its own
+// for the last ticks, or any for the evidence of a desync.
+func (s *Session) followed() bool {
+	return slices.ContainsFunc(s.sponsor.followers, func(f *follower) bool { return f.loaded && !f.done }) ||
+		s.finish.desynced && slices.ContainsFunc(s.lobby.Contacts, func(c *lobby.Contact) bool {
+			return c.Status.Phase == lobby.Following && c.Fresh(s.pulse.Now)
+		})
 }

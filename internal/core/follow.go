@@ -29,8 +29,9 @@ type request struct {
 	Attempt uint32 // a new one for each sponsor and each snapshot
 	Seats   uint8  // 0 for a spectator
 	Secret  roster.Secret
-	Ready   bool // it has caught up, and wants its seats now
-	Done    bool // it has seen the match end
+	Ready   bool        // it has caught up, and wants its seats now
+	Unpause instep.Tick // it was a player when this pause began, and ends it
+	Done    bool        // it has seen the match end
 
 	Loaded    bool // it has a ledger, which the rest describes
 	Confirmed instep.Tick
@@ -169,7 +170,8 @@ func (s *Session) announceFeed() {
 	f := s.feed
 	silent := f.silent
 	for _, t := range s.ledger.Tracks {
-		if t.Nonce == f.feeder && s.pulse.Now-f.heard >= interruptAfter {
+		leaving := t.Stream.Closed() && s.interrupted&t.Seats != 0
+		if leaving || t.Nonce == f.feeder && s.pulse.Now-f.heard >= interruptAfter {
 			silent |= t.Seats
 		}
 	}

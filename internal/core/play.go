@@ -186,9 +186,9 @@ var errUndecodable = errors.New("instep: an input of this peer does not decode; 
 
 func (s *Session) beginPause() {
 	pause := &s.ledger.Pause
-	s.paused = true
-	s.emit(instep.Paused{Tick: pause.At, By: pause.By})
 	if s.shown {
+		s.paused = pause.At
+		s.emit(instep.Paused{Tick: pause.At, By: pause.By})
 		s.recorder.Flush(s.timeline.Settled())
 	}
 	if m := s.member; m != nil {
@@ -200,11 +200,11 @@ func (s *Session) beginPause() {
 	s.notePause()
 }
 
-// notePause tells the game's loop when a pause is over.
+// notePause tells the game's loop when the pause that it knows of is over.
 func (s *Session) notePause() {
-	if s.paused && !s.ledger.Pause.On() {
-		s.paused = false
-		s.emit(instep.Unpaused{Tick: s.ledger.Pause.At})
+	if pause := &s.ledger.Pause; s.paused != 0 && s.shown && (!pause.On() || pause.At != s.paused) {
+		s.emit(instep.Unpaused{Tick: s.paused})
+		s.paused = 0
 	}
 }
 
@@ -225,18 +225,15 @@ func (s *Session) show() {
 		s.started, s.first = true, state.Value{}
 		s.emit(instep.Started{Tick: tick, Seed: s.seed, Local: slices.Clone(s.Local())})
 	}
-	if s.paused = s.ledger.Pause.On(); s.paused {
-		s.emit(instep.Paused{Tick: tick, By: s.ledger.Pause.By})
+	if s.notePause(); s.ledger.Pause.On() && s.paused == 0 {
+		s.beginPause()
 	}
 }
 
 // hide stops telling the game's loop of ticks, until the state is one to show again.
 func (s *Session) hide() {
 	s.timeline.Cut(s.timeline.Confirmed())
-	if s.paused {
-		s.emit(instep.Unpaused{Tick: s.timeline.Confirmed()})
-	}
-	s.shown, s.timeline.Muted, s.paused, s.interrupted = false, true, false, 0
+	s.shown, s.timeline.Muted, s.interrupted = false, true, 0
 }
 
 func (s *Session) header() replay.Header {

@@ -80,7 +80,7 @@ type Session struct {
 	recorder    record.Recorder
 	started     bool         // Started has been emitted
 	shown       bool         // the game's loop has been told of the state that it holds
-	paused      bool         // as the game's loop has been told
+	paused      instep.Tick  // the tick that waits, or 0, as the game's loop has been told
 	interrupted roster.Seats // likewise
 	counts      counts
 	err         error

@@ -103,6 +103,9 @@ func (s *Session) takeFollow(from *address, body []byte) bool {
 	if req.Attempt < f.attempt || req.Loaded && req.Confirmed < f.confirmed && !f.reload {
 		return true
 	}
+	if req.Unpause == s.ledger.Pause.At && s.ledger.Roster.Wearer(f.applicant.Badge) != nil {
+		s.ledger.Pause.Lift(req.Unpause)
+	}
 	f.heard, f.ready, f.done = s.pulse.Now, req.Ready, req.Done
 	if req.Loaded && !f.reload {
 		f.loaded, f.snapshot, f.confirmed = true, nil, min(req.Confirmed, s.ledger.Confirmed())

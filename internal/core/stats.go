@@ -97,9 +97,11 @@ func (s *Session) phase() instep.Phase {
 		return instep.PhaseFailed
 	case !s.shown && s.feed == nil:
 		return instep.PhaseGathering
+	case s.awaitsUnpause():
+		return instep.PhasePaused
 	case !s.shown || s.desyncs.repair != nil:
 		return instep.PhaseLoading
-	case s.paused:
+	case s.paused != 0:
 		return instep.PhasePaused
 	case s.counts.waiting && s.pulse.Now-s.counts.waitingSince >= waitShows:
 		return instep.PhaseWaiting

@@ -1,9 +1,11 @@
 package core
 
 import (
+	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/lobby"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/stream"
 	"github.com/instep-netcode/instep/internal/vote"
@@ -50,7 +52,7 @@ func (s *Session) watchMembers() {
 			l.Offset, l.Horizon = l.track.Stream.Len(), l.track.Stream.Horizon()
 			m.fellows = append(m.fellows, &l.Fellow)
 		}
-		if l.counted() && silence >= interruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 {
+		if l.counted() && silence >= interruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 && !s.backInPause(l) {
 			interrupted |= l.track.Seats
 		}
 	}
@@ -59,6 +61,14 @@ func (s *Session) watchMembers() {
 	if !m.track.Stream.Closed() {
 		s.castBallot()
 	}
+}
+
+// backInPause reports whether a member that was dropped during a pause has come
+// back. It cannot be seated until ticks run, and the others may be waiting for it.
+func (s *Session) backInPause(l *link) bool {
+	return s.ledger.Pause.On() && slices.ContainsFunc(s.lobby.Contacts, func(c *lobby.Contact) bool {
+		return c.Status.Badge == l.track.Badge && c.Status.Phase == lobby.Following && c.Nonce != l.track.Nonce && c.Fresh(s.pulse.Now)
+	})
 }
 
 func (s *Session) castBallot() {
@@ -145,7 +155,7 @@ func (s *Session) announce(interrupted roster.Seats) {
 		case is && !was:
 			s.interrupted |= t.Seats
 			s.emit(instep.Interrupted{Peer: t.Peer, Players: t.Seats.Players(), Remaining: s.match.Timeout - interruptAfter})
-		case was && !is && !t.Stream.Closed():
+		case was && !is:
 			s.interrupted &^= t.Seats
 			s.emit(instep.Resumed{Peer: t.Peer, Players: t.Seats.Players()})
 		}
