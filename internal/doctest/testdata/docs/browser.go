@@ -1,0 +1,3 @@
+package main
+
+var readKeys func(instep.Player) Input

@@ -1,0 +1,6 @@
+package main
+
+var seed uint64
+var newLobby func(*testing.T) interface {
+	Dial() (transport.Conn, error)
+}
