@@ -65,6 +65,11 @@ func (c *command) said() string {
 	return string(said)
 }
 
+// awaitLink waits for a bot's first words, which come once it is linked.
+func (c *command) awaitLink() {
+	require.Eventually(c.t, func() bool { return c.said() != "" }, patience, 50*time.Millisecond)
+}
+
 // endsLike waits for the program to succeed, with the tick and hash that a page shows.
 func (c *command) endsLike(p page) {
 	c.t.Helper()
@@ -90,7 +95,7 @@ func TestTheNativeOrbitDropsInOnABrowserAndEndsAlike(t *testing.T) {
 	p := a.open("/orbit/?variant=short&room=mixed")
 	p.pause()
 	native.join(p)
-	require.Eventually(t, func() bool { return native.said() != "" }, patience, 50*time.Millisecond)
+	native.awaitLink()
 	p.click("pause")
 	native.endsLike(p)
 	assert.Contains(t, native.said(), "Gold joined.")

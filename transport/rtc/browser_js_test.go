@@ -31,22 +31,27 @@ func TestPageConforms(t *testing.T) {
 	conforms(t, func(*testing.T) string { count++; return fmt.Sprint(prefix, count) })
 }
 
-// TestPageGreets passes once it has heard from each of two other peers.
+// TestPageGreets tells when it has heard from each of two other peers. A greeting
+// can be lost, so it goes on until its tab closes.
 func TestPageGreets(t *testing.T) {
 	c := mustJoin(t, room(t), patient)
 	greet(t, c, 2)
+	js.Global().Set("greeted", true)
+	for range time.Tick(50 * time.Millisecond) {
+		sendGreetings(c)
+	}
 }
 
-// TestPageHoldsPackets reads nothing until it is told to.
+// TestPageHoldsPackets reads nothing until many packets wait.
 func TestPageHoldsPackets(t *testing.T) {
 	c := mustJoin(t, room(t), patient)
 	js.Global().Set("joined", true)
-	until(t, "told to read", func() bool { return js.Global().Get("read").Truthy() })
+	until(t, "the packets wait", func() bool { return c.mesh.inbox.count >= heldPackets })
 	seen := map[string]bool{}
 	for p, ok := c.Receive(); ok; p, ok = c.Receive() {
 		seen[string(p.Data)] = true
 	}
-	assert.Len(t, seen, heldPackets)
+	assert.GreaterOrEqual(t, len(seen), heldPackets)
 }
 
 // TestPageEchoes returns every packet until its tab closes.

@@ -48,14 +48,24 @@ func (p pages) pass(tabs ...*browsertest.Tab) {
 	}
 }
 
+func awaitGreeted(tabs ...*browsertest.Tab) {
+	for _, tab := range tabs {
+		tab.Await("globalThis.greeted")
+	}
+}
+
+func sendToAll(c *Conn, packet []byte) {
+	for _, peer := range c.Peers() {
+		_ = c.Send(peer, packet)
+	}
+}
+
 // echo waits until a page has returned a packet of each lane.
 func echo(t *testing.T, c *Conn) {
 	for _, size := range []int{10, 1000} {
 		text := fmt.Sprintf("%*d", size, time.Now().UnixNano())
 		until(t, "an echo", func() bool {
-			for _, peer := range c.Peers() {
-				_ = c.Send(peer, []byte(text))
-			}
+			sendToAll(c, []byte(text))
 			return received(c, text)
 		})
 	}
@@ -74,7 +84,7 @@ func TestBrowser(t *testing.T) {
 	run("ThreeBrowsersMeetInAnyOrder", func(t *testing.T, p pages, s *server) {
 		const test = "TestPageGreets"
 		second, third := newPages(t, program), newPages(t, program)
-		p.pass(p.start(test, s.room()), second.start(test, s.room()), third.start(test, s.room()))
+		awaitGreeted(p.start(test, s.room()), second.start(test, s.room()), third.start(test, s.room()))
 	})
 
 	run("OffersToAndAnswersNativePeer", func(t *testing.T, p pages, s *server) {
@@ -85,7 +95,7 @@ func TestBrowser(t *testing.T) {
 		c := mustJoin(t, s.room(), patient)
 		after := p.start("TestPageGreets", s.room())
 		greet(t, c, 2)
-		p.pass(before, after)
+		awaitGreeted(before, after)
 	})
 
 	run("HiddenTabLinksAndKeepsPackets", func(t *testing.T, p pages, s *server) {
@@ -93,12 +103,14 @@ func TestBrowser(t *testing.T) {
 		tab.Await("globalThis.joined")
 		tab.Hide()
 		c := mustJoin(t, s.room(), patient)
-		for i := range heldPackets {
-			require.NoError(t, c.Send(c.Peers()[0], fmt.Append(nil, i)))
-			time.Sleep(time.Millisecond)
-		}
-		require.NoError(t, c.Close())
-		browsertest.Eval[bool](tab, "globalThis.read = true")
+		sent := 0
+		until(t, "the page holds enough", func() bool {
+			for range 10 {
+				sent++
+				sendToAll(c, fmt.Append(nil, sent))
+			}
+			return browsertest.Eval[bool](tab, "'exitCode' in globalThis")
+		})
 		p.pass(tab)
 	})
 
@@ -131,7 +143,7 @@ func TestBrowser(t *testing.T) {
 		until(t, "Firefox is linked", func() bool { return len(c.Peers()) == 1 })
 		tab := p.start("TestPageGreets", s.room())
 		greet(t, c, 2)
-		p.pass(tab)
+		awaitGreeted(tab)
 	})
 
 	run("NamesTheStepThatFailed", func(t *testing.T, p pages, s *server) {

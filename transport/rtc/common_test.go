@@ -57,10 +57,17 @@ func greet(tb testing.TB, c *Conn, others int) {
 			require.Equal(tb, fmt.Sprint(p.From, " greets ", c.Self()), string(p.Data))
 			heard[p.From] = true
 		}
-		for _, peer := range c.Peers() {
-			_ = c.Send(peer, fmt.Append(nil, c.Self(), " greets ", peer))
+		for _, peer := range sendGreetings(c) {
 			greeted[peer] = true
 		}
 		return len(heard) == others && len(greeted) == others
 	})
+}
+
+func sendGreetings(c *Conn) (to []transport.Peer) {
+	to = c.Peers()
+	for _, peer := range to {
+		_ = c.Send(peer, fmt.Append(nil, c.Self(), " greets ", peer))
+	}
+	return to
 }

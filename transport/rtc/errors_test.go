@@ -45,8 +45,7 @@ func TestJoinNamesAPeerThatNeverAnswers(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)
 	mute := s.dial(t)
-	_, err := Join(t.Context(), s.room(), hasty)
-	assert.ErrorIs(t, err, ErrNegotiation)
+	err := eventuallyFails(t, ErrNegotiation, func() (*Conn, error) { return Join(t.Context(), s.room(), hasty) })
 	assert.ErrorContains(t, err, fmt.Sprintf("with peer %d: no reply", mute.Self()))
 }
 

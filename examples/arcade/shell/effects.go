@@ -118,7 +118,8 @@ func (e *Effects) Jolt() (x, y float64) {
 // Burst paints sparks that fly out from a point. They are a function of progress
 // alone, so they look the same at any refresh rate.
 func Burst(c *canvas.Canvas, x, y, radius float64, sparks int, progress float64, color canvas.Color) {
-	out := 1 - math.Pow(1-progress, 3)
+	rest := 1 - progress
+	out := 1 - rest*rest*rest
 	for i := range sparks {
 		sin, cos := math.Sincos(x + y + float64(i)*2.4)
 		head := radius * out * (0.4 + 0.6*Noise(i))
