@@ -3,6 +3,7 @@ package core_test
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/rollback"
 	"github.com/instep-netcode/instep/state"
@@ -226,5 +228,33 @@ func TestThreeRefreshRatesInOneMatchPlayAtFullSpeed(t *testing.T) {
 				assert.InDelta(t, 1, f.speed(), 0.01, "%s on %s, peer %d", mode, link, i+1)
 			}
 		}
+	}
+}
+
+func TestADesyncThatStopsTheMatchIsNamedToSpectatorsToo(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode string, seed uint64) {
+		w := newWorkload(t, seed, mode, netsim.WiFi, nil)
+		var errs [4]error
+		for i, nudge := range []fixed.Num{0, fixed.Epsilon, 0, fixed.Epsilon} {
+			p := w.seat(&ship{nudge: nudge}, instep.Match{Spectate: i >= 2})
+			p.machine.Refresh = func(now time.Time) { errs[i] = p.Update(now) }
+		}
+		w.Run(12 * time.Second)
+		for i, err := range errs {
+			stop, ok := errors.AsType[*instep.DesyncError](err)
+			require.True(t, ok, "peer %d: %v", i+1, err)
+			assert.Equal(t, instep.Tick(100), stop.Tick, "peer %d", i+1)
+			assert.Len(t, stop.Fields, 1, "peer %d", i+1)
+		}
+	})
+}
+
+func TestADelayOfZeroMeansTheSameInMidMatchAsInTheConfig(t *testing.T) {
+	for mode, want := range map[string]int{"rollback": 0, "lockstep": 5} {
+		w := newWorkload(t, 1, mode, netsim.WiFi, sixty(2))
+		w.Run(5 * time.Second)
+		require.NoError(t, w.players[0].SetInputDelay(0))
+		w.Run(5 * time.Second)
+		assert.InDelta(t, want, w.players[0].Stats().InputDelay, 1, mode)
 	}
 }

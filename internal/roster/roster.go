@@ -48,7 +48,7 @@ type Roster struct {
 	Members []Member // by ID
 	NextID  ID
 	Claims  [instep.MaxSeats]Claim
-	Banned  []Badge
+	Banned  []Identity
 	// Lineage sums up every admission and departure with its tick. Two peers
 	// with the same Lineage at a tick have confirmed the same inputs.
 	Lineage uint64
@@ -77,7 +77,7 @@ func (r *Roster) find(match func(Member) bool) *Member {
 // Place returns the seats that a peer would get at a tick, out of the first
 // total: those that it held before, then the lowest that nobody has a claim on.
 func (r *Roster) Place(who Identity, count, total int, tick instep.Tick) (Seats, Refusal) {
-	if slices.Contains(r.Banned, who.Badge) {
+	if slices.ContainsFunc(r.Banned, func(b Identity) bool { return b.Badge == who.Badge || b.Peer == who.Peer }) {
 		return 0, Banned
 	}
 	if r.find(func(m Member) bool { return m.Badge == who.Badge || m.Peer == who.Peer }) != nil {
@@ -114,7 +114,7 @@ func (r *Roster) Oust(m *Member, why instep.LeaveReason) {
 	}
 	m.Ousted, m.Why = true, why
 	if why == instep.Kicked {
-		r.Banned = append(r.Banned[max(0, len(r.Banned)+1-maxBanned):], m.Badge)
+		r.Banned = append(r.Banned[max(0, len(r.Banned)+1-maxBanned):], m.Identity)
 	}
 }
 

@@ -65,7 +65,7 @@ func TestOnlyAKickBansAndTheFirstReasonStands(t *testing.T) {
 	r.Oust(r.Holder(0), instep.Kicked)
 	r.Oust(r.Holder(1), instep.Faulty)
 	r.Oust(r.Holder(1), instep.Kicked)
-	assert.Equal(t, []Badge{who(1).Badge}, r.Banned)
+	assert.Equal(t, []Identity{who(1)}, r.Banned)
 	assert.Equal(t, instep.Faulty, r.Wearer(who(2).Badge).Why)
 	_, refusal := r.Place(who(1), 1, 4, 0)
 	assert.ErrorIs(t, refusal.Err(), instep.ErrKicked)
@@ -107,11 +107,20 @@ func TestARosterThatBreaksARuleIsNotSound(t *testing.T) {
 		"no such seat": func(r *Roster) { r.Members[1].Seats = Only(3) },
 		"out of order": func(r *Roster) { r.Members[1].ID = 0 },
 		"future ID":    func(r *Roster) { r.NextID = 2 },
-		"long ban":     func(r *Roster) { r.Banned = make([]Badge, maxBanned+1) },
+		"long ban":     func(r *Roster) { r.Banned = make([]Identity, maxBanned+1) },
 	} {
 		r := three()
 		require.True(t, r.Sound(3))
 		spoil(r)
 		assert.False(t, r.Sound(3), name)
 	}
+}
+
+func TestAKickedPeerCannotComeBackUnderAnotherToken(t *testing.T) {
+	var r Roster
+	r.Admit(who(1), 1, 0, 0)
+	r.Oust(r.Holder(0), instep.Kicked)
+	r.Remove(0, 5, 0)
+	_, refusal := r.Place(Identity{Peer: who(1).Peer, Nonce: 9, Badge: who(2).Badge}, 1, 2, 6)
+	assert.Equal(t, Banned, refusal)
 }
