@@ -7,8 +7,8 @@ import (
 	"github.com/instep-netcode/instep/fixed"
 )
 
-// Nobody is the Victim of a shot that hit a wall, and the Shooter of one that no
-// player fired.
+// Nobody is the Victim of a shot that hit no player, and the Shooter of one that
+// no player fired.
 const Nobody instep.Player = -1
 
 // longDir is a length at which a direction stays precise when it is turned.
@@ -46,13 +46,16 @@ type Shot struct {
 
 // Hit is what a shot met first. Point and Normal are on the victim as rewound.
 type Hit struct {
-	Victim instep.Player // Nobody for a wall
+	Victim instep.Player // Nobody for a wall or a miss
 	Part   Part          // of the victim
-	Wall   int           // an index into Arena.Walls, or -1 for a player
+	Wall   int           // an index into Arena.Walls, or -1 for a player or a miss
 	Point  fixed.Vec3
 	Normal fixed.Vec3 // of the surface, facing out, with length 1
 	Dist   fixed.Num
 }
+
+// miss is the Hit of a shot that met nothing. The zero Hit would name seat 0.
+func miss() Hit { return Hit{Victim: Nobody, Wall: -1} }
 
 // Damage returns base times the multiplier of the part that was hit: 0 for a wall.
 func (h Hit) Damage(base fixed.Num) fixed.Num { return base.Mul(h.Part.Multiplier) }
@@ -94,6 +97,7 @@ func (a *Arena) Blocked(from, to fixed.Vec3) bool {
 }
 
 func (a *Arena) castWalls(ray fixed.Ray3, reach fixed.Num) (nearest Hit, found bool) {
+	nearest = miss()
 	for i := range a.Walls {
 		if h, ok := ray.CastBox(a.Walls[i], reach); ok && (!found || h.Dist < reach) {
 			nearest, found, reach = Hit{Victim: Nobody, Wall: i, Point: h.Point, Normal: h.Normal, Dist: h.Dist}, true, h.Dist

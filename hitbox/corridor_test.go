@@ -46,6 +46,7 @@ func newCrowd(seed uint64, players int, side fixed.Num) *crowd {
 
 // castAtAll is Cast with no broad phase.
 func (c *crowd) castAtAll(s Shot) (nearest Hit, found bool) {
+	nearest = miss()
 	ray := fixed.Ray3{Origin: s.Origin, Dir: s.Dir.WithLen(longDir)}
 	for p := range instep.Player(len(c.history.tracks)) {
 		pose, _ := c.history.At(p, s.Lag)

@@ -249,3 +249,14 @@ func TestAProjectileNeverSlipsThroughAThinWall(t *testing.T) {
 		require.True(t, ok, vel)
 	}
 }
+
+func TestAMissNamesNoSeatAndNoWall(t *testing.T) {
+	var empty hitbox.Arena
+	var history hitbox.History
+	up := fixed.V3(0, fixed.One, 0)
+	cast, _ := empty.Cast(&history, hitbox.Shot{Dir: up})
+	flown, _ := empty.Fly(&history, &hitbox.Projectile{Vel: up}, fixed.One/60)
+	for _, hit := range []hitbox.Hit{cast, flown} {
+		assert.Equal(t, hitbox.Hit{Victim: hitbox.Nobody, Wall: -1}, hit)
+	}
+}

@@ -35,5 +35,5 @@ func (a *Arena) Fly(h *History, p *Projectile, dt fixed.Num) (Hit, bool) {
 		}
 		p.Pos, p.Vel, flown, lag = p.Pos.Add(move), p.Vel.Add(gain), flown+length, next
 	}
-	return Hit{}, false
+	return miss(), false
 }
