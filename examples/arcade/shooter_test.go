@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -20,7 +19,6 @@ import (
 	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/internal/browsertest"
 	"github.com/instep-netcode/instep/replay"
-	"github.com/instep-netcode/instep/transport/rtc"
 )
 
 // flip clicks one of a game's own switches.
@@ -78,20 +76,20 @@ func TestAloneInTheShooterOneIsAClientWhoseSwitchesReachTheHost(t *testing.T) {
 
 func TestABrowserHostsTheShooterForABrowserAndANativeBot(t *testing.T) {
 	a := start(t)
+	native := compile(t, "shooter")
 	host := a.open("/shooter/?variant=short&room=r")
-	host.reach("playing")
+	host.pause()
 	client := a.open("/shooter/?variant=short&room=r")
+	native.join(host)
+	native.awaitLink()
+	client.Await(`!["starting", "connecting"].includes(document.body.dataset.state)`)
+	host.click("pause")
 	client.reach("playing")
-	var said strings.Builder
-	done, room := make(chan error, 1), strings.Fields(host.text("command"))[4]
-	go func() { done <- setup.Game.PlayBot(t.Context(), room, rtc.Config{}, "short", &said) }()
 	client.click("autopilot")
 	assert.Nil(t, browsertest.Eval[*struct{}](client.Tab, `document.getElementById("save").offsetParent && {}`), "a client has no replay")
 
-	proof := host.proof()
-	assert.Equal(t, proof, client.proof())
-	require.NoError(t, <-done)
-	assert.Contains(t, said.String(), proof)
+	assert.Equal(t, host.proof(), client.proof())
+	native.endsLike(host)
 	world, _, err := setup.Game.New("short")
 	require.NoError(t, err)
 	_, err = replay.Verify(world, bytes.NewReader(host.replay()))

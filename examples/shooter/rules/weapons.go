@@ -94,7 +94,7 @@ func (w *World) Sight(p instep.Player) fixed.Vec2 {
 	var now hitbox.History
 	for other := range instep.Player(MaxPlayers) {
 		if r := &w.Robots[other]; r.Alive() {
-			now.Record(other, r.Spot.pose(), fixed.One)
+			now.Record(other, r.pose(), fixed.One)
 		}
 	}
 	me := &w.Robots[p]

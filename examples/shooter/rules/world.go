@@ -101,7 +101,7 @@ func (w *World) Step(f instep.Frame[Input]) {
 		for p := range seats {
 			w.move(f, p)
 			if r := &w.Robots[p]; r.Alive() && !w.predicted {
-				w.history.Record(p, r.Spot.pose(), f.DT)
+				w.history.Record(p, r.pose(), f.DT)
 			}
 		}
 		if !w.predicted {
