@@ -44,6 +44,7 @@ func TestPageGreets(t *testing.T) {
 
 // TestPageHoldsPackets reads nothing until many packets wait.
 func TestPageHoldsPackets(t *testing.T) {
+	const heldPackets = 500
 	c := mustJoin(t, room(t), patient)
 	js.Global().Set("joined", true)
 	until(t, "the packets wait", func() bool { return c.mesh.inbox.count >= heldPackets })

@@ -60,6 +60,16 @@ func sendToAll(c *Conn, packet []byte) {
 	}
 }
 
+// received reads packets until one holds text.
+func received(c *Conn, text string) bool {
+	for p, ok := c.Receive(); ok; p, ok = c.Receive() {
+		if string(p.Data) == text {
+			return true
+		}
+	}
+	return false
+}
+
 // echo waits until a page has returned a packet of each lane.
 func echo(t *testing.T, c *Conn) {
 	for _, size := range []int{10, 1000} {

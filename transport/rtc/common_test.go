@@ -30,24 +30,12 @@ func until(tb testing.TB, what string, done func() bool) {
 	}
 }
 
-// received reads packets until one holds text.
-func received(c *Conn, text string) bool {
-	for p, ok := c.Receive(); ok; p, ok = c.Receive() {
-		if string(p.Data) == text {
-			return true
-		}
-	}
-	return false
-}
-
 func conforms(t *testing.T, newRoom func(*testing.T) string) {
 	conntest.Run(t, func(t *testing.T) conntest.Room {
 		room := newRoom(t)
 		return conntest.Room{Join: func() (transport.Conn, error) { return Join(t.Context(), room, patient) }}
 	})
 }
-
-const heldPackets = 500
 
 // greet exchanges a packet with each of the given number of peers.
 func greet(tb testing.TB, c *Conn, others int) {
