@@ -78,7 +78,7 @@ func commonCounts(m *measures, mode string, speed float64, gekkoSpeed string) ta
 		return row{counted(m, mode, peers, "packets/tick/link").against(atMost, same(1.1), number), "3.07", "1.1"}
 	})...)
 	return append(t, byPeers("match speed", func(peers int) row {
-		return row{counted(m, mode, peers, "%speed").against(atLeast, same(speed), percent), gekkoSpeed, number(speed) + "% or more"}
+		return row{counted(m, mode, peers, "%speed").against(atLeast, same(speed), speedPercent), gekkoSpeed, number(speed) + "% or more"}
 	})...)
 }
 
@@ -122,3 +122,6 @@ func tickTime(m *measures) table {
 	}
 	return t
 }
+
+// speedPercent keeps the four digits that go test prints.
+func speedPercent(x float64) string { return fmt.Sprintf("%.4g%%", x) }
