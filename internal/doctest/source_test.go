@@ -87,7 +87,7 @@ func complete(pagePath string, b block) string {
 // addImports imports the implied packages that the source uses.
 func (s source) addImports() {
 	used := map[string]bool{}
-	for _, name := range s.Unresolved { //nolint:staticcheck // syntax is enough to tell a package from a local variable
+	for _, name := range s.Unresolved {
 		used[name.Name] = true
 	}
 	imports := &ast.GenDecl{Tok: token.IMPORT}
