@@ -1,3 +1,4 @@
+// Command instep has nothing to do in a browser. This stand-in lets the whole module build for one.
 package main
 
 import "log"
