@@ -47,8 +47,8 @@ func Previous[W any](s Session) *W {
 	return s.Previous().Interface().(*W)
 }
 
-// Controls is what a player can do to a match between equal peers. A spectator,
-// or a peer that is not seated yet, has no say.
+// Controls is what can be done to a live match, under any network model. Between
+// equal peers every seated player has a say; with a host, only the host has.
 type Controls interface {
 	// Pause stops the match on the same tick everywhere; see [Paused].
 	Pause()
@@ -56,9 +56,6 @@ type Controls interface {
 	Unpause()
 	// Kick removes the peer that holds a seat and refuses its token from then on.
 	Kick(Player) error
-	// SetInputDelay changes this peer's input delay to a number of ticks, or to
-	// [AutoDelay]. No input is lost or doubled.
-	SetInputDelay(ticks int) error
 	// Token returns the secret to give as Match.Token after a restart.
 	Token() string
 }

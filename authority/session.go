@@ -18,7 +18,8 @@ import (
 // session, or been silent for Match.Timeout. It is an [instep.ErrAbandoned].
 var ErrHostLost = hosted.ErrHostLost
 
-// Session is one peer's part in a match: the host's, or a client's.
+// Session is one peer's part in a match: the host's, or a client's. It is an
+// [instep.Session] with [instep.Controls].
 type Session[I any] struct {
 	role role
 	node *hosted.Node
@@ -42,7 +43,10 @@ type role interface {
 	Kick(instep.Player) error
 }
 
-var _ instep.Session = (*Session[int])(nil)
+var _ interface {
+	instep.Session
+	instep.Controls
+} = (*Session[int])(nil)
 
 // New returns a session that will host or join the match in conn's room. With a
 // nil conn it hosts, and every seat is local.

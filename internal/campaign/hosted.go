@@ -45,8 +45,6 @@ type hosted struct {
 
 const countBits = 22
 
-func (*hosted) SetInputDelay(int) error { return nil }
-
 func (p *peer) openHosted() (err error) {
 	c, h := p.config, &hosted{peer: p, told: map[instep.Tick][]instep.Event{}}
 	world := &hostedWorld{World: World{Ballast: make([]byte, c.ballast)}, stepped: func(instep.Frame[Input]) {}}

@@ -34,7 +34,7 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 			"if m.sample = s.game.Sample(m.sample, p); m.track.Stream.Horizon() == 70 { m.sample = s.game.Sample(nil, p) }", `not the next one sampled`,
 		},
 		"a confirmed tick runs again": {
-			"core/play.go", "s.hash = s.timeline.Confirm()", "s.hash = s.timeline.Confirm(); if tick == 70 { s.game.Step(60, s.row) }", `ran confirmed tick 60 again`,
+			"core/play.go", "s.Counts.Hash = s.timeline.Confirm()", "s.Counts.Hash = s.timeline.Confirm(); if tick == 70 { s.game.Step(60, s.row) }", `ran confirmed tick 60 again`,
 		},
 		"the losing side never gives way": {
 			"core/merge.go", "s.yield(c)\n\t\t\treturn", "continue", `did not resume`,

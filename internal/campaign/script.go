@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/core"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
@@ -128,7 +129,9 @@ func (m *match) doToPeer(command string, p *peer, args []string) {
 			}
 		}
 	case "delay":
-		must(0, p.session.SetInputDelay(must(strconv.Atoi(args[0]))))
+		if s, ok := p.session.(core.Peer); ok { // a client has no input delay
+			must(0, s.SetInputDelay(must(strconv.Atoi(args[0]))))
+		}
 	case "end":
 		p.input.End = true
 	case "corrupt":

@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
@@ -19,7 +20,7 @@ import (
 type Client struct {
 	hosted.Node
 
-	host  hosted.Address // the one peer that is believed; Peer is 0 until it is chosen
+	host  node.Address // the one peer that is believed; Peer is 0 until it is chosen
 	heard time.Duration
 	asked time.Duration
 	stay  *stay // nil until the host has let this peer in
@@ -45,8 +46,9 @@ type Client struct {
 // New returns a client that has yet to find its host.
 func New(g game.Game, conn transport.Conn, s hosted.Settings) (*Client, error) {
 	c := &Client{playhead: playhead{like: g.State()}}
+	err := c.Init(g, conn, s, c.watch)
 	c.Status.Seats = uint8(s.Local)
-	return c, c.Init(g, conn, s, c.watch)
+	return c, err
 }
 
 // watch drops the effects of a prediction that the host could never confirm.
@@ -87,7 +89,7 @@ func (c *Client) fail(err error) {
 	if c.Err != nil {
 		return
 	}
-	c.Logger.Info("session ends", "peer", c.Conn.Self(), "reason", err)
+	c.Logger.Info("session ends", "peer", c.Self, "reason", err)
 	c.Err = err
 	if s := c.stay; s != nil && !errors.Is(err, hosted.ErrHostLost) { // that one keeps its claim on its seats
 		s.inputs.Close(wire.Quit)
@@ -189,7 +191,7 @@ func (c *Client) Stats() instep.Stats {
 		stats.Phase = instep.PhaseRunning
 	}
 	if s := c.stay; s != nil {
-		host := hosted.LinkStats(c.host.Peer, &s.link)
+		host := node.LinkStats(c.host.Peer, &s.link)
 		host.Interrupted = c.interrupted
 		stats.Depth, stats.TargetDepth = host.Depth, cmp.Or(s.dilation.Target, stats.TargetDepth)
 		stats.Peers = []instep.PeerStats{host}

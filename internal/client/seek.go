@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/state"
@@ -59,7 +60,7 @@ func (c *Client) choose() {
 			c.disagree(other)
 			return
 		case other.Status.Phase == lobby.Playing:
-			c.host, c.heard, c.asked = c.AddressOf(other), now, now-askEvery
+			c.host, c.heard, c.asked = c.AddressOf(other.Peer, other.Nonce), now, now-askEvery
 			return
 		case other.Status.Phase == lobby.Gathering && slices.ContainsFunc(other.Differs, isMode):
 			stranger = other
@@ -75,7 +76,7 @@ func isMode(d state.Difference) bool { return d.Path == "mode" }
 // disagree fails, once the other side knows why as well.
 func (c *Client) disagree(other *lobby.Contact) {
 	if other.Refuse(roster.Mismatch); other.Refusal == roster.Mismatch || c.Pulse.Now-other.Since > grace {
-		c.fail(&instep.MismatchError{Peer: other.Peer, Terms: other.Differs})
+		c.fail(node.Mismatch(other))
 	}
 }
 
@@ -127,7 +128,7 @@ func (c *Client) lose() {
 		c.fail(hosted.ErrHostLost)
 		return
 	}
-	c.host, c.stay = hosted.Address{}, nil
+	c.host, c.stay = node.Address{}, nil
 	c.Renew()
 }
 
@@ -136,7 +137,7 @@ func (c *Client) rejoin() {
 	c.stay, c.waiting, c.heard = nil, false, c.Pulse.Now
 	c.Timeline.Cut(c.Timeline.Confirmed())
 	c.Renew()
-	c.host = c.AddressOf(&lobby.Contact{Peer: c.host.Peer, Nonce: c.host.Nonce})
+	c.host = c.AddressOf(c.host.Peer, c.host.Nonce)
 }
 
 func (c *Client) takeBye(body []byte) bool {

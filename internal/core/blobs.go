@@ -11,8 +11,8 @@ const progressSteps = 50
 
 // want asks a peer for the chunks of a blob whose turn has come.
 func (s *Session) want(from *address, fetch *transfer.Fetch) {
-	if packet := fetch.Want(s.port.buf, s.pulse.Now); packet != nil {
-		s.post(from, wire.Seal(packet, from.out))
+	if packet := fetch.Want(s.Buf, s.Pulse.Now); packet != nil {
+		s.post(from, wire.Seal(packet, from.Out))
 	}
 }
 
@@ -21,7 +21,7 @@ func (s *Session) reportProgress(fetch *transfer.Fetch, reported *int) {
 	received, total := fetch.Progress()
 	if received > *reported && (received == total || received-*reported >= total/progressSteps) {
 		*reported = received
-		s.events.Push(instep.Loading{Received: received, Total: total})
+		s.Queue.Push(instep.Loading{Received: received, Total: total})
 	}
 }
 
@@ -45,11 +45,11 @@ func (s *Session) takeWant(from *address, body []byte) bool {
 	if key.Kind == snapshotKind {
 		blob = s.snapshotFor(follower, key)
 	} else {
-		blob = s.desyncs.blob(key, s.pulse.Now)
+		blob = s.desyncs.blob(key, s.Pulse.Now)
 	}
 	if blob != nil {
-		blob.Serve(key, &r, allowance, s.pulse.Now, s.port.buf, func(chunk []byte) {
-			s.post(from, wire.Seal(chunk, from.out))
+		blob.Serve(key, &r, allowance, s.Pulse.Now, s.Buf, func(chunk []byte) {
+			s.post(from, wire.Seal(chunk, from.Out))
 		})
 	}
 	return true
@@ -58,9 +58,9 @@ func (s *Session) takeWant(from *address, body []byte) bool {
 func (s *Session) takeChunk(from *address, body []byte) bool {
 	r := wire.NewReader(body)
 	key := transfer.ReadKey(&r)
-	fetch := s.desyncs.fetch(from.peer, key)
-	if f := s.feed; f != nil && f.snapshot != nil && f.snapshot.Key == key && f.sponsor.peer == from.peer {
+	fetch := s.desyncs.fetch(from.Peer, key)
+	if f := s.feed; f != nil && f.snapshot != nil && f.snapshot.Key == key && f.sponsor.Peer == from.Peer {
 		fetch = f.snapshot
 	}
-	return fetch != nil && fetch.Receive(&r, s.pulse.Now)
+	return fetch != nil && fetch.Receive(&r, s.Pulse.Now)
 }

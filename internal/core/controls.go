@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -63,9 +62,6 @@ func (s *Session) Kick(p instep.Player) error {
 func (s *Session) SetInputDelay(ticks int) error {
 	if err := checkDelay(ticks); err != nil {
 		return err
-	}
-	if s.policy.Mode == terms.Lockstep {
-		ticks = cmp.Or(ticks, instep.AutoDelay) // as in its Config
 	}
 	if s.policy.InputDelay = ticks; s.member != nil {
 		s.member.delay.Set(s.wantedDelay())

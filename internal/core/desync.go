@@ -74,13 +74,13 @@ func (s *Session) enforce(v *hashcheck.Verdict) {
 	if split {
 		repairs = &check.Repairs
 	}
-	every := s.terms.Ticks(s.match.ResyncEvery)
+	every := s.Terms.Ticks(s.match.ResyncEvery)
 	switch {
 	case !split && !apart:
 	case every > 0 && end/every > v.From/every:
 		s.orderRepair(v)
 		return
-	case s.match.OnDesync == instep.RepairOnDesync && *repairs < s.terms.MaxRepairs:
+	case s.match.OnDesync == instep.RepairOnDesync && *repairs < s.Terms.MaxRepairs:
 		*repairs++
 		s.orderRepair(v)
 		return
@@ -95,7 +95,7 @@ func (s *Session) openCase(v *hashcheck.Verdict) {
 	for _, ids := range v.Sides {
 		sides = append(sides, s.peersOf(ids))
 	}
-	own, other := []transport.Peer{s.self}, []transport.Peer(nil)
+	own, other := []transport.Peer{s.Self}, []transport.Peer(nil)
 	if v.Sides == nil { // a spectator's own desync, of which the members have kept nothing
 		var members []transport.Peer
 		for _, t := range s.ledger.Tracks {
@@ -113,15 +113,15 @@ func (s *Session) openCase(v *hashcheck.Verdict) {
 		}
 		d.cases, d.told = slices.Delete(d.cases, 0, 1), d.told-1
 	}
-	d.cases = append(d.cases, diagnose.Open(v, s.timeline, s.header(), sides, own, other, s.pulse.Now))
-	d.needed = s.pulse.Now
+	d.cases = append(d.cases, diagnose.Open(v, s.timeline, s.header(), sides, own, other, s.Pulse.Now))
+	d.needed = s.Pulse.Now
 }
 
 func (s *Session) tell(c *diagnose.Case) {
 	s.desyncs.told++
 	s.desyncs.last = c.Event
 	s.match.Logger.Warn(c.Event.String())
-	s.events.Push(c.Event)
+	s.Queue.Push(c.Event)
 	if s.shown {
 		s.recorder.Note(c.Event)
 		s.recorder.Flush(s.timeline.Settled())
@@ -136,7 +136,7 @@ func (s *Session) orderRepair(v *hashcheck.Verdict) {
 	}
 	s.ledger.Check.Repaired(tick)
 	s.sponsor.snapshot = nil
-	d.offer, d.offerKey, d.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, s.pulse.Now
+	d.offer, d.offerKey, d.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, s.Pulse.Now
 	if d.repair.sources = s.peersOf(v.Sides[0]); d.repair.right && s.member != nil {
 		over := binary.LittleEndian.AppendUint64(nil, uint64(s.timeline.Over()))
 		d.offer = transfer.NewBlob(s.timeline.Settled().Append(over))
@@ -145,7 +145,7 @@ func (s *Session) orderRepair(v *hashcheck.Verdict) {
 
 // tendDesyncs moves the inquiries on and, once they are told of, the repair.
 func (s *Session) tendDesyncs() {
-	d, now := &s.desyncs, s.pulse.Now
+	d, now := &s.desyncs, s.Pulse.Now
 	for d.inquiring() {
 		c := d.cases[d.told]
 		if c.Fetch != nil {
@@ -181,7 +181,7 @@ func (s *Session) wantFrom(peer transport.Peer, fetch *transfer.Fetch) {
 }
 
 func (s *Session) tendRepair() {
-	d, r, now := &s.desyncs, s.desyncs.repair, s.pulse.Now
+	d, r, now := &s.desyncs, s.desyncs.repair, s.Pulse.Now
 	switch {
 	case r.right:
 	case s.member == nil:

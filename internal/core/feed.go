@@ -54,16 +54,16 @@ func readFeedHeader(r *wire.Reader) feedHeader {
 
 func (s *Session) feedFollowers() {
 	for _, f := range s.sponsor.followers {
-		if s.pulse.Now-f.fedAt >= feedEvery && s.pulse.Now-f.heard < sponsorPatience {
+		if s.Pulse.Now-f.fedAt >= feedEvery && s.Pulse.Now-f.heard < sponsorPatience {
 			s.feedOne(f)
 		}
 	}
 }
 
 func (s *Session) feedOne(f *follower) {
-	f.fedAt = s.pulse.Now
+	f.fedAt = s.Pulse.Now
 	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
-	if l := s.linkTo(f.peer); l != nil && l.in == f.in && l.counted() {
+	if l := s.linkTo(f.Peer); l != nil && l.In == f.In && l.counted() {
 		h.pass = s.pass
 	}
 	var header [40]byte

@@ -25,7 +25,7 @@ type finish struct {
 // conclude stays until the others have all that they need to finish too. So the
 // last packets may be lost like any others.
 func (s *Session) conclude() {
-	f, now := &s.finish, s.pulse.Now
+	f, now := &s.finish, s.Pulse.Now
 	if f.done || s.desyncs.inquiring() {
 		return
 	}
@@ -56,7 +56,7 @@ func (s *Session) conclude() {
 		}
 		s.recorder.End()
 		s.recorder.Flush(s.timeline.Settled())
-		s.emit(instep.Ended{Tick: s.timeline.Over() - 1, Hash: s.hash})
+		s.emit(instep.Ended{Tick: s.timeline.Over() - 1, Hash: s.Counts.Hash})
 	}
 }
 
@@ -64,7 +64,7 @@ func (s *Session) conclude() {
 // for the last ticks, or any for the evidence of a desync.
 func (s *Session) followed() bool {
 	return slices.ContainsFunc(s.sponsor.followers, func(f *follower) bool { return f.loaded && !f.done }) ||
-		s.finish.desynced && slices.ContainsFunc(s.lobby.Contacts, func(c *lobby.Contact) bool {
-			return c.Status.Phase == lobby.Following && c.Fresh(s.pulse.Now)
+		s.finish.desynced && slices.ContainsFunc(s.Lobby.Contacts, func(c *lobby.Contact) bool {
+			return c.Status.Phase == lobby.Following && c.Fresh(s.Pulse.Now)
 		})
 }

@@ -52,7 +52,6 @@ var requestCodec = wire.Codec[request]()
 type feed struct {
 	request
 	sponsor  address // of peer 0 while there is none
-	nonce    wire.Nonce
 	snapshot *transfer.Fetch
 	progress int // bytes of it that the game's loop knows of
 
@@ -74,8 +73,8 @@ type feed struct {
 // spread over its members, and each turn gives the next.
 func (s *Session) chooseSponsor(turn uint32) *lobby.Contact {
 	var best []*lobby.Contact
-	for _, c := range s.lobby.Contacts {
-		resumable := s.feed != nil && s.feed.Loaded && c.Status.Phase == lobby.Ending && c.Fresh(s.pulse.Now)
+	for _, c := range s.Lobby.Contacts {
+		resumable := s.feed != nil && s.feed.Loaded && c.Status.Phase == lobby.Ending && c.Fresh(s.Pulse.Now)
 		if !s.playable(c) && !resumable || c.Refusal != roster.Welcome || s.started && c.Status.Match != s.matchID ||
 			s.started && !s.match.Spectate && !s.vouched(c) {
 			continue
@@ -94,23 +93,23 @@ func (s *Session) chooseSponsor(turn uint32) *lobby.Contact {
 	if len(best) == 0 {
 		return nil
 	}
-	return best[(uint32(s.self)+turn)%uint32(len(best))]
+	return best[(uint32(s.Self)+turn)%uint32(len(best))]
 }
 
 // follow starts to follow a match from a fresh snapshot.
 func (s *Session) follow(c *lobby.Contact) {
-	s.feed = &feed{heard: s.pulse.Now}
-	if s.feed.Seats = s.status.Seats; s.feed.Seats > 0 {
-		s.feed.Secret = s.secret
+	s.feed = &feed{heard: s.Pulse.Now}
+	if s.feed.Seats = s.Status.Seats; s.feed.Seats > 0 {
+		s.feed.Secret = s.Secret
 	}
-	s.lobby.Announce()
+	s.Lobby.Announce()
 	s.turnTo(c)
 }
 
 // turnTo begins a new attempt with a sponsor, from the ledger if one is loaded.
 func (s *Session) turnTo(c *lobby.Contact) {
 	f := s.feed
-	f.sponsor, f.nonce = s.addressOf(c.Peer, c.Nonce), c.Nonce
+	f.sponsor = s.addressOf(c.Peer, c.Nonce)
 	if f.Loaded {
 		s.ledger.Rewind()
 	}
@@ -125,9 +124,9 @@ func (s *Session) reload() {
 }
 
 func (s *Session) attempt() {
-	f, now := s.feed, s.pulse.Now
-	s.counts.attempts++
-	f.Attempt, f.turned, f.asked, f.fed, f.stable = s.counts.attempts, now, now-askEvery, false, 0
+	f, now := s.feed, s.Pulse.Now
+	s.attempts++
+	f.Attempt, f.turned, f.asked, f.fed, f.stable = s.attempts, now, now-askEvery, false, 0
 	if f.snapshot, f.progress = nil, 0; !f.Loaded {
 		f.snapshot = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(f.Attempt)}, now)
 	}
@@ -135,14 +134,14 @@ func (s *Session) attempt() {
 
 // tendFeed keeps a follower supplied with a sponsor, and tells it what is needed.
 func (s *Session) tendFeed() {
-	f, now := s.feed, s.pulse.Now
-	c := s.lobby.Contact(f.sponsor.peer)
-	if c != nil && c.Nonce == f.nonce && c.Refusal != roster.Busy && c.Refusal.Err() != nil {
+	f, now := s.feed, s.Pulse.Now
+	c := s.Lobby.Contact(f.sponsor.Peer)
+	if c != nil && c.Nonce == f.sponsor.Nonce && c.Refusal != roster.Busy && c.Refusal.Err() != nil {
 		s.fail(c.Refusal.Err())
 		return
 	}
 	stuck := f.snapshot != nil && now-f.snapshot.Progressed > s.match.Timeout
-	lost := c == nil || c.Nonce != f.nonce || c.Refusal != roster.Welcome || c.Status.Phase == lobby.Gone ||
+	lost := c == nil || c.Nonce != f.sponsor.Nonce || c.Refusal != roster.Welcome || c.Status.Phase == lobby.Gone ||
 		now-max(f.heard, f.turned) > sponsorPatience
 	if (lost || stuck) && !s.finish.done {
 		if c = s.chooseSponsor(f.Attempt); c == nil {
@@ -158,7 +157,7 @@ func (s *Session) tendFeed() {
 	}
 	if f.Loaded {
 		s.announceFeed()
-		s.ledger.Trim(s.ledger.Confirmed() - s.terms.Ticks(keepPast))
+		s.ledger.Trim(s.ledger.Confirmed() - s.Terms.Ticks(keepPast))
 	}
 	f.Ready = f.Loaded && f.fed && f.Seats > 0 && f.stable-s.ledger.Confirmed() < s.rules.Lead/4 && (s.started || s.closeEnough(c))
 	if now-f.asked >= askEvery && s.err == nil && (!s.finish.done || now-s.finish.doneAt < time.Second) {
@@ -171,7 +170,7 @@ func (s *Session) announceFeed() {
 	silent := f.silent
 	for _, t := range s.ledger.Tracks {
 		leaving := t.Stream.Closed() && s.interrupted&t.Seats != 0
-		if leaving || t.Nonce == f.feeder && s.pulse.Now-f.heard >= interruptAfter {
+		if leaving || t.Nonce == f.feeder && s.Pulse.Now-f.heard >= interruptAfter {
 			silent |= t.Seats
 		}
 	}
@@ -180,7 +179,7 @@ func (s *Session) announceFeed() {
 
 // doWithoutSponsor waits for one to turn up, but not for ever.
 func (s *Session) doWithoutSponsor() {
-	f, waited := s.feed, s.pulse.Now-s.feed.heard
+	f, waited := s.feed, s.Pulse.Now-s.feed.heard
 	if f.Loaded {
 		s.announceFeed()
 	}
@@ -192,7 +191,7 @@ func (s *Session) doWithoutSponsor() {
 	case f.Loaded && s.ledger.Ready() && !s.halted(), waited < s.match.Timeout:
 	case !s.match.Spectate:
 		s.secede()
-	case waited >= outagePatience*s.match.Timeout || !slices.ContainsFunc(s.lobby.Contacts, func(c *lobby.Contact) bool {
+	case waited >= outagePatience*s.match.Timeout || !slices.ContainsFunc(s.Lobby.Contacts, func(c *lobby.Contact) bool {
 		return c.Present && c.Status.Seats > 0 && c.Status.Match == s.matchID && c.Status.Phase < lobby.Ending
 	}):
 		s.fail(instep.ErrAbandoned)
@@ -201,23 +200,23 @@ func (s *Session) doWithoutSponsor() {
 
 func (s *Session) ask() {
 	f := s.feed
-	f.asked, f.Done, f.Holds = s.pulse.Now, s.finish.done, f.Holds[:0]
+	f.asked, f.Done, f.Holds = s.Pulse.Now, s.finish.done, f.Holds[:0]
 	if f.Loaded {
 		f.Confirmed, f.Lineage = s.ledger.Confirmed(), s.ledger.Roster.Lineage
 		for _, t := range s.ledger.Tracks {
 			f.Holds = append(f.Holds, holding{t.ID, t.Stream.Len()})
 		}
 	}
-	s.post(&f.sponsor, wire.Pack(s.port.buf, wire.KindFollow, f.sponsor.out, requestCodec, &f.request))
+	s.post(&f.sponsor, wire.Pack(s.Buf, wire.KindFollow, f.sponsor.Out, requestCodec, &f.request))
 }
 
 func (s *Session) takeFeed(from *address, body []byte) bool {
 	f, r := s.feed, wire.NewReader(body)
 	h := readFeedHeader(&r)
-	if f == nil || from.peer != f.sponsor.peer || !r.OK() || h.attempt != f.Attempt {
+	if f == nil || from.Peer != f.sponsor.Peer || !r.OK() || h.attempt != f.Attempt {
 		return false
 	}
-	f.heard, f.feeder = s.pulse.Now, f.nonce
+	f.heard, f.feeder = s.Pulse.Now, f.sponsor.Nonce
 	switch {
 	case !f.Loaded:
 		return true
@@ -225,7 +224,7 @@ func (s *Session) takeFeed(from *address, body []byte) bool {
 		s.reload()
 		return true
 	case h.stable > f.stable:
-		f.grew = s.pulse.Now
+		f.grew = s.Pulse.Now
 		fallthrough
 	case h.stable == f.stable:
 		f.fed, f.stable, f.silent, f.expected = true, h.stable, h.silent, h.pass != 0
@@ -260,7 +259,7 @@ func (s *Session) fetchSnapshot() {
 	s.enter(snap.Match, snap.Seed)
 	s.hide()
 	s.load(value, timeline.Endless)
-	f.Loaded, f.snapshot, f.starving, f.asked = true, nil, true, s.pulse.Now-askEvery
+	f.Loaded, f.snapshot, f.starving, f.asked = true, nil, true, s.Pulse.Now-askEvery
 	if s.match.Spectate {
 		s.show()
 	}

@@ -49,9 +49,9 @@ func (c *tamperer) tamper(to transport.Peer, kind wire.Kind, data []byte) []byte
 	address, _ := c.s.lookUp(to)
 	switch kind {
 	case wire.KindHello:
-		address.out = 0
+		address.Out = 0
 	case wire.KindInputs:
-		p := c.s.port.inputs
+		p := c.s.inputs
 		if r := wire.NewReader(c.patch); c.at%2 == 0 {
 			p.Segment.Data = c.overwrite(p.Segment.Data)
 		} else {
@@ -61,9 +61,9 @@ func (c *tamperer) tamper(to transport.Peer, kind wire.Kind, data []byte) []byte
 			p.Report.Confirmed += instep.Tick(r.Signed())
 			p.Report.Depth, p.Report.Hold, p.Report.Refresh, p.Report.Loss = r.Signed(), r.Byte(), r.Byte(), r.Byte()
 		}
-		return p.Append(nil, address.out, false)
+		return p.Append(nil, address.Out, false)
 	}
-	return wire.Seal(append(data[:1:1], c.overwrite(data[1:len(data)-4])...), address.out)
+	return wire.Seal(append(data[:1:1], c.overwrite(data[1:len(data)-4])...), address.Out)
 }
 
 // wayward is the standard game, except that on one peer it goes wrong at a tick.

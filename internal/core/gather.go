@@ -12,6 +12,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/timeline"
 	"github.com/instep-netcode/instep/internal/vote"
@@ -23,32 +24,24 @@ import (
 // the other does not show that it knows.
 const mismatchLinger = time.Second
 
-// renew draws a new nonce. The core reads no source of randomness; the token
-// and the time of the first update stand in for one.
-func (s *Session) renew() {
-	s.lobby.Renew(wire.Nonce(s.draw(xxh3.HashSeed(s.secret[:], uint64(s.lobby.Nonce)))))
-}
-
-// draw returns a number, never 0, that is particular to this session and salt.
-func (s *Session) draw(salt uint64) uint64 {
-	var buf [12]byte
-	binary.LittleEndian.PutUint64(buf[:], uint64(s.epoch.UnixNano()))
-	binary.LittleEndian.PutUint32(buf[8:], uint32(s.self))
-	return max(xxh3.HashSeed(buf[:], salt), 1)
+// drawSeed returns the seed of a match that was given none. Unlike a nonce it
+// owes nothing to the token, so a match in virtual time repeats.
+func (s *Session) drawSeed() uint64 {
+	return max(xxh3.HashSeed(binary.LittleEndian.AppendUint64(nil, uint64(s.Epoch.UnixNano())), uint64(s.Self)), 1)
 }
 
 func (s *Session) applicant() ledger.Applicant {
 	return ledger.Applicant{
-		Identity: roster.Identity{Peer: s.self, Nonce: s.lobby.Nonce, Badge: s.status.Badge},
-		Seats:    s.status.Seats,
+		Identity: roster.Identity{Peer: s.Self, Nonce: s.Lobby.Nonce, Badge: s.Status.Badge},
+		Seats:    s.Status.Seats,
 	}
 }
 
 // gather looks for a match to join, or for the players to start one with.
 func (s *Session) gather() {
-	now := s.pulse.Now
-	for _, c := range s.lobby.Contacts {
-		if s.playable(c) && c.Status.Tick == 0 && c.Status.Counts(s.lobby.Nonce) && s.foundWith(&c.Status) {
+	now := s.Pulse.Now
+	for _, c := range s.Lobby.Contacts {
+		if s.playable(c) && c.Status.Tick == 0 && c.Status.Counts(s.Lobby.Nonce) && s.foundWith(&c.Status) {
 			return
 		}
 	}
@@ -64,22 +57,22 @@ func (s *Session) gather() {
 		return
 	}
 
-	leader := s.lobby.Leader(s.self, now)
-	if c := s.lobby.Contact(leader); c != nil && !s.closeEnough(c) {
+	leader := s.Lobby.Leader(s.Self, now)
+	if c := s.Lobby.Contact(leader); c != nil && !s.closeEnough(c) {
 		leader = 0
 	}
-	if leader != s.status.Leader {
-		s.status.Leader = leader
-		s.lobby.Announce()
+	if leader != s.Status.Leader {
+		s.Status.Leader = leader
+		s.Lobby.Announce()
 	}
-	if leader == s.self {
+	if leader == s.Self {
 		s.lead()
 	}
 }
 
 // playable reports whether a contact is a member of a match that this peer could be in.
 func (s *Session) playable(c *lobby.Contact) bool {
-	return c.Status.Phase == lobby.Playing && c.Differs == nil && c.Fresh(s.pulse.Now)
+	return c.Status.Phase == lobby.Playing && c.Differs == nil && c.Fresh(s.Pulse.Now)
 }
 
 // closeEnough reports whether a peer that this one would depend on is known to
@@ -94,14 +87,14 @@ func (s *Session) closeEnough(c *lobby.Contact) bool {
 
 // obstacle returns why this peer cannot have a match in this room, if that is known.
 func (s *Session) obstacle() error {
-	now, busy := s.pulse.Now, false
-	for _, c := range s.lobby.Contacts {
+	now, busy := s.Pulse.Now, false
+	for _, c := range s.Lobby.Contacts {
 		// Nobody gives up on a match because of a peer that only follows it.
 		matters := c.Status.Phase == lobby.Playing || c.Status.Phase == lobby.Gathering && c.Status.Seats > 0
 		switch {
 		case c.Nonce == 0 || !matters || now-c.Heard > 2*mismatchLinger:
 		case c.Differs != nil && (c.Refusal == roster.Mismatch || now-c.Since > mismatchLinger):
-			return mismatch(c)
+			return node.Mismatch(c)
 		case c.Refusal == roster.Busy:
 			busy = true
 		case c.Refusal.Err() != nil:
@@ -114,44 +107,30 @@ func (s *Session) obstacle() error {
 	return nil
 }
 
-func mismatch(c *lobby.Contact) error { return &instep.MismatchError{Peer: c.Peer, Terms: c.Differs} }
-
 // refuseMismatches turns away those who seek a match on other terms.
 func (s *Session) refuseMismatches() {
-	for _, c := range s.lobby.Contacts {
-		if c.Differs != nil && c.Status.Phase == lobby.Gathering && s.status.Phase <= lobby.Playing {
-			s.refuse(c, roster.Mismatch)
+	for _, c := range s.Lobby.Contacts {
+		if c.Differs != nil && c.Status.Phase == lobby.Gathering && s.Status.Phase <= lobby.Playing {
+			s.Refuse(c, roster.Mismatch)
 		}
 	}
-}
-
-func (s *Session) refuse(c *lobby.Contact, why roster.Refusal) {
-	if !c.Refuse(why) {
-		return
-	}
-	err := why.Err()
-	if why == roster.Mismatch {
-		err = mismatch(c)
-	}
-	s.match.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
-	s.events.Push(instep.Refused{Peer: c.Peer, Err: err})
 }
 
 // lead starts the match once enough players have named this peer.
 func (s *Session) lead() {
-	now, badges := s.pulse.Now, []roster.Badge{s.status.Badge}
-	for _, c := range s.lobby.Contacts {
+	now, badges := s.Pulse.Now, []roster.Badge{s.Status.Badge}
+	for _, c := range s.Lobby.Contacts {
 		if !c.Candidate(now) {
 			continue
 		}
 		if within, known := c.Within(s.match.MaxLatency); known && !within {
-			s.refuse(c, roster.TooFar)
+			s.Refuse(c, roster.TooFar)
 		} else if slices.Contains(badges, c.Status.Badge) {
-			s.refuse(c, roster.TokenInUse)
+			s.Refuse(c, roster.TokenInUse)
 		}
 		badges = append(badges, c.Status.Badge)
 	}
-	contacts, start := s.lobby.Founders(s.self, s.match.Local, s.match.MaxLatency, now)
+	contacts, start := s.Lobby.Founders(s.Self, s.match.Local, s.match.MaxLatency, now)
 	if !start {
 		return
 	}
@@ -161,8 +140,8 @@ func (s *Session) lead() {
 			Identity: roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}, Seats: c.Status.Seats,
 		})
 	}
-	s.pass = s.secret.Pass(s.lobby.Nonce)
-	s.found(s.lobby.Nonce, cmp.Or(s.match.Seed, s.draw(0)), founders)
+	s.pass = s.Secret.Pass(s.Lobby.Nonce)
+	s.found(s.Lobby.Nonce, cmp.Or(s.match.Seed, s.drawSeed()), founders)
 }
 
 // foundWith starts the match that a leader has put this peer in.
@@ -191,18 +170,18 @@ func (s *Session) enter(id wire.Nonce, seed uint64) {
 
 // gatherAgain forgets a match that vanished before the game's loop heard of it.
 func (s *Session) gatherAgain() {
-	s.ledger, s.feed, s.matchID, s.status.Leader = nil, nil, 0, 0
-	s.desyncs, s.finish, s.hash = desyncs{}, finish{}, s.terms.FirstState
+	s.ledger, s.feed, s.matchID, s.Status.Leader = nil, nil, 0, 0
+	s.desyncs, s.finish, s.Counts.Hash = desyncs{}, finish{}, s.Terms.FirstState
 	s.timeline.Load(0, s.first, timeline.Endless)
 	s.timeline.Muted = false
-	s.renew()
+	s.Renew()
 }
 
 // greet sends the hellos that are due. Members that hear each other need none.
 func (s *Session) greet() {
-	now, described := s.pulse.Now, false
-	seeking := s.member == nil && (s.feed == nil || s.feed.sponsor.peer == 0 || !s.match.Spectate)
-	for _, c := range s.lobby.Contacts {
+	now, described := s.Pulse.Now, false
+	seeking := s.member == nil && (s.feed == nil || s.feed.sponsor.Peer == 0 || !s.match.Spectate)
+	for _, c := range s.Lobby.Contacts {
 		l := s.linkTo(c.Peer)
 		if l != nil && l.met && l.Stance == vote.Heard && !l.track.Stream.Closed() || !c.Due(now, seeking || l != nil) {
 			continue
@@ -212,16 +191,16 @@ func (s *Session) greet() {
 			described = true
 		}
 		if l != nil && l.track.Nonce == c.Nonce {
-			s.status.Pass = s.pass
+			s.Status.Pass = s.pass
 		}
-		s.port.send(c.Peer, s.lobby.Greet(s.port.buf, c, &s.status, now))
-		s.status.Pass = 0
+		s.Greet(c)
+		s.Status.Pass = 0
 	}
 }
 
 // describe brings the status up to date.
 func (s *Session) describe() {
-	st := &s.status
+	st := &s.Status
 	st.Members, st.Match, st.Seed = st.Members[:0], s.matchID, s.seed
 	switch {
 	case s.feed != nil:
@@ -235,7 +214,7 @@ func (s *Session) describe() {
 	default:
 		st.Phase = lobby.Playing
 	}
-	st.Tick, st.Steady, st.Proof = s.ledger.Confirmed(), s.member.steady(), s.pass.Proof(s.self)
+	st.Tick, st.Steady, st.Proof = s.ledger.Confirmed(), s.member.steady(), s.pass.Proof(s.Self)
 	for _, t := range s.ledger.Tracks {
 		l := s.linkTo(t.Peer)
 		st.Members = append(st.Members, lobby.Member{
@@ -247,16 +226,16 @@ func (s *Session) describe() {
 // sayGoodbye tells the room that this session is over. After a mismatch it
 // repeats its last status instead, so that the other side fails alike.
 func (s *Session) sayGoodbye(why error) {
-	if s.lobby.Nonce == 0 {
+	if s.Lobby.Nonce == 0 {
 		return
 	}
 	s.describe()
 	if _, mismatched := errors.AsType[*instep.MismatchError](why); !mismatched {
-		s.status.Phase = lobby.Gone
+		s.Status.Phase = lobby.Gone
 	}
 	for range goodbyes {
-		for _, c := range s.lobby.Contacts {
-			s.port.send(c.Peer, s.lobby.Greet(s.port.buf, c, &s.status, s.pulse.Now))
+		for _, c := range s.Lobby.Contacts {
+			s.Greet(c)
 		}
 	}
 }

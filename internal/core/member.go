@@ -92,7 +92,7 @@ func (m *member) steady() bool {
 func (s *Session) linkTo(peer transport.Peer) *link {
 	if s.member != nil {
 		for _, l := range s.member.links {
-			if l.peer == peer {
+			if l.Peer == peer {
 				return l
 			}
 		}
@@ -119,20 +119,20 @@ func (s *Session) takeSeats() {
 	if s.feed != nil {
 		stable = min(stable, s.feed.stable)
 	}
-	s.feed, s.member = nil, &member{track: own, local: own.Seats.Players(), since: s.pulse.Now, abreast: s.pulse.Now, writer: stream.NewWriter(&own.Stream)}
+	s.feed, s.member = nil, &member{track: own, local: own.Seats.Players(), since: s.Pulse.Now, abreast: s.Pulse.Now, writer: stream.NewWriter(&own.Stream)}
 	for _, t := range s.ledger.Tracks {
 		if t != own {
 			s.addLink(t, stable)
 		}
 	}
 	s.member.delay.Set(s.wantedDelay())
-	s.lobby.Announce()
-	s.match.Logger.Info("seated", "peer", s.self, "players", own.Players, "from", own.From)
+	s.Lobby.Announce()
+	s.match.Logger.Info("seated", "peer", s.Self, "players", own.Players, "from", own.From)
 }
 
 // addLink starts to exchange streams with a member that is known to have confirmed a tick.
 func (s *Session) addLink(t *ledger.Track, confirmed instep.Tick) {
-	now := s.pulse.Now
+	now := s.Pulse.Now
 	l := &link{address: s.addressOf(t.Peer, t.Nonce), track: t, since: now, heard: now, direct: now, confirmed: max(confirmed, t.Admitted)}
 	l.link, l.ID, l.timing.Answered = l, t.ID, now
 	if t.From >= confirmed {
@@ -168,10 +168,10 @@ func (s *Session) leave(why wire.Ending) {
 // sendInputs sends each member the part of this one's stream that it has not
 // acknowledged: on each new tick, and at about that pace when there is none.
 func (s *Session) sendInputs() {
-	m, now := s.member, s.pulse.Now
-	patience := s.pulse.Tick * 3 / 2
-	if s.counts.waiting {
-		patience = s.pulse.Tick * 3 / 4
+	m, now := s.member, s.Pulse.Now
+	patience := s.Pulse.Tick * 3 / 2
+	if s.stall.on {
+		patience = s.Pulse.Tick * 3 / 4
 	}
 	patience = min(patience, clocksync.ResendAfter)
 	twin := m.changed && m.twins >= 1 && s.policy.Window > 0
@@ -192,13 +192,13 @@ func (s *Session) sendInputs() {
 // inTouch reports whether packets still go to a member. One whose stream is
 // closed gets them while it sends any, as it may wait to see this one finish.
 func (s *Session) inTouch(l *link) bool {
-	now := s.pulse.Now
+	now := s.Pulse.Now
 	return l.counted() || !l.frozen() && now-l.heard < time.Second && (!s.finish.done || now-s.finish.doneAt < time.Second)
 }
 
 func (s *Session) sendStream(l *link) {
-	own, p := &s.member.track.Stream, &s.port.inputs
-	l.sentAt, l.sentHorizon = s.pulse.Now, own.Horizon()
+	own, p := &s.member.track.Stream, &s.inputs
+	l.sentAt, l.sentHorizon = s.Pulse.Now, own.Horizon()
 	p.Ack, p.Unpaused = l.track.Stream.Len(), 0
 	if lifted := s.ledger.Pause.Lifted; l.confirmed <= lifted {
 		p.Unpaused = lifted
@@ -206,31 +206,31 @@ func (s *Session) sendStream(l *link) {
 	near := own.Len()-l.sender.Acked < 256
 	for range l.sender.Burst(own) {
 		p.Segment = l.sender.Next(own)
-		p.HasReport = l.timing.Send(&p.Report, &s.pulse)
+		p.HasReport = l.timing.Send(&p.Report, &s.Pulse)
 		if p.HasReport {
 			p.Report.Confirmed, p.Report.Drift = s.ledger.Confirmed(), s.member.steering.Drift()
 		}
-		s.post(&l.address, p.Append(s.port.buf, l.out, near))
+		s.post(&l.address, p.Append(s.Buf, l.Out, near))
 	}
 }
 
 func (s *Session) takeInputs(l *link, packet []byte, direct bool) bool {
-	p, theirs := &s.port.inputs, &l.track.Stream
+	p, theirs := &s.inputs, &l.track.Stream
 	known := wire.Known{
 		Acked: l.sender.Acked, Written: s.member.track.Stream.Len(), Received: theirs.Len(), Horizon: theirs.Horizon(),
 	}
-	if l.frozen() || !p.Parse(packet, l.in, known) {
+	if l.frozen() || !p.Parse(packet, l.In, known) {
 		return false
 	}
-	if l.met, l.heard = true, s.pulse.Now; direct {
-		l.direct = s.pulse.Now
+	if l.met, l.heard = true, s.Pulse.Now; direct {
+		l.direct = s.Pulse.Now
 	}
 	l.sender.Ack(p.Ack)
 	l.track.Receive(p.Segment)
 	s.ledger.Pause.Lift(p.Unpaused)
 	if l.timing.Arrive(); p.HasReport {
 		l.confirmed = max(l.confirmed, p.Report.Confirmed)
-		l.timing.Receive(&p.Report, &s.pulse)
+		l.timing.Receive(&p.Report, &s.Pulse)
 	}
 	return true
 }

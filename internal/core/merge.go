@@ -21,12 +21,12 @@ func (s *Session) mergeSides() {
 		return
 	}
 	if c := s.outrunBy(); c == nil {
-		s.member.abreast = s.pulse.Now
-	} else if s.pulse.Now-s.member.abreast > outrunPatience {
+		s.member.abreast = s.Pulse.Now
+	} else if s.Pulse.Now-s.member.abreast > outrunPatience {
 		s.yield(c)
 		return
 	}
-	for _, c := range s.lobby.Contacts {
+	for _, c := range s.Lobby.Contacts {
 		l := s.linkTo(c.Peer)
 		if c.Nonce == 0 || c.Heard <= s.member.since || l != nil && (l.met && l.Stance == vote.Heard || c.Heard <= l.since) {
 			continue
@@ -35,7 +35,7 @@ func (s *Session) mergeSides() {
 			l.Stance, l = vote.Frozen, nil // it has moved on, and its goodbye was lost
 		}
 		theirs := &c.Status
-		if !s.playable(c) || !theirs.Steady || theirs.Counts(s.lobby.Nonce) ||
+		if !s.playable(c) || !theirs.Steady || theirs.Counts(s.Lobby.Nonce) ||
 			l != nil && theirs.Tick < s.member.track.Admitted || !s.vouched(c) {
 			continue
 		}
@@ -66,7 +66,7 @@ func (s *Session) outrunBy() *lobby.Contact {
 		return nil
 	}
 	for _, l := range s.member.links {
-		if c := s.lobby.Contact(l.peer); l.counted() && l.Stance == vote.Heard && l.confirmed > tick && c != nil && c.Nonce == l.track.Nonce {
+		if c := s.Lobby.Contact(l.Peer); l.counted() && l.Stance == vote.Heard && l.confirmed > tick && c != nil && c.Nonce == l.track.Nonce {
 			return c
 		}
 	}
@@ -79,10 +79,10 @@ func (s *Session) outrunBy() *lobby.Contact {
 func (s *Session) outranked(theirs *lobby.Status, countsOnThem bool) bool {
 	var ours, others lobby.Rank
 	var kept []wire.Nonce
-	ours.Add(s.self, s.member.track.Seats)
+	ours.Add(s.Self, s.member.track.Seats)
 	for _, l := range s.member.links {
 		if l.counted() && (l.Stance == vote.Heard && l.met || !theirs.Counts(l.track.Nonce)) {
-			ours.Add(l.peer, l.track.Seats)
+			ours.Add(l.Peer, l.track.Seats)
 			kept = append(kept, l.track.Nonce)
 		}
 	}
@@ -100,14 +100,14 @@ func (s *Session) yield(to *lobby.Contact) {
 	s.leave(wire.Lost)
 	s.hide()
 	s.member, s.sponsor = nil, sponsor{}
-	s.renew()
+	s.Renew()
 	s.follow(to)
 }
 
 // secede carries the match on alone, from the last state that this peer has.
 func (s *Session) secede() {
 	s.match.Logger.Info("the side that this peer gave way to is gone; playing on alone")
-	s.renew()
+	s.Renew()
 	s.ledger.Secede(s.applicant())
 	s.desyncs, s.finish = desyncs{}, finish{}
 	s.confirm()

@@ -21,20 +21,20 @@ const (
 // pace steers the clock, and returns how many ticks to try for in this update.
 func (s *Session) pace(due int) int {
 	if s.halted() || s.ended() {
-		s.clock.Factor = 1
+		s.Clock.Factor = 1
 		return 0
 	}
-	ticks := float64(s.clock.Elapsed()) / float64(s.pulse.Tick)
+	ticks := float64(s.Clock.Elapsed()) / float64(s.Pulse.Tick)
 	position := float64(s.timeline.Tick()) + float64(due)
 	m := s.member
 	if m != nil && s.ledger.Confirmed() >= m.track.From {
-		s.steer(position+m.steering.Phase(s.clock.Phase(), ticks), ticks)
+		s.steer(position+m.steering.Phase(s.Clock.Phase(), ticks), ticks)
 		return due
 	}
 
 	ready := int(min(s.ledger.Horizon()-s.timeline.Tick(), 1<<20))
 	if s.match.Spectate {
-		return s.watch(due, ready, position+s.clock.Phase(), ticks)
+		return s.watch(due, ready, position+s.Clock.Phase(), ticks)
 	}
 	if m != nil {
 		m.delay.Set(s.wantedDelay())
@@ -46,21 +46,21 @@ func (s *Session) pace(due int) int {
 func (s *Session) steer(position, ticks float64) {
 	m := s.member
 	for _, l := range m.links {
-		if s.pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
+		if s.Pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
 			l.timing.Observe(float64(l.track.Stream.Horizon()+1)-position, ticks) // with the one about to be used
 			m.steering.Add(&l.timing)
 		}
 	}
-	if s.counts.waiting {
+	if s.stall.on {
 		ticks = 0 // no clock can be blamed for a stall
 	}
-	s.clock.Factor = m.steering.Factor(s.match.Dilation, ticks)
+	s.Clock.Factor = m.steering.Factor(s.match.Dilation, ticks)
 }
 
 // adjustDelay follows the links, if the input delay is automatic.
 func (s *Session) adjustDelay() {
 	if s.policy.InputDelay == instep.AutoDelay {
-		s.member.delay.Follow(s.wantedDelay(), s.pulse.Now)
+		s.member.delay.Follow(s.wantedDelay(), s.Pulse.Now)
 	}
 }
 
@@ -76,11 +76,11 @@ func (s *Session) wantedDelay() float64 {
 		if !l.counted() || !l.timing.Measured() {
 			continue
 		}
-		depth := l.timing.UsualDepth(&s.pulse)
+		depth := l.timing.UsualDepth(&s.Pulse)
 		if s.policy.Mode == terms.Lockstep {
-			depth = max(s.match.Dilation.Target, l.timing.SafeDepth(&s.pulse))
+			depth = max(s.match.Dilation.Target, l.timing.SafeDepth(&s.Pulse))
 		}
-		if need := l.timing.Latency(&s.pulse) + depth; need > delay {
+		if need := l.timing.Latency(&s.Pulse) + depth; need > delay {
 			delay, m.target = need, depth
 		}
 	}
@@ -88,7 +88,7 @@ func (s *Session) wantedDelay() float64 {
 }
 
 func (s *Session) watchDepth() float64 {
-	return s.match.Dilation.Target + float64(watchBuffer)/float64(s.pulse.Tick)
+	return s.match.Dilation.Target + float64(watchBuffer)/float64(s.Pulse.Tick)
 }
 
 // watch paces a spectator: smoothly behind its buffer, or fast if far behind.
@@ -98,7 +98,7 @@ func (s *Session) watch(due, ready int, position, ticks float64) int {
 	if f.starving = f.starving || ready < due; f.starving {
 		// Fill up again first, or every late packet would show. But a feed that
 		// has stopped growing, at a pause or the end, is played out.
-		if float64(backlog) < target && s.pulse.Now-f.grew < watchBuffer {
+		if float64(backlog) < target && s.Pulse.Now-f.grew < watchBuffer {
 			return 0
 		}
 		f.starving, f.depth = false, float64(backlog)
@@ -110,6 +110,6 @@ func (s *Session) watch(due, ready int, position, ticks float64) int {
 	const memory = 30 // ticks
 	f.depth += (float64(f.stable) - position - f.depth) * min(ticks/memory, 1)
 	d := s.match.Dilation
-	s.clock.Factor = d.Factor(d.Target + (target-f.depth)/4)
+	s.Clock.Factor = d.Factor(d.Target + (target-f.depth)/4)
 	return due
 }

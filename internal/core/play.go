@@ -33,8 +33,8 @@ func (s *Session) play(due int) {
 	if s.ended() {
 		s.runEpilogue()
 	}
-	s.clock.Owe(min(due, int(max(goal-s.timeline.Tick(), 0))))
-	s.counts.note(s.pulse.Now, due > 0, s.timeline.Tick() > before, stalled, int(s.timeline.Rerun-rerun))
+	s.Clock.Owe(min(due, int(max(goal-s.timeline.Tick(), 0))))
+	s.count(due > 0, s.timeline.Tick() > before, stalled, int(s.timeline.Rerun-rerun))
 
 	if s.feed != nil && s.feed.Seats > 0 && s.feed.Loaded && !s.ending() {
 		s.claimSeats()
@@ -133,15 +133,15 @@ func (s *Session) confirm() {
 	for _, change := range s.ledger.Changes {
 		s.applyChange(change, tick, inGame)
 	}
-	s.hash = s.timeline.Confirm()
+	s.Counts.Hash = s.timeline.Confirm()
 	if inGame && s.shown {
-		s.recorder.Step(s.row, s.hash, s.timeline.Settled())
+		s.recorder.Step(s.row, s.Counts.Hash, s.timeline.Settled())
 	}
 	if inGame && s.ledger.Pause.At == tick+1 && !s.ended() {
 		s.beginPause()
 	}
 
-	checked := s.hash
+	checked := s.Counts.Hash
 	if s.ended() {
 		checked ^= endedMark
 	}
@@ -211,7 +211,7 @@ func (s *Session) notePause() {
 // load replaces the state at the confirmed tick.
 func (s *Session) load(value state.Value, over instep.Tick) {
 	s.timeline.Load(s.ledger.Confirmed(), value, over)
-	s.hash = value.Hash()
+	s.Counts.Hash = value.Hash()
 }
 
 // show tells the game's loop that its struct now holds the match.

@@ -11,14 +11,14 @@ import (
 
 var noticesCodec = wire.Codec[[]mesh.Notice]()
 
-// node returns the seat that a member goes by in the mesh.
-func (l *link) node() instep.Player { return l.track.Players[0] }
+// vertex returns the seat that a member goes by in the mesh.
+func (l *link) vertex() instep.Player { return l.track.Players[0] }
 
-func (m *member) node() instep.Player { return m.track.Players[0] }
+func (m *member) vertex() instep.Player { return m.track.Players[0] }
 
-func (m *member) linkAt(node instep.Player) *link {
+func (m *member) linkAt(vertex instep.Player) *link {
 	for _, l := range m.links {
-		if l.node() == node && !l.frozen() {
+		if l.vertex() == vertex && !l.frozen() {
 			return l
 		}
 	}
@@ -27,20 +27,20 @@ func (m *member) linkAt(node instep.Player) *link {
 
 // gossipRoutes spreads what is known of broken links, if anything is.
 func (s *Session) gossipRoutes() {
-	m, now := s.member, s.pulse.Now
+	m, now := s.member, s.Pulse.Now
 	var missing roster.Seats
 	for _, l := range m.links {
 		if now-l.direct >= quietAfter && s.inTouch(l) {
-			missing |= roster.Only(l.node())
+			missing |= roster.Only(l.vertex())
 		}
 	}
-	if m.routes.Miss(m.node(), missing, now); m.routes.Calm(now) {
+	if m.routes.Miss(m.vertex(), missing, now); m.routes.Calm(now) {
 		return
 	}
 	m.notices = m.routes.Notices(m.notices[:0], now)
 	for _, l := range m.links {
 		if s.inTouch(l) {
-			s.port.send(l.peer, wire.Pack(s.port.buf, wire.KindRoutes, l.out, noticesCodec, &m.notices))
+			s.Send(l.Peer, wire.Pack(s.Buf, wire.KindRoutes, l.Out, noticesCodec, &m.notices))
 		}
 	}
 }
@@ -50,7 +50,7 @@ func (s *Session) takeRoutes(body []byte) bool {
 	if noticesCodec.Decode(&m.notices, body) != nil {
 		return false
 	}
-	m.routes.Merge(m.node(), m.notices, s.pulse.Now)
+	m.routes.Merge(m.vertex(), m.notices, s.Pulse.Now)
 	return true
 }
 
@@ -60,24 +60,23 @@ func (s *Session) nextHop(to *link) *link {
 	var nodes roster.Seats
 	for _, l := range m.links {
 		if s.inTouch(l) {
-			nodes |= roster.Only(l.node())
+			nodes |= roster.Only(l.vertex())
 		}
 	}
-	return cmp.Or(m.linkAt(m.routes.Next(m.node(), to.node(), nodes, s.pulse.Now)), to)
+	return cmp.Or(m.linkAt(m.routes.Next(m.vertex(), to.vertex(), nodes, s.Pulse.Now)), to)
 }
 
 // detour sends a packet through other members, if that is the way to its receiver.
 func (s *Session) detour(to *link, packet []byte) {
 	if hop := s.nextHop(to); hop != to {
-		s.relay(hop, instep.MaxSeats, s.member.node(), to.node(), packet)
+		s.relay(hop, instep.MaxSeats, s.member.vertex(), to.vertex(), packet)
 	}
 }
 
 func (s *Session) relay(hop *link, hopsLeft uint8, from, to instep.Player, packet []byte) {
-	p := &s.port
-	p.envelope = append(append(p.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to)), packet...)
-	p.envelope = wire.Seal(p.envelope, hop.out)
-	p.send(hop.peer, p.envelope)
+	s.envelope = append(append(s.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to)), packet...)
+	s.envelope = wire.Seal(s.envelope, hop.Out)
+	s.Send(hop.Peer, s.envelope)
 }
 
 // takeRelay opens a relayed packet that is for this member, or passes it on.
@@ -88,8 +87,8 @@ func (s *Session) takeRelay(body []byte) bool {
 	switch {
 	case !r.OK() || origin == nil:
 		return false
-	case to == m.node():
-		return s.handle(origin.peer, packet, false)
+	case to == m.vertex():
+		return s.handle(origin.Peer, packet, false)
 	case goal == nil || hopsLeft == 0 || hopsLeft > instep.MaxSeats:
 		return false
 	}

@@ -21,7 +21,7 @@ type segmentPacker struct {
 }
 
 func (s *Session) segments(to *address, header []byte) segmentPacker {
-	return segmentPacker{s: s, to: to, packet: append(s.port.buf[:0], header...), header: len(header)}
+	return segmentPacker{s: s, to: to, packet: append(s.Buf[:0], header...), header: len(header)}
 }
 
 // add packs a burst of a stream. Unless that is closed, which is final, it claims
@@ -42,7 +42,7 @@ func (p *segmentPacker) add(t *ledger.Track, sender *stream.Sender, limit instep
 // flush sends what is packed, or the header alone if it must.
 func (p *segmentPacker) flush(must bool) {
 	if must || len(p.packet) > p.header {
-		p.s.post(p.to, wire.Seal(p.packet, p.to.out))
+		p.s.post(p.to, wire.Seal(p.packet, p.to.Out))
 		p.packet = p.packet[:p.header]
 	}
 }

@@ -13,28 +13,21 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/clocksync"
-	"github.com/instep-netcode/instep/internal/eventq"
 	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/ledger"
-	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/offline"
 	"github.com/instep-netcode/instep/internal/record"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/terms"
 	"github.com/instep-netcode/instep/internal/timeline"
 	"github.com/instep-netcode/instep/internal/wire"
-	"github.com/instep-netcode/instep/pace"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )
 
-const (
-	// MaxPrediction is the widest window that a Policy may ask for.
-	MaxPrediction = 64
-	// choresEvery is the pace of all that need not happen on every update.
-	choresEvery = 45 * time.Millisecond
-)
+// MaxPrediction is the widest window that a Policy may ask for.
+const MaxPrediction = 64
 
 // Policy is what tells lockstep and rollback apart.
 type Policy struct {
@@ -43,24 +36,24 @@ type Policy struct {
 	InputDelay int // or instep.AutoDelay
 }
 
-// Session is an instep.Session with instep.Controls.
+// Peer is the part of a Session that games may use.
+type Peer interface {
+	instep.Session
+	instep.Controls
+	SetInputDelay(ticks int) error
+}
+
+// Session is one peer's part in a match.
 type Session struct {
+	node.Node
 	match  instep.Match
 	policy Policy
-	terms  terms.Terms
 	rules  ledger.Rules
 	game   game.Game
-	secret roster.Secret
-	self   transport.Peer
-	port   port
 
-	clock     pace.Clock
-	pulse     clocksync.Pulse
-	epoch     time.Time // of the first update
-	choresDue time.Duration
+	inputs   wire.Inputs // the packet of them that is being built or read
+	envelope []byte      // likewise, of a packet to relay
 
-	lobby   lobby.Lobby
-	status  lobby.Status
 	matchID wire.Nonce
 	pass    roster.Pass
 	seed    uint64
@@ -72,17 +65,16 @@ type Session struct {
 	timeline *timeline.Timeline
 	first    state.Value // the state before any match, kept until one is shown
 	row      game.Row
-	hash     uint64
 	desyncs  desyncs
 	finish   finish
 
-	events      eventq.Queue
 	recorder    record.Recorder
 	started     bool         // Started has been emitted
 	shown       bool         // the game's loop has been told of the state that it holds
 	paused      instep.Tick  // the tick that waits, or 0, as the game's loop has been told
 	interrupted roster.Seats // likewise
-	counts      counts
+	stall       stall
+	attempts    uint32 // at following
 	err         error
 }
 
@@ -99,24 +91,16 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 	if conn == nil {
 		conn = offline.Conn()
 	}
-	s := &Session{
-		match: match, policy: policy, game: bound, secret: roster.SecretOf(match.Token),
-		self: conn.Self(), port: port{conn: conn, buf: make([]byte, 0, transport.MaxPacket)},
-		terms: terms.Of(policy.Mode, &match, bound.State(), bound.InputSchema()),
-		clock: pace.Clock{Rate: match.TickRate},
-		first: bound.State().New(),
-	}
+	s := &Session{match: match, policy: policy, game: bound, first: bound.State().New()}
+	s.Init(conn, policy.Mode, &match, bound)
 	s.first.CopyFrom(bound.State())
-	s.hash = s.terms.FirstState
-	s.pulse.Tick = time.Second / time.Duration(match.TickRate)
 	s.rules = ledger.Rules{
 		Seats: match.MaxPlayers, Inputs: bound,
-		Lead: s.terms.Ticks(time.Second) + 8, Reserve: s.terms.Ticks(match.Reserve),
+		Lead: s.Terms.Ticks(time.Second) + 8, Reserve: s.Terms.Ticks(match.Reserve),
 	}
-	s.lobby.Terms = &s.terms
-	s.status.Seats, s.status.Badge = uint8(match.Local), s.secret.Badge()
-	s.timeline = timeline.New(bound, match.DesyncHistory, &s.events)
-	s.recorder = record.New(match.Record, &s.events)
+	s.Status.Seats, s.Status.Badge = uint8(match.Local), s.Secret.Badge()
+	s.timeline = timeline.New(bound, match.DesyncHistory, &s.Queue)
+	s.recorder = record.New(match.Record, &s.Queue)
 	return s, nil
 }
 
@@ -125,9 +109,9 @@ func (s *Session) Update(now time.Time) error {
 	if s.err != nil {
 		return s.err
 	}
-	due := s.advanceClock(now)
-	s.receive()
-	if s.pulse.Now >= s.choresDue {
+	due := s.Advance(now)
+	s.Receive(s.take)
+	if s.ChoresDue() {
 		s.chores()
 	}
 	if s.feed != nil && s.feed.snapshot != nil {
@@ -143,20 +127,8 @@ func (s *Session) Update(now time.Time) error {
 	return s.err
 }
 
-func (s *Session) advanceClock(now time.Time) (due int) {
-	if s.lobby.Nonce == 0 {
-		s.epoch = now
-		s.renew()
-	}
-	due = s.clock.Advance(now)
-	s.pulse.Advance(s.clock.Elapsed())
-	return due
-}
-
 // chores looks after who is there, and who should be.
 func (s *Session) chores() {
-	s.choresDue = s.pulse.Now + choresEvery
-	s.lobby.Sync(s.port.conn.Peers(), s.pulse.Now)
 	s.refuseMismatches()
 	switch {
 	case s.member != nil:
@@ -179,7 +151,7 @@ func (s *Session) fail(err error) {
 	if s.err != nil {
 		return
 	}
-	s.match.Logger.Info("session ends", "peer", s.self, "reason", err)
+	s.match.Logger.Info("session ends", "peer", s.Self, "reason", err)
 	s.leave(wire.Quit)
 	s.sayGoodbye(err)
 	s.err = err
@@ -197,14 +169,14 @@ func (s *Session) Close() error {
 // emit tells the game's loop of something that happened in the match that it is shown.
 func (s *Session) emit(e instep.Event) {
 	if s.shown {
-		s.events.Push(e)
+		s.Queue.Push(e)
 		s.recorder.Note(e)
 	}
 }
 
 // Events yields, once each and in order, what has happened since it was last drained.
 func (s *Session) Events() iter.Seq[instep.Event] {
-	return func(yield func(instep.Event) bool) { s.events.Drain(yield) }
+	return func(yield func(instep.Event) bool) { s.Queue.Drain(yield) }
 }
 
 // Tick returns the next tick to run.
@@ -231,7 +203,7 @@ func (s *Session) Alpha() float64 {
 	if !s.shown || s.halted() || s.timeline.Tick() >= s.timeline.Over() {
 		return 1
 	}
-	return s.clock.Alpha()
+	return s.Clock.Alpha()
 }
 
 // Previous returns the state one tick before the game's current one.

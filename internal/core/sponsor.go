@@ -71,7 +71,7 @@ type trackSender struct {
 
 func (sp *sponsor) find(from *address) *follower {
 	for _, f := range sp.followers {
-		if f.in == from.in && f.peer == from.peer {
+		if f.In == from.In && f.Peer == from.Peer {
 			return f
 		}
 	}
@@ -106,7 +106,7 @@ func (s *Session) takeFollow(from *address, body []byte) bool {
 	if req.Unpause == s.ledger.Pause.At && s.ledger.Roster.Wearer(f.applicant.Badge) != nil {
 		s.ledger.Pause.Lift(req.Unpause)
 	}
-	f.heard, f.ready, f.done = s.pulse.Now, req.Ready, req.Done
+	f.heard, f.ready, f.done = s.Pulse.Now, req.Ready, req.Done
 	if req.Loaded && !f.reload {
 		f.loaded, f.snapshot, f.confirmed = true, nil, min(req.Confirmed, s.ledger.Confirmed())
 		f.acknowledge(req.Holds)
@@ -116,14 +116,14 @@ func (s *Session) takeFollow(from *address, body []byte) bool {
 
 // welcome takes on a new follower, unless it has no business here.
 func (s *Session) welcome(from *address, req *request) *follower {
-	c, sp := s.lobby.Contact(from.peer), &s.sponsor
-	if c == nil || c.Refused != roster.Welcome || from.in != s.addressOf(c.Peer, c.Nonce).in {
+	c, sp := s.Lobby.Contact(from.Peer), &s.sponsor
+	if c == nil || c.Refused != roster.Welcome || from.In != s.addressOf(c.Peer, c.Nonce).In {
 		return nil
 	}
-	f := &follower{address: s.addressOf(c.Peer, c.Nonce), since: s.pulse.Now, applicant: ledger.Applicant{
+	f := &follower{address: s.addressOf(c.Peer, c.Nonce), since: s.Pulse.Now, applicant: ledger.Applicant{
 		Identity: roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: req.Secret.Badge()}, Seats: req.Seats,
 	}}
-	sp.followers = slices.DeleteFunc(sp.followers, func(old *follower) bool { return old.peer == f.peer })
+	sp.followers = slices.DeleteFunc(sp.followers, func(old *follower) bool { return old.Peer == f.Peer })
 	alike := 0
 	for _, other := range sp.followers {
 		if (other.applicant.Seats == 0) == (req.Seats == 0) {
@@ -132,9 +132,9 @@ func (s *Session) welcome(from *address, req *request) *follower {
 	}
 	switch refusal := s.ledger.Place(f.applicant); {
 	case req.Seats == 0 && alike >= s.match.MaxSpectators:
-		s.refuse(c, roster.Busy)
+		s.Refuse(c, roster.Busy)
 	case req.Seats > 0 && (refusal == roster.Full && !s.vacating() || refusal == roster.Banned):
-		s.refuse(c, refusal)
+		s.Refuse(c, refusal)
 	case req.Seats == 0 || alike < instep.MaxSeats:
 		sp.followers = append(sp.followers, f)
 		return f
@@ -160,15 +160,15 @@ func (f *follower) acknowledge(holds []holding) {
 // tendFollowers drops those that are gone, seats those that are ready, and frees
 // the part of the streams that nobody needs.
 func (s *Session) tendFollowers() {
-	sp, now := &s.sponsor, s.pulse.Now
+	sp, now := &s.sponsor, s.Pulse.Now
 	needed := s.stable()
 	sp.followers = slices.DeleteFunc(sp.followers, func(f *follower) bool {
-		l, c := s.linkTo(f.peer), s.lobby.Contact(f.peer)
-		seated := l != nil && l.met && l.in == f.in
+		l, c := s.linkTo(f.Peer), s.Lobby.Contact(f.Peer)
+		seated := l != nil && l.met && l.In == f.In
 		return seated || c == nil || c.Refused != roster.Welcome || c.Status.Phase == lobby.Gone || now-f.heard > s.match.Timeout
 	})
 	for _, f := range sp.followers {
-		if f.reload = f.reload || s.ledger.Confirmed()-f.confirmed > s.terms.Ticks(maxLag); !f.reload {
+		if f.reload = f.reload || s.ledger.Confirmed()-f.confirmed > s.Terms.Ticks(maxLag); !f.reload {
 			needed = min(needed, f.confirmed)
 		}
 		if f.applicant.Seats > 0 {
@@ -178,12 +178,12 @@ func (s *Session) tendFollowers() {
 	if now-sp.takenAt >= snapshotEvery {
 		sp.snapshot = nil
 	}
-	s.ledger.Trim(needed - s.terms.Ticks(keepPast))
+	s.ledger.Trim(needed - s.Terms.Ticks(keepPast))
 }
 
 // consider admits a follower that wants seats, when it can be.
 func (s *Session) consider(f *follower) {
-	m, c := s.member, s.lobby.Contact(f.peer)
+	m, c := s.member, s.Lobby.Contact(f.Peer)
 	wearer := s.ledger.Roster.Wearer(f.applicant.Badge)
 	if wearer != nil && wearer.Nonce == f.applicant.Nonce || s.ledger.Confirmed() < f.admitting || s.ending() {
 		return
@@ -191,18 +191,18 @@ func (s *Session) consider(f *follower) {
 	within, known := c.Within(s.match.MaxLatency)
 	switch refusal := s.ledger.Place(f.applicant); {
 	case known && !within:
-		s.refuse(c, roster.TooFar)
+		s.Refuse(c, roster.TooFar)
 	case wearer != nil:
 		// Its last process still has the seats. If that is silent, the token shows why.
-		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || l.peer == f.peer || s.silence(l) >= interruptAfter) {
+		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || l.Peer == f.Peer || s.silence(l) >= interruptAfter) {
 			l.Stance = vote.Frozen
-		} else if l == nil || l.met && s.pulse.Now-f.since > s.match.Timeout {
-			s.refuse(c, roster.TokenInUse)
+		} else if l == nil || l.met && s.Pulse.Now-f.since > s.match.Timeout {
+			s.Refuse(c, roster.TokenInUse)
 		}
 	case refusal == roster.TokenInUse || refusal == roster.Full && s.vacating():
 	case refusal != roster.Welcome:
-		s.refuse(c, refusal)
-	case f.ready && s.pulse.Now-f.heard < quietAfter && within && !s.halted() && len(m.notes) == 0:
+		s.Refuse(c, refusal)
+	case f.ready && s.Pulse.Now-f.heard < quietAfter && within && !s.halted() && len(m.notes) == 0:
 		m.notes = append(m.notes, ledger.Note{Kind: ledger.NoteAdmit, Applicant: f.applicant})
 		f.admitting = m.track.Stream.Horizon() + 1
 	}
@@ -217,17 +217,17 @@ func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
 	if f.snapshot != nil || s.ending() || s.desyncs.repair != nil {
 		return f.snapshot
 	}
-	c := s.lobby.Contact(f.peer)
+	c := s.Lobby.Contact(f.Peer)
 	if c == nil || c.Refused != roster.Welcome {
 		return nil
 	}
 	if sp.snapshot == nil {
 		snap := snapshot{Match: s.matchID, Seed: s.seed, Ledger: s.ledger.Snapshot(), State: s.timeline.Settled().Append(nil)}
 		if len(snap.State) > instep.MaxState {
-			s.refuse(c, roster.TooLarge)
+			s.Refuse(c, roster.TooLarge)
 			return nil
 		}
-		sp.snapshot, sp.tick, sp.takenAt = transfer.NewBlob(snapshotCodec.Append(nil, &snap)), snap.Ledger.Tick, s.pulse.Now
+		sp.snapshot, sp.tick, sp.takenAt = transfer.NewBlob(snapshotCodec.Append(nil, &snap)), snap.Ledger.Tick, s.Pulse.Now
 	}
 	f.snapshot, f.confirmed = sp.snapshot, sp.tick
 	return f.snapshot

@@ -1,48 +1,40 @@
 package core
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/terms"
 )
 
 // waitShows is how long a stall lasts before the phase says so.
 const waitShows = 150 * time.Millisecond
 
-// counts is what a session tallies as it goes.
-type counts struct {
-	refreshes, waits int64
-	lastRollback     int
-	deepestRollback  int
-	waiting          bool // the last tick that was due could not run
-	waitingSince     time.Duration
-	attempts         uint32 // at following
+// stall is whether, and since when, the last tick that was due could not run.
+type stall struct {
+	on    bool
+	since time.Duration
 }
 
-func (c *counts) note(now time.Duration, due, ran, stalled bool, rerun int) {
-	c.refreshes++
-	c.lastRollback, c.deepestRollback = rerun, max(c.deepestRollback, rerun)
+// count takes note of what one update did.
+func (s *Session) count(due, ran, stalled bool, rerun int) {
+	c := &s.Counts
+	c.Refreshes++
+	c.LastRollback, c.DeepestRollback = rerun, max(c.DeepestRollback, rerun)
 	if stalled {
-		c.waits++
+		c.Waits++
 	}
-	if ran || !c.waiting {
-		c.waitingSince = now
+	if ran || !s.stall.on {
+		s.stall.since = s.Pulse.Now
 	}
-	c.waiting = stalled || c.waiting && !due
+	s.stall.on = stalled || s.stall.on && !due
 }
 
 // Stats returns the session's figures.
 func (s *Session) Stats() instep.Stats {
-	c, p := &s.counts, &s.port
-	stats := instep.Stats{
-		Phase: s.phase(), Hash: s.hash, Dilation: cmp.Or(s.clock.Factor, 1),
-		Rollbacks: s.timeline.Rollbacks, Rerun: s.timeline.Rerun, LastRollback: c.lastRollback, DeepestRollback: c.deepestRollback,
-		Refreshes: c.refreshes, Waits: c.waits,
-		PacketsSent: p.packetsSent, BytesSent: p.bytesSent,
-		PacketsReceived: p.packetsReceived, BytesReceived: p.bytesReceived, PacketsDropped: p.dropped,
-	}
+	stats := s.Figures()
+	stats.Phase, stats.Rollbacks, stats.Rerun = s.phase(), s.timeline.Rollbacks, s.timeline.Rerun
 	switch {
 	case s.member != nil:
 		s.memberStats(&stats)
@@ -67,21 +59,20 @@ func (s *Session) memberStats(stats *instep.Stats) {
 				stats.TargetDepth = (t.Remote + t.Local) / 2
 			}
 		}
-		stats.Peers = append(stats.Peers, instep.PeerStats{
-			Peer: l.peer, Players: l.track.Seats.Players(),
-			RoundTrip: t.RoundTrip(), Jitter: t.Jitter(), Loss: t.Loss(), Depth: t.Remote, LocalDepth: t.Local,
-			Relayed: l.heard-l.direct >= quietAfter && l.met, Interrupted: s.interrupted&l.track.Seats != 0,
-		})
+		peer := node.LinkStats(l.Peer, t)
+		peer.Players, peer.Interrupted = l.track.Seats.Players(), s.interrupted&l.track.Seats != 0
+		peer.Relayed = l.heard-l.direct >= quietAfter && l.met
+		stats.Peers = append(stats.Peers, peer)
 	}
 }
 
 func (s *Session) sponsorStats() instep.PeerStats {
 	f := s.feed
-	stats := instep.PeerStats{Peer: f.sponsor.peer, LocalDepth: f.depth, Interrupted: s.pulse.Now-f.heard >= interruptAfter}
-	if c := s.lobby.Contact(f.sponsor.peer); c != nil {
+	stats := instep.PeerStats{Peer: f.sponsor.Peer, LocalDepth: f.depth, Interrupted: s.Pulse.Now-f.heard >= interruptAfter}
+	if c := s.Lobby.Contact(f.sponsor.Peer); c != nil {
 		stats.RoundTrip = c.RoundTrip()
 		for _, m := range c.Status.Members {
-			if m.Nonce == f.nonce {
+			if m.Nonce == f.sponsor.Nonce {
 				stats.Players = m.Seats.Players()
 			}
 		}
@@ -103,7 +94,7 @@ func (s *Session) phase() instep.Phase {
 		return instep.PhaseLoading
 	case s.paused != 0:
 		return instep.PhasePaused
-	case s.counts.waiting && s.pulse.Now-s.counts.waitingSince >= waitShows:
+	case s.stall.on && s.Pulse.Now-s.stall.since >= waitShows:
 		return instep.PhaseWaiting
 	}
 	return instep.PhaseRunning

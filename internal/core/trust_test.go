@@ -62,19 +62,19 @@ func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) 
 func TestASpectatorCannotPoseAsTheLargerSideOfASplit(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{}, instep.Match{Spectate: true})
 	poser := p[2]
-	claim := poser.lobby.Contact(1).Status
+	claim := poser.Lobby.Contact(1).Status
 	claim.Members = []lobby.Member{{Seats: 1}, {Seats: 2}, {Seats: 4}}
 	poser.machine.Refresh = func(now time.Time) {
-		poser.advanceClock(now)
-		poser.receive()
-		for _, c := range poser.lobby.Contacts {
-			poser.port.send(c.Peer, poser.lobby.Greet(nil, c, &claim, poser.pulse.Now))
+		poser.Advance(now)
+		poser.Receive(poser.take)
+		for _, c := range poser.Lobby.Contacts {
+			poser.Send(c.Peer, poser.Lobby.Greet(nil, c, &claim, poser.Pulse.Now))
 		}
 	}
 	before := p[0].Confirmed()
 	room.Run(3 * time.Second)
 	for _, player := range p[:2] {
-		require.Len(t, player.lobby.Contact(3).Status.Members, 3, "the claim did not arrive")
+		require.Len(t, player.Lobby.Contact(3).Status.Members, 3, "the claim did not arrive")
 		assert.Equal(t, instep.PhaseRunning, player.Stats().Phase)
 		assert.Greater(t, player.Confirmed(), before+170)
 	}
@@ -87,9 +87,9 @@ func TestAMemberThatNeverReportsProgressCannotPinTheLog(t *testing.T) {
 		if wire.KindOf(packet) != wire.KindInputs || liar.member == nil || len(liar.member.links) == 0 {
 			return packet
 		}
-		in := liar.port.inputs
+		in := liar.inputs
 		in.Report.Confirmed = 0
-		return in.Append(nil, liar.member.links[0].out, false)
+		return in.Append(nil, liar.member.links[0].Out, false)
 	}
 	room.Run(10 * time.Minute)
 	assert.Zero(t, (&stream.Sender{Acked: 30_000}).Burst(&p[0].member.track.Stream), "bytes of the first 20 s are still held after 10 minutes")
@@ -102,7 +102,7 @@ func TestBallotsAreNotAnsweredFasterThanTheyAreCast(t *testing.T) {
 	b := vote.Ballot{Doubts: slices.Repeat([]vote.Doubt{{ID: me.track.ID, Stance: vote.Quiet}}, 16)}
 	for range 100 {
 		b.Number++
-		p[1].port.send(l.peer, wire.Pack(nil, wire.KindBallot, l.out, ballotCodec, &b))
+		p[1].Send(l.Peer, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
 	}
 	room.Run(50 * time.Millisecond)
 	assert.Less(t, p[0].Stats().BytesSent-before, int64(500_000))

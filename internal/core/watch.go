@@ -6,6 +6,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/stream"
 	"github.com/instep-netcode/instep/internal/vote"
@@ -24,7 +25,7 @@ var ballotCodec = wire.Codec[vote.Ballot]()
 
 // silence returns how long the link has not worked in both directions.
 func (s *Session) silence(l *link) time.Duration {
-	return s.pulse.Now - min(l.heard, l.timing.Answered+echoSlack)
+	return s.Pulse.Now - min(l.heard, l.timing.Answered+echoSlack)
 }
 
 // watchMembers notices silence, and takes this peer's part in the vote on it.
@@ -35,7 +36,7 @@ func (s *Session) watchMembers() {
 	stable := s.stable()
 	for _, l := range m.links {
 		if l.Newcomer = !l.met && l.track.Admitted > 0; l.Newcomer && stable < l.track.Admitted {
-			l.expect(s.pulse.Now) // it is not told of its seats until then
+			l.expect(s.Pulse.Now) // it is not told of its seats until then
 		}
 		silence := s.silence(l)
 		switch {
@@ -66,8 +67,8 @@ func (s *Session) watchMembers() {
 // backInPause reports whether a member that was dropped during a pause has come
 // back. It cannot be seated until ticks run, and the others may be waiting for it.
 func (s *Session) backInPause(l *link) bool {
-	return s.ledger.Pause.On() && slices.ContainsFunc(s.lobby.Contacts, func(c *lobby.Contact) bool {
-		return c.Status.Badge == l.track.Badge && c.Status.Phase == lobby.Following && c.Nonce != l.track.Nonce && c.Fresh(s.pulse.Now)
+	return s.ledger.Pause.On() && slices.ContainsFunc(s.Lobby.Contacts, func(c *lobby.Contact) bool {
+		return c.Status.Badge == l.track.Badge && c.Status.Phase == lobby.Following && c.Nonce != l.track.Nonce && c.Fresh(s.Pulse.Now)
 	})
 }
 
@@ -76,11 +77,11 @@ func (s *Session) castBallot() {
 	if m.steady() {
 		return
 	}
-	vote.Freeze(m.fellows, s.pulse.Now)
+	vote.Freeze(m.fellows, s.Pulse.Now)
 	m.ballot.Fill(m.track.ID, m.fellows)
 	for _, l := range m.links {
 		if s.inTouch(l) {
-			s.post(&l.address, wire.Pack(s.port.buf, wire.KindBallot, l.out, ballotCodec, &m.ballot))
+			s.post(&l.address, wire.Pack(s.Buf, wire.KindBallot, l.Out, ballotCodec, &m.ballot))
 		}
 	}
 	if !m.ballot.Decided(m.fellows) {
@@ -89,7 +90,7 @@ func (s *Session) castBallot() {
 	for _, l := range m.links {
 		if l.frozen() && !l.track.Stream.Closed() {
 			l.track.Stream.Close(wire.Lost)
-			s.match.Logger.Info("voted a peer out", "peer", l.peer, "tick", l.track.Stream.Horizon())
+			s.match.Logger.Info("voted a peer out", "peer", l.Peer, "tick", l.track.Stream.Horizon())
 		}
 	}
 }
@@ -100,7 +101,7 @@ func (s *Session) takeBallot(l *link, body []byte) bool {
 	if ballotCodec.Decode(&m.received, body) != nil {
 		return false
 	}
-	if !l.Receive(&m.received, s.pulse.Now) {
+	if !l.Receive(&m.received, s.Pulse.Now) {
 		return true
 	}
 	for _, d := range l.Ballot.Doubts {
@@ -108,10 +109,10 @@ func (s *Session) takeBallot(l *link, body []byte) bool {
 			s.freeze(d.ID)
 		}
 	}
-	if s.pulse.Now-l.forwardedAt < choresEvery/2 {
+	if s.Pulse.Now-l.forwardedAt < node.ChoresEvery/2 {
 		return true
 	}
-	l.forwardedAt = s.pulse.Now
+	l.forwardedAt = s.Pulse.Now
 	out := s.segments(&l.address, []byte{byte(wire.KindForward)})
 	for _, d := range l.Ballot.Doubts {
 		t := s.ledger.Track(d.ID)

@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/snapshot"
 	"github.com/instep-netcode/instep/internal/stream"
@@ -18,8 +19,6 @@ import (
 )
 
 const (
-	// maxBanned is how many kicked clients are remembered.
-	maxBanned = 1024
 	// lapse is how long an application stands unless it is repeated.
 	lapse = 600 * time.Millisecond
 	// twinPatience is how long a newcomer waits for the holder of its token to fall silent.
@@ -28,18 +27,16 @@ const (
 
 // applicant is a peer that has asked to join.
 type applicant struct {
-	hosted.Address
+	node.Address
 	hosted.Join
 	since, heard time.Duration
 }
 
-// ban keeps a kicked client out, whether it changes its token or its connection.
-type ban struct {
-	peer   transport.Peer
-	secret roster.Secret
+func (a *applicant) identity() roster.Identity {
+	return roster.Identity{Peer: a.Peer, Badge: a.Secret.Badge()}
 }
 
-func (h *Host) takeJoin(from *hosted.Address, body []byte) bool {
+func (h *Host) takeJoin(from *node.Address, body []byte) bool {
 	if hosted.JoinCodec.Decode(&h.join, body) != nil || h.join.Seats > hosted.MaxLocal {
 		return false
 	}
@@ -56,7 +53,7 @@ func (h *Host) takeJoin(from *hosted.Address, body []byte) bool {
 func (h *Host) admit() {
 	for _, c := range h.Lobby.Contacts {
 		if c.Differs != nil && c.Status.Phase == lobby.Gathering {
-			h.refuse(c, roster.Mismatch)
+			h.Refuse(c, roster.Mismatch)
 		}
 	}
 	maps.DeleteFunc(h.retired, func(peer transport.Peer, _ wire.Nonce) bool { return h.Lobby.Contact(peer) == nil })
@@ -69,7 +66,7 @@ func (h *Host) admit() {
 	}
 	waiting := h.applicants[:0]
 	for _, a := range h.applicants {
-		if !h.begun && a.Peer > h.Conn.Self() {
+		if !h.begun && a.Peer > h.Self {
 			h.sit() // founders are seated in Peer order
 		}
 		if !h.consider(&a) {
@@ -88,12 +85,12 @@ func (h *Host) quorum() bool {
 		a, c := &h.applicants[i], h.Lobby.Contact(h.applicants[i].Peer)
 		switch within, known := c.Within(h.MaxLatency); {
 		case int(a.Seats) > h.MaxLocal:
-			h.refuse(c, roster.Full)
+			h.Refuse(c, roster.Full)
 		case known && !within:
-			h.refuse(c, roster.TooFar)
+			h.Refuse(c, roster.TooFar)
 		case slices.Contains(secrets, a.Secret):
 			if h.Pulse.Now-a.since > twinPatience {
-				h.refuse(c, roster.TokenInUse)
+				h.Refuse(c, roster.TokenInUse)
 			}
 		case within && seats+int(a.Seats) <= len(h.seats):
 			seats, secrets = seats+int(a.Seats), append(secrets, a.Secret)
@@ -107,25 +104,25 @@ func (h *Host) quorum() bool {
 
 // consider admits or refuses an applicant, and reports whether it could decide.
 func (h *Host) consider(a *applicant) (decided bool) {
-	c := h.Lobby.Contact(a.Peer)
+	c, who := h.Lobby.Contact(a.Peer), a.identity()
 	within, known := c.Within(h.MaxLatency)
-	twin := slices.IndexFunc(h.guests, func(g *guest) bool { return g.secret == a.Secret })
+	twin := slices.IndexFunc(h.guests, func(g *guest) bool { return g.who.Badge == who.Badge })
 	full := a.Seats == 0 && h.spectators() >= h.MaxSpectators
 	if h.status == hosted.Over { // there is only the end to see, and a player may always see that
-		a.Seats, full = 0, h.spectators() >= h.MaxSpectators && !h.played(a.Secret)
+		a.Seats, full = 0, h.spectators() >= h.MaxSpectators && !h.played(who.Badge)
 	}
-	h.forfeit(a.Peer, a.Secret)
-	seats := h.place(a.Secret, int(a.Seats))
+	h.claims.Forfeit(who)
+	seats := h.place(who, int(a.Seats))
 	spare := h.freeSeats() - (h.Settings.Local - len(h.local))
 
 	switch {
 	case c.Refused != roster.Welcome:
-	case slices.ContainsFunc(h.banned, func(b ban) bool { return b.peer == a.Peer || b.secret == a.Secret }):
-		h.refuse(c, roster.Banned)
+	case h.banned.Has(who):
+		h.Refuse(c, roster.Banned)
 	case !known || h.guest(a.Peer) != nil || h.status == hosted.Over && !a.Returning:
 		return false
 	case !within:
-		h.refuse(c, roster.TooFar)
+		h.Refuse(c, roster.TooFar)
 	case twin >= 0 && h.Pulse.Now-h.guests[twin].heard >= hosted.Interrupt:
 		h.drop(h.guests[twin], instep.TimedOut)
 		return false
@@ -133,11 +130,11 @@ func (h *Host) consider(a *applicant) (decided bool) {
 		if h.Pulse.Now-a.since < twinPatience {
 			return false
 		}
-		h.refuse(c, roster.TokenInUse)
+		h.Refuse(c, roster.TokenInUse)
 	case a.Seats > 0 && h.leaving():
 		return false
 	case full || int(a.Seats) > min(len(seats), spare, h.MaxLocal):
-		h.refuse(c, roster.Full)
+		h.Refuse(c, roster.Full)
 	default:
 		h.welcome(a, seats)
 	}
@@ -162,27 +159,15 @@ func (h *Host) spectators() (n int) {
 	return n
 }
 
-func (h *Host) refuse(c *lobby.Contact, why roster.Refusal) {
-	if !c.Refuse(why) {
-		return
-	}
-	err := why.Err()
-	if why == roster.Mismatch {
-		err = &instep.MismatchError{Peer: c.Peer, Terms: c.Differs}
-	}
-	h.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
-	h.Queue.Push(instep.Refused{Peer: c.Peer, Err: err})
-}
-
 // welcome makes an applicant a client.
 func (h *Host) welcome(a *applicant, seats []instep.Player) {
-	slices.Sort(seats)
 	g := &guest{
-		Address: a.Address, secret: a.Secret, seats: seats, joined: !h.begun, heard: h.Pulse.Now, told: h.Pulse.Now - hosted.Heartbeat,
+		Address: a.Address, who: a.identity(), seats: seats, joined: !h.begun, heard: h.Pulse.Now, told: h.Pulse.Now - hosted.Heartbeat,
 		buffer: newBuffer(len(seats), h.Game.Zero()), news: stream.New(stream.Position{}, h.Tick()), snapshots: snapshot.NewSender(&h.frames),
 	}
 	for i, p := range seats {
-		h.seats[p] = seat{status: h.seats[p].status, guest: g, index: i, peer: g.Peer, secret: g.secret}
+		h.seats[p] = seat{status: h.seats[p].status, guest: g, index: i}
+		h.claims[p] = roster.Claim{Peer: g.Peer, Badge: g.who.Badge}
 	}
 	at, _ := slices.BinarySearchFunc(h.guests, g.Peer, byPeer)
 	h.guests = slices.Insert(h.guests, at, g)
@@ -200,9 +185,9 @@ func (h *Host) welcome(a *applicant, seats []instep.Player) {
 // sit gives the host's own players their seats, unless they have them.
 func (h *Host) sit() {
 	if h.local == nil {
-		h.local = h.place(h.Secret, h.Settings.Local)
+		h.local = h.place(roster.Identity{Peer: h.Self, Badge: h.Secret.Badge()}, h.Settings.Local)
 	}
 	for _, p := range h.local {
-		h.seats[p] = seat{local: true, peer: h.Conn.Self()}
+		h.seats[p], h.claims[p] = seat{local: true}, roster.Claim{Peer: h.Self}
 	}
 }

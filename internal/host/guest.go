@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/clocksync"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/snapshot"
 	"github.com/instep-netcode/instep/internal/stream"
@@ -20,8 +21,8 @@ const maxBacklog = 1 << 20
 
 // guest is a client, as its host knows it.
 type guest struct {
-	hosted.Address
-	secret roster.Secret
+	node.Address
+	who    roster.Identity
 	seats  []instep.Player // none for a spectator
 	joined bool            // it founded the match, or a Step has seen it in its seats
 	off    hosted.Features
@@ -121,7 +122,7 @@ func (h *Host) drop(g *guest, why instep.LeaveReason) {
 	var bye hosted.Bye
 	if why == instep.Kicked || why == instep.Faulty {
 		bye.Refusal = roster.Banned
-		h.banned = append(h.banned[max(0, len(h.banned)+1-maxBanned):], ban{g.Peer, g.secret})
+		h.banned.Add(g.who)
 		if c := h.Lobby.Contact(g.Peer); c != nil {
 			c.Refuse(roster.Banned)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/record"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/snapshot"
@@ -23,11 +24,12 @@ type Host struct {
 	hosted.Node
 
 	seats      []seat
+	claims     roster.Claims
 	local      []instep.Player
 	guests     []*guest    // ascending by Peer
 	applicants []applicant // likewise
 	retired    map[transport.Peer]wire.Nonce
-	banned     []ban
+	banned     roster.Bans
 
 	seed     uint64
 	begun    bool // the first seats are given out
@@ -51,10 +53,11 @@ type Host struct {
 
 // New returns a host that waits for its players.
 func New(g game.Game, conn transport.Conn, s hosted.Settings) (*Host, error) {
-	h := &Host{seats: make([]seat, s.MaxPlayers), retired: map[transport.Peer]wire.Nonce{}}
+	h := &Host{seats: make([]seat, s.MaxPlayers), claims: make(roster.Claims, s.MaxPlayers), retired: map[transport.Peer]wire.Nonce{}}
 	h.recorder = record.New(s.Record, &h.Queue)
+	err := h.Init(g, conn, s, h.watch)
 	h.Status.Phase = lobby.Playing
-	return h, h.Init(g, conn, s, h.watch)
+	return h, err
 }
 
 // Update exchanges packets and runs the ticks that are due.
@@ -88,7 +91,7 @@ func (h *Host) handle(packet transport.Packet) bool {
 	if c == nil || c.Nonce == 0 || c.Differs != nil {
 		return false
 	}
-	from := h.AddressOf(c)
+	from := h.AddressOf(c.Peer, c.Nonce)
 	switch body, ok := wire.Open(packet.Data, from.In); {
 	case !ok || kind != wire.KindJoin && kind != wire.KindCommand:
 		return false
@@ -100,7 +103,7 @@ func (h *Host) handle(packet transport.Packet) bool {
 	}
 }
 
-func (h *Host) dismiss(to *hosted.Address, bye hosted.Bye, copies int) {
+func (h *Host) dismiss(to *node.Address, bye hosted.Bye, copies int) {
 	h.bye = bye
 	for range copies {
 		h.Send(to.Peer, wire.Pack(h.Buf, wire.KindBye, to.Out, hosted.ByeCodec, &h.bye))
@@ -111,7 +114,7 @@ func (h *Host) fail(err error) {
 	if h.Err != nil {
 		return
 	}
-	h.Logger.Info("session ends", "peer", h.Conn.Self(), "reason", err)
+	h.Logger.Info("session ends", "peer", h.Self, "reason", err)
 	h.Err = err
 	for _, g := range h.guests {
 		h.dismiss(&g.Address, hosted.Bye{Closed: true}, hosted.Goodbyes)
@@ -193,7 +196,7 @@ func (h *Host) Stats() instep.Stats {
 	}
 	players := 0
 	for _, g := range h.guests {
-		peer := hosted.LinkStats(g.Peer, &g.link)
+		peer := node.LinkStats(g.Peer, &g.link)
 		peer.Players, peer.Interrupted = slices.Clone(g.seats), g.interrupted
 		stats.Peers = append(stats.Peers, peer)
 		if len(g.seats) > 0 {

@@ -128,7 +128,7 @@ func (h *Host) fillRow() (err error) {
 
 		s.status = hosted.NextStatus(s.status, held)
 		if s.status == instep.Joining || s.status == instep.Leaving {
-			h.bulletin.changes = append(h.bulletin.changes, hosted.Change{Player: uint8(p), Peer: s.peer, Left: !held, Reason: s.why})
+			h.bulletin.changes = append(h.bulletin.changes, hosted.Change{Player: uint8(p), Peer: h.claims[p].Peer, Left: !held, Reason: s.why})
 		}
 		h.row = h.row.AddLagged(s.status, input, lag)
 	}

@@ -6,22 +6,16 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/roster"
-	"github.com/instep-netcode/instep/transport"
 )
 
 // seat is one place in the match.
 type seat struct {
 	status   instep.Seat // in the last tick
 	local    bool
-	founding bool   // it was given out before tick 0, and joins then even if its holder has gone
-	guest    *guest // that holds it, or will once its first input has come
-	index    int    // among that client's seats
-
-	// The last holder.
-	peer     transport.Peer
-	secret   roster.Secret
-	why      instep.LeaveReason
-	reserved instep.Tick // nobody else gets the seat before
+	founding bool               // it was given out before tick 0, and joins then even if its holder has gone
+	guest    *guest             // that holds it, or will once its first input has come
+	index    int                // among that client's seats
+	why      instep.LeaveReason // its last holder left
 }
 
 func (s *seat) free() bool { return !s.local && s.guest == nil && !s.status.Held() && !s.founding }
@@ -33,47 +27,23 @@ func (h *Host) holder(p instep.Player) *guest {
 	return h.seats[p].guest
 }
 
-// place returns the seats that a peer would get: those that it held before, then
-// the lowest that nobody has a claim on. It returns none unless it finds enough.
-func (h *Host) place(secret roster.Secret, count int) (seats []instep.Player) {
-	for _, own := range []bool{true, false} {
-		for p := range h.seats {
-			s := &h.seats[p]
-			if len(seats) < count && s.free() && own == (s.secret == secret) && (own || s.reserved <= h.Tick()) {
-				seats = append(seats, instep.Player(p))
-			}
-		}
-	}
-	if len(seats) < count {
-		return nil
-	}
-	return seats
+func (h *Host) place(who roster.Identity, count int) []instep.Player {
+	return h.claims.Pick(who, count, h.Tick(), func(p instep.Player) bool { return h.seats[p].free() })
 }
 
 // vacate frees a client's seats. Those of one that timed out are kept for it.
 func (h *Host) vacate(g *guest, why instep.LeaveReason) {
 	for _, p := range g.seats {
-		s := &h.seats[p]
-		s.guest, s.why, s.reserved = nil, why, 0
+		h.seats[p].guest, h.seats[p].why = nil, why
 		if why == instep.TimedOut {
-			s.reserved = h.Tick() + h.Terms.Ticks(h.Reserve)
+			h.claims[p].Until = h.Tick() + h.Terms.Ticks(h.Reserve)
 		}
 	}
 }
 
-// forfeit gives up the seats that are kept for a peer under another token. Else
-// one peer could fill the match with claims, by coming back under ever new ones.
-func (h *Host) forfeit(peer transport.Peer, secret roster.Secret) {
-	for p := range h.seats {
-		if s := &h.seats[p]; s.peer == peer && s.secret != secret {
-			s.reserved = 0
-		}
-	}
-}
-
-// played reports whether a token is that of some seat's last holder.
-func (h *Host) played(secret roster.Secret) bool {
-	return slices.ContainsFunc(h.seats, func(s seat) bool { return s.peer != 0 && !s.local && s.secret == secret })
+// played reports whether a badge is that of some seat's last holder.
+func (h *Host) played(badge roster.Badge) bool {
+	return slices.ContainsFunc(h.claims, func(c roster.Claim) bool { return c.Badge == badge })
 }
 
 // leaving reports whether a seat whose holder has gone needs another tick to be free.

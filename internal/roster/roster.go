@@ -13,9 +13,6 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// maxBanned is how many kicked peers are remembered.
-const maxBanned = 256
-
 // ID numbers members in the order of their admission.
 type ID uint32
 
@@ -37,18 +34,12 @@ type Member struct {
 	Why      instep.LeaveReason
 }
 
-// Claim is the last holder of a seat that is free.
-type Claim struct {
-	Badge Badge
-	Until instep.Tick // nobody else gets the seat before
-}
-
 // Roster is the members of a match.
 type Roster struct {
 	Members []Member // by ID
 	NextID  ID
 	Claims  [instep.MaxSeats]Claim
-	Banned  []Identity
+	Banned  Bans
 	// Lineage sums up every admission and departure with its tick. Two peers
 	// with the same Lineage at a tick have confirmed the same inputs.
 	Lineage uint64
@@ -74,25 +65,19 @@ func (r *Roster) find(match func(Member) bool) *Member {
 	return nil
 }
 
-// Place returns the seats that a peer would get at a tick, out of the first
-// total: those that it held before, then the lowest that nobody has a claim on.
+// Place returns the seats that a peer would get at a tick, out of the first total.
 func (r *Roster) Place(who Identity, count, total int, tick instep.Tick) (Seats, Refusal) {
-	if slices.ContainsFunc(r.Banned, func(b Identity) bool { return b.Badge == who.Badge || b.Peer == who.Peer }) {
+	if r.Banned.Has(who) {
 		return 0, Banned
 	}
 	if r.find(func(m Member) bool { return m.Badge == who.Badge || m.Peer == who.Peer }) != nil {
 		return 0, TokenInUse
 	}
 	var seats Seats
-	for _, own := range []bool{true, false} {
-		for p := range instep.Player(total) {
-			claim := r.Claims[p]
-			if seats.Len() < count && r.Holder(p) == nil && (claim.Badge == who.Badge || !own && claim.Until <= tick) {
-				seats |= Only(p)
-			}
-		}
+	for _, p := range Claims(r.Claims[:total]).Pick(who, count, tick, func(p instep.Player) bool { return r.Holder(p) == nil }) {
+		seats |= Only(p)
 	}
-	if count < 1 || seats.Len() < count {
+	if seats == 0 {
 		return 0, Full
 	}
 	return seats, Welcome
@@ -103,6 +88,7 @@ func (r *Roster) Admit(who Identity, seats Seats, admitted, from instep.Tick) Me
 	m := Member{Identity: who, ID: r.NextID, Seats: seats, Admitted: admitted, From: from}
 	r.Members = append(r.Members, m)
 	r.NextID++
+	Claims(r.Claims[:]).Forfeit(who)
 	r.descend(uint64(who.Nonce), admitted)
 	return m
 }
@@ -114,7 +100,7 @@ func (r *Roster) Oust(m *Member, why instep.LeaveReason) {
 	}
 	m.Ousted, m.Why = true, why
 	if why == instep.Kicked {
-		r.Banned = append(r.Banned[max(0, len(r.Banned)+1-maxBanned):], m.Identity)
+		r.Banned.Add(m.Identity)
 	}
 }
 
@@ -123,7 +109,7 @@ func (r *Roster) Oust(m *Member, why instep.LeaveReason) {
 func (r *Roster) Remove(i int, tick, reserve instep.Tick) {
 	m := r.Members[i]
 	for _, p := range m.Seats.Players() {
-		r.Claims[p] = Claim{Badge: m.Badge, Until: tick + reserve}
+		r.Claims[p] = Claim{Peer: m.Peer, Badge: m.Badge, Until: tick + reserve}
 	}
 	r.Members = slices.Delete(r.Members, i, i+1)
 	r.Stamp += (uint8(tick)+5*uint8(m.ID))<<4 + 1
@@ -146,5 +132,5 @@ func (r *Roster) Sound(total int) bool {
 		}
 		taken |= m.Seats
 	}
-	return len(r.Banned) <= maxBanned
+	return len(r.Banned) <= maxBans
 }

@@ -65,7 +65,7 @@ func TestOnlyAKickBansAndTheFirstReasonStands(t *testing.T) {
 	r.Oust(r.Holder(0), instep.Kicked)
 	r.Oust(r.Holder(1), instep.Faulty)
 	r.Oust(r.Holder(1), instep.Kicked)
-	assert.Equal(t, []Identity{who(1)}, r.Banned)
+	assert.Equal(t, Bans{who(1)}, r.Banned)
 	assert.Equal(t, instep.Faulty, r.Wearer(who(2).Badge).Why)
 	_, refusal := r.Place(who(1), 1, 4, 0)
 	assert.ErrorIs(t, refusal.Err(), instep.ErrKicked)
@@ -84,8 +84,8 @@ func TestLineageAndStampTellDeparturesATickApart(t *testing.T) {
 func TestAnyHistoryLeavesTheRosterSound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	var r Roster
-	for tick := range instep.Tick(5000) {
-		id := who(1 + rng.IntN(2000))
+	for tick := range instep.Tick(15_000) {
+		id := who(1 + rng.IntN(8000))
 		if seats, refusal := r.Place(id, 1+rng.IntN(3), instep.MaxSeats, tick); refusal == Welcome {
 			r.Admit(id, seats, tick, tick)
 		} else if len(r.Members) > 0 {
@@ -95,7 +95,7 @@ func TestAnyHistoryLeavesTheRosterSound(t *testing.T) {
 		}
 		require.True(t, r.Sound(instep.MaxSeats), "tick %d", tick)
 	}
-	assert.Len(t, r.Banned, maxBanned)
+	assert.Len(t, r.Banned, maxBans)
 }
 
 func TestARosterThatBreaksARuleIsNotSound(t *testing.T) {
@@ -107,7 +107,7 @@ func TestARosterThatBreaksARuleIsNotSound(t *testing.T) {
 		"no such seat": func(r *Roster) { r.Members[1].Seats = Only(3) },
 		"out of order": func(r *Roster) { r.Members[1].ID = 0 },
 		"future ID":    func(r *Roster) { r.NextID = 2 },
-		"long ban":     func(r *Roster) { r.Banned = make([]Identity, maxBanned+1) },
+		"long ban":     func(r *Roster) { r.Banned = make([]Identity, maxBans+1) },
 	} {
 		r := three()
 		require.True(t, r.Sound(3))
@@ -123,4 +123,17 @@ func TestAKickedPeerCannotComeBackUnderAnotherToken(t *testing.T) {
 	r.Remove(0, 5, 0)
 	_, refusal := r.Place(Identity{Peer: who(1).Peer, Nonce: 9, Badge: who(2).Badge}, 1, 2, 6)
 	assert.Equal(t, Banned, refusal)
+}
+
+func TestOnePeerCannotKeepSeatsUnderManyTokens(t *testing.T) {
+	var r Roster
+	for token := range byte(8) {
+		shifty := Identity{Peer: 7, Badge: Badge{1, token}}
+		seats, refusal := r.Place(shifty, 1, 2, 0)
+		require.Equal(t, Welcome, refusal)
+		r.Admit(shifty, seats, 0, 0)
+		r.Remove(0, 0, 1000)
+	}
+	seats, _ := r.Place(who(1), 1, 2, 0)
+	assert.Equal(t, Only(1), seats)
 }

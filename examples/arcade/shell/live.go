@@ -171,7 +171,7 @@ func (l *live[W, I]) sit(me *station[W]) (err error) {
 	}
 	me.Peer, l.me = peer, me
 	l.app.show(peer)
-	_, controllable := peer.Session.(pauser)
+	_, controllable := peer.Session.(instep.Controls)
 	guest := client && !l.botsHost()
 	element("pause").show(controllable && !l.spectate && !guest)
 	element("save").show(!guest)
@@ -219,13 +219,8 @@ func (l *live[W, I]) rematch() {
 	l.app.err = err
 }
 
-type pauser interface {
-	Pause()
-	Unpause()
-}
-
 func (l *live[W, I]) togglePause() {
-	switch session, ok := l.chief().(pauser); {
+	switch session, ok := l.chief().(instep.Controls); {
 	case !ok:
 	case l.me.Session.Stats().Phase == instep.PhasePaused:
 		session.Unpause()
