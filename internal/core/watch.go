@@ -53,6 +53,9 @@ func (s *Session) watchMembers() {
 			l.Offset, l.Horizon = l.track.Stream.Len(), l.track.Stream.Horizon()
 			m.fellows = append(m.fellows, &l.Fellow)
 		}
+		if pause := &s.ledger.Pause; l.track.Stream.Ending() == wire.Quit && l.track.Seats.Has(pause.By) {
+			pause.Lift(pause.At) // or the others would wait for one who is not coming back
+		}
 		if l.counted() && silence >= interruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 && !s.backInPause(l) {
 			interrupted |= l.track.Seats
 		}
