@@ -99,8 +99,8 @@ type Desynced struct {
 	// FieldsTick, or are missing: Match.DesyncHistory was too small to keep
 	// every state, or the other side left before it had answered. It is also set,
 	// and Tick may be up to 32 early, on a peer that cannot compare with those
-	// who parted: a spectator that differs from every player, or a peer that an
-	// earlier desync had already set apart.
+	// who parted: one that an earlier desync had already set apart, or a
+	// spectator that differs from every player and is far behind them.
 	Approximate bool
 	FieldsTick  Tick
 

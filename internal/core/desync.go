@@ -59,7 +59,11 @@ func (s *Session) judge() {
 	if d.hashes = v.Hashes; !v.Void {
 		s.enforce(&v)
 	}
-	s.timeline.Forget(v.From + hashcheck.Window)
+	if slices.ContainsFunc(s.sponsor.followers, (*follower).watches) {
+		s.timeline.Linger(v.From + hashcheck.Window)
+	} else {
+		s.timeline.Forget(v.From + hashcheck.Window)
+	}
 }
 
 func (s *Session) enforce(v *hashcheck.Verdict) {
@@ -96,12 +100,12 @@ func (s *Session) openCase(v *hashcheck.Verdict) {
 		sides = append(sides, s.peersOf(ids))
 	}
 	own, other := []transport.Peer{s.Self}, []transport.Peer(nil)
-	if v.Sides == nil { // a spectator's own desync, of which the members have kept nothing
+	if v.Sides == nil { // a spectator's own desync, of which only its sponsor may have kept anything
 		var members []transport.Peer
 		for _, t := range s.ledger.Tracks {
 			members = append(members, t.Peer)
 		}
-		sides = append(sides, members, own)
+		sides, other = append(sides, members, own), []transport.Peer{s.feed.sponsor.Peer}
 	} else if other = sides[v.Against]; v.Mine >= 0 {
 		own = sides[v.Mine]
 	}
@@ -149,7 +153,11 @@ func (s *Session) tendDesyncs() {
 	for d.inquiring() {
 		c := d.cases[d.told]
 		if c.Fetch != nil {
-			c.Advance(now, s.patience(c.Witness))
+			patience := s.patience(c.Witness)
+			if slices.Equal(c.Event.Sides[1], []transport.Peer{s.Self}) && s.match.Spectate {
+				patience = min(patience, sponsorPatience) // which is silent if it has forgotten
+			}
+			c.Advance(now, patience)
 		}
 		if c.Fetch != nil {
 			s.wantFrom(c.Witness, c.Fetch)

@@ -11,10 +11,6 @@ import (
 	"github.com/instep-netcode/instep/state"
 )
 
-// endedMark sets the hashes of a game that has ended apart from those of one
-// that is in the same state but goes on.
-const endedMark = 0x656e646564
-
 // play runs the ticks that are due, as far as the inputs allow.
 func (s *Session) play(due int) {
 	if !s.begun() {
@@ -141,17 +137,23 @@ func (s *Session) confirm() {
 		s.beginPause()
 	}
 
-	checked := s.Counts.Hash
-	if s.ended() {
-		checked ^= endedMark
-	}
-	digest, complete := s.ledger.Check.Record(checked, s.ledger.Roster.Stamp)
+	digest, complete := s.ledger.Check.Record(s.marked(s.Counts.Hash, tick), s.ledger.Roster.Stamp)
 	if complete && s.member != nil && tick >= s.member.track.From {
 		s.member.digests = append(s.member.digests, digest)
 	}
 	if s.ledger.Check.Due() {
 		s.judge()
 	}
+}
+
+// marked sets the hash after a tick of a game that has ended apart from that of
+// one that is in the same state but goes on.
+func (s *Session) marked(hash uint64, tick instep.Tick) uint64 {
+	const ended = 0x656e646564
+	if tick+1 >= s.timeline.Over() {
+		return hash ^ ended
+	}
+	return hash
 }
 
 func (s *Session) applyChange(c ledger.Change, tick instep.Tick, inGame bool) {

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/diagnose"
+	"github.com/instep-netcode/instep/internal/hashcheck"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
 	"github.com/instep-netcode/instep/internal/roster"
@@ -12,6 +14,7 @@ import (
 	"github.com/instep-netcode/instep/internal/transfer"
 	"github.com/instep-netcode/instep/internal/vote"
 	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/state"
 )
 
 const (
@@ -44,6 +47,9 @@ type sponsor struct {
 	snapshot *transfer.Blob // the latest, while it is recent
 	tick     instep.Tick
 	takenAt  time.Duration
+
+	recalled   *diagnose.Evidence // for a spectator that differs from every member
+	recalledAt time.Duration
 }
 
 // follower is one peer that this member feeds.
@@ -63,6 +69,8 @@ type follower struct {
 	since, heard, fedAt time.Duration
 	admitting           instep.Tick // the note that admits it is confirmed by this tick
 }
+
+func (f *follower) watches() bool { return f.applicant.Seats == 0 }
 
 type trackSender struct {
 	id roster.ID
@@ -178,6 +186,9 @@ func (s *Session) tendFollowers() {
 	if now-sp.takenAt >= snapshotEvery {
 		sp.snapshot = nil
 	}
+	if now-sp.recalledAt >= s.match.Timeout {
+		sp.recalled = nil
+	}
 	s.ledger.Trim(needed - s.Terms.Ticks(keepPast))
 }
 
@@ -231,4 +242,26 @@ func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
 	}
 	f.snapshot, f.confirmed = sp.snapshot, sp.tick
 	return f.snapshot
+}
+
+// recall returns evidence of a window in which the members agreed, if all of its
+// states are still there. It gathers no more often than it takes snapshots.
+func (s *Session) recall(key transfer.Key) *transfer.Blob {
+	sp, from := &s.sponsor, instep.Tick(key.A)
+	if blob := sp.recalled.Blob(key); blob != nil || key.Kind != diagnose.Kind || sp.recalled != nil && s.Pulse.Now-sp.recalledAt < snapshotEvery {
+		return blob
+	}
+	var states [hashcheck.Window]state.Value
+	for i := range states {
+		var kept bool
+		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept || from < 0 {
+			return nil
+		}
+	}
+	hashes := make([]uint64, len(states))
+	for i, value := range states {
+		hashes[i] = s.marked(value.Hash(), from+instep.Tick(i))
+	}
+	sp.recalled, sp.recalledAt = diagnose.Gather(s.timeline, from, hashes), s.Pulse.Now
+	return sp.recalled.Blob(key)
 }

@@ -10,6 +10,8 @@ const (
 	// usualSpan is about how many confirmed ticks pass before their hashes have
 	// been compared, and so how many states the history is asked to hold.
 	usualSpan = 64
+	// lingerSpan is how many more are kept for a spectator, which compares later.
+	lingerSpan = 128
 	// measureEvery is the ticks between looks at the size of the state.
 	measureEvery = 256
 )
@@ -63,6 +65,14 @@ func (t *Timeline) archive(k instep.Tick) {
 	} else {
 		t.release(s)
 	}
+}
+
+// Linger is Forget, but puts it off for a while if the budget has room to spare.
+func (t *Timeline) Linger(before instep.Tick) {
+	if t.history.capacity >= ringSize {
+		before -= lingerSpan
+	}
+	t.Forget(before)
 }
 
 // Forget frees the history before a tick.

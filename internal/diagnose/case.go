@@ -10,30 +10,16 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/game"
 	"github.com/instep-netcode/instep/internal/hashcheck"
 	"github.com/instep-netcode/instep/internal/timeline"
 	"github.com/instep-netcode/instep/internal/transfer"
-	"github.com/instep-netcode/instep/internal/wire"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
 
-// Kind is that of the keys of a case's blobs. Their A is the window's first
-// tick. Their B is 0 for the summary, or the tick that a state has next to run.
-const Kind = 'e'
-
-// summary is what a peer first tells of its side of a desync.
-type summary struct {
-	Hashes   []uint64      // of each tick of the window
-	Kept     []instep.Tick // ascending: the states that can be asked for
-	Platform replay.Platform
-}
-
-var summaryCodec = wire.Codec[summary]()
-
 // Case is one peer's inquiry into one desync.
 type Case struct {
+	*Evidence
 	// Event is complete once Fetch is nil.
 	Event instep.Desynced
 	// Fetch is what is being asked of Witness.
@@ -41,51 +27,24 @@ type Case struct {
 	Witness transport.Peer
 
 	header    replay.Header
-	from      instep.Tick
 	bystander bool
-	mine      summary
 	theirs    summary
-	blobs     map[int64]*transfer.Blob
-	rows      []game.Row // from the first state kept
 	sides     [2][]transport.Peer
 	witnesses []transport.Peer // yet to be tried
 }
 
-// Open sets aside what the timeline has of a verdict's window, which the
-// timeline has not forgotten yet. own and other are the two sides to compare.
+// Open starts the inquiry into a verdict whose window the timeline has not
+// forgotten yet. own and other are the two sides to compare.
 func Open(v *hashcheck.Verdict, t *timeline.Timeline, header replay.Header,
 	sides [][]transport.Peer, own, other []transport.Peer, now time.Duration,
 ) *Case {
 	c := &Case{
-		Event:  instep.Desynced{Tick: v.From, FieldsTick: v.From, Sides: sides, Approximate: true},
-		header: header, from: v.From, bystander: v.Bystander, sides: [2][]transport.Peer{own, other}, witnesses: other,
-		mine:  summary{Hashes: slices.Clone(v.Hashes), Platform: replay.ThisPlatform()},
-		blobs: map[int64]*transfer.Blob{},
+		Evidence: Gather(t, v.From, v.Hashes),
+		Event:    instep.Desynced{Tick: v.From, FieldsTick: v.From, Sides: sides, Approximate: true},
+		header:   header, bystander: v.Bystander, sides: [2][]transport.Peer{own, other}, witnesses: other,
 	}
-	confirmed := t.Confirmed()
-	for tick := v.From; tick <= confirmed; tick++ {
-		// The confirmed state is always there, for when the budget kept no other.
-		if s, ok := t.State(tick); ok && (tick <= v.From+hashcheck.Window || tick == confirmed) {
-			c.mine.Kept = append(c.mine.Kept, tick)
-			c.blobs[stateKey(tick)] = transfer.NewBlob(s.Append(nil))
-		}
-		if len(c.mine.Kept) > 0 && tick < confirmed {
-			c.rows = append(c.rows, slices.Clone(t.Row(tick)))
-		}
-	}
-	c.blobs[0] = transfer.NewBlob(summaryCodec.Append(nil, &c.mine))
 	c.askNext(now)
 	return c
-}
-
-func stateKey(tick instep.Tick) int64 { return int64(tick) + 1 }
-
-// Blob returns what another peer asks for, or nil if it is not of this case.
-func (c *Case) Blob(key transfer.Key) *transfer.Blob {
-	if key.Kind != Kind || key.A != int64(c.from) {
-		return nil
-	}
-	return c.blobs[key.B]
 }
 
 func (c *Case) ask(b int64, now time.Duration) {
