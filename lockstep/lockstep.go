@@ -23,14 +23,6 @@ type Config struct {
 	InputDelay int
 }
 
-// Session is one peer's part in a lockstep match. It also has every method of
-// [instep.Session] and [instep.Controls].
-type Session[I any] struct {
-	peer
-}
-
-type peer = core.Peer
-
 // New returns a session that will start or join the match in conn's room. With
 // a nil conn, every seat is local.
 //
@@ -43,9 +35,4 @@ func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport
 		return nil, err
 	}
 	return &Session[I]{s}, nil
-}
-
-// SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
-func (s *Session[I]) SetInputDelay(ticks int) error {
-	return s.peer.SetInputDelay(cmp.Or(ticks, instep.AutoDelay))
 }

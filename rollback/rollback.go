@@ -26,14 +26,6 @@ type Config struct {
 	MaxPrediction int
 }
 
-// Session is one peer's part in a rollback match. It also has every method of
-// [instep.Session] and [instep.Controls].
-type Session[I any] struct {
-	peer
-}
-
-type peer = core.Peer
-
 // New returns a session that will start or join the match in conn's room. With
 // a nil conn, every seat is local.
 //
@@ -51,6 +43,3 @@ func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport
 	}
 	return &Session[I]{s}, nil
 }
-
-// SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
-func (s *Session[I]) SetInputDelay(ticks int) error { return s.peer.SetInputDelay(ticks) }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/core"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
@@ -129,7 +128,7 @@ func (m *match) doToPeer(command string, p *peer, args []string) {
 			}
 		}
 	case "delay":
-		if s, ok := p.session.(core.Peer); ok { // a client has no input delay
+		if s, ok := p.session.(interface{ SetInputDelay(int) error }); ok { // a client has no input delay
 			must(0, s.SetInputDelay(must(strconv.Atoi(args[0]))))
 		}
 	case "end":

@@ -9,7 +9,6 @@ package core
 
 import (
 	"errors"
-	"iter"
 	"time"
 
 	"github.com/instep-netcode/instep"
@@ -34,13 +33,6 @@ type Policy struct {
 	Mode       terms.Mode
 	Window     int // ticks that may run on guesses
 	InputDelay int // or instep.AutoDelay
-}
-
-// Peer is the part of a Session that games may use.
-type Peer interface {
-	instep.Session
-	instep.Controls
-	SetInputDelay(ticks int) error
 }
 
 // Session is one peer's part in a match.
@@ -172,11 +164,6 @@ func (s *Session) emit(e instep.Event) {
 		s.Queue.Push(e)
 		s.recorder.Note(e)
 	}
-}
-
-// Events yields, once each and in order, what has happened since it was last drained.
-func (s *Session) Events() iter.Seq[instep.Event] {
-	return func(yield func(instep.Event) bool) { s.Queue.Drain(yield) }
 }
 
 // Tick returns the next tick to run.

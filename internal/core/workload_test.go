@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/core"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
@@ -31,7 +30,11 @@ func linkNamed(name string) netsim.Link {
 
 func sixty(peers int) []virtual.Display { return make([]virtual.Display, peers) }
 
-type session = core.Peer
+type session interface {
+	instep.Session
+	instep.Controls
+	SetInputDelay(ticks int) error
+}
 
 // open returns a session as the standard workload has it: rollback with an input
 // delay of 2, or lockstep with an automatic one.
