@@ -100,3 +100,12 @@ func TestTheCoreHasNoGoroutinesLocksOrIO(t *testing.T) {
 		}
 	}
 }
+
+// Checking the source takes seconds, and compiling it for each system minutes.
+func TestTheModuleTypeChecksForWindowsAndMacOSWithoutCgo(t *testing.T) {
+	for _, platform := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
+		for p := range packages.Postorder(load(t, packages.LoadAllSyntax, platform, "./...")) {
+			assert.Empty(t, p.Errors, "%s with %s", p.PkgPath, platform)
+		}
+	}
+}

@@ -122,7 +122,7 @@ func TestIdleTicksCostNoBytesAndTheWriterKeepsNoArgument(t *testing.T) {
 	var c Cursor
 	assert.Equal(t, Step{Changed: true}, c.Read(&s, 0, 1))
 	assert.Equal(t, []byte{1}, c.Input)
-	assert.Zero(t, c.Read(&s, 1, 1))
+	assert.Equal(t, Step{Next: 2}, c.Read(&s, 1, 1))
 	assert.Equal(t, Step{Changed: true, Extras: Extras{Note: []byte("hi")}}, c.Read(&s, 2, 1))
 }
 

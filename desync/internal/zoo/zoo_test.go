@@ -23,7 +23,6 @@ type exhibit struct {
 	byLuck  bool     // desync.Test finds it only if the scheduler obliges
 	vet     []string // categories
 	refused string   // the path that package state names
-	golden  string   // the field that differs on another CPU
 	live    string   // a field that a live session names; not tried if empty
 }
 
@@ -89,10 +88,10 @@ func zoo() []exhibit {
 			test: finding{twoRuns, "Wall[", "every world has the same memory in Wall", 1},
 		}, {
 			bug: of(games.NewBank), twin: of(func() *games.BankFixed { return (*games.BankFixed)(games.NewBank()) }),
-			golden: "Gold[",
+			// Only another CPU shows this one and the next: see package cpus.
 		}, {
 			bug: of(zero[games.Spring]), twin: of(zero[games.SpringFixed]),
-			vet: []string{"float"}, golden: "Stretch[",
+			vet: []string{"float"},
 		}, {
 			bug: of(zero[games.Harvest]), twin: of(zero[games.HarvestFixed]),
 			byLuck: true, vet: []string{"goroutine"},
@@ -129,17 +128,16 @@ func zoo() []exhibit {
 
 // game hides a game's types.
 type game struct {
-	name         string
-	world        func() any
-	test, golden func(testing.TB)
+	name  string
+	world func() any
+	test  func(testing.TB)
 }
 
 func of[W, I any, G desync.Game[W, I]](newWorld func() G) game {
 	return game{
-		name:   reflect.TypeFor[W]().Name(),
-		world:  func() any { return newWorld() },
-		test:   func(tb testing.TB) { desync.Test(tb, newWorld) },
-		golden: func(tb testing.TB) { desync.Golden(tb, newWorld, desync.Config[W, I]{Runs: 1, Ticks: 120}) },
+		name:  reflect.TypeFor[W]().Name(),
+		world: func() any { return newWorld() },
+		test:  func(tb testing.TB) { desync.Test(tb, newWorld) },
 	}
 }
 
