@@ -140,16 +140,18 @@ func TestFullLargeLaneLeavesRoomForSmallPackets(t *testing.T) {
 func TestOversizedAndTextMessagesAreDropped(t *testing.T) {
 	room := newServer(t).room()
 	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	exchange(t, a, b) // pion loses what is sent on a channel that closes before the other end has opened it
 	channel := b.mesh.view.Load().pipes[0].channels[largeLane]
 	require.NoError(t, channel.Send(make([]byte, transport.MaxPacket+1)))
 	require.NoError(t, channel.SendText("text"))
 	require.NoError(t, channel.Send([]byte("fine")))
 	require.NoError(t, b.Close())
-	var packet transport.Packet
-	until(t, "a packet arrives", func() (ok bool) { packet, ok = a.Receive(); return ok })
-	assert.Equal(t, "fine", string(packet.Data))
-	_, more := a.Receive()
-	assert.False(t, more)
+	until(t, "the last packet arrives", func() bool {
+		packet, ok := a.Receive()
+		assert.LessOrEqual(t, len(packet.Data), transport.MaxPacket)
+		assert.NotEqual(t, "text", string(packet.Data))
+		return ok && string(packet.Data) == "fine"
+	})
 }
 
 func TestWebAssemblyLinksNeitherPionNorHTTP(t *testing.T) {
