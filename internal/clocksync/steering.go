@@ -13,6 +13,9 @@ const (
 	maxDrift = 0.49
 	// steady is the lead, in ticks, above which it is a jolt and not a drift.
 	steady = 0.75
+	// A lead of less than noisy times the jitter may be chance, and to chase it would
+	// show as judder. It counts for less, down to the share gentlest.
+	noisy, gentlest = 1.5, 0.4
 )
 
 // Steering evens out the depths between this peer and the others.
@@ -21,14 +24,15 @@ const (
 // one only for a lasting lead, which would leave that peer with more than its
 // share of rollbacks. So the drift is learnt, and added to what the controller sees.
 type Steering struct {
-	drift                float64
-	links, leads, drifts float64 // sums over the links added
+	drift                       float64
+	links, leads, drifts, noise float64 // sums over the links added
 	// Slow averages, of the drift and of how far the phase is from mid-tick.
 	lasting, offCentre float64
 }
 
 // Add counts a link towards the next Factor.
-func (s *Steering) Add(l *Link) {
+func (s *Steering) Add(l *Link, p *Pulse) {
+	s.noise += l.spread(p)
 	s.links++
 	s.leads += (l.Remote - l.Local) / 2
 	s.drifts += float64(l.theirs.Drift) / 256
@@ -38,13 +42,16 @@ func (s *Steering) Add(l *Link) {
 // last call ask for. ticks is how many have passed in play since then.
 func (s *Steering) Factor(d pace.Dilation, ticks float64) float64 {
 	lead := s.leads / max(s.links, 1)
+	if noise := noisy * s.noise / max(s.links, 1); math.Abs(lead) < noise {
+		lead *= max(math.Abs(lead)/noise, gentlest)
+	}
 	if -steady < lead && lead < steady {
 		// Drift that all peers share evens out nothing, and only changes the match's speed.
 		shared := (s.drift + s.drifts) / (s.links + 1)
 		s.drift += (lead*learn - shared*unshare) * ticks
 		s.drift = min(max(s.drift, -maxDrift), maxDrift)
 	}
-	s.links, s.leads, s.drifts = 0, 0, 0
+	s.links, s.leads, s.drifts, s.noise = 0, 0, 0, 0
 	return d.Factor(d.Target + lead + s.drift)
 }
 

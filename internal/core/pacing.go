@@ -48,7 +48,7 @@ func (s *Session) steer(position, ticks float64) {
 	for _, l := range m.links {
 		if s.Pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
 			l.timing.Observe(float64(l.track.Stream.Horizon()+1)-position, ticks) // with the one about to be used
-			m.steering.Add(&l.timing)
+			m.steering.Add(&l.timing, &s.Pulse)
 		}
 	}
 	if s.stall.on {

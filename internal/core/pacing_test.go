@@ -138,7 +138,7 @@ func TestDilationStaysWithinItsSetLimit(t *testing.T) {
 
 func TestEqualRatesRunOneTickPerRefreshDespiteNoise(t *testing.T) {
 	noisy := virtual.Display{Noise: time.Millisecond}
-	for _, link := range []string{"lan", "good", "wifi"} {
+	for _, link := range linkNames {
 		t.Run(link, func(t *testing.T) {
 			inBothModes(t, func(t *testing.T, mode string, seed uint64) {
 				w := newWorkload(t, seed, mode, linkNamed(link), []virtual.Display{noisy, noisy})
