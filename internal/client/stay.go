@@ -63,7 +63,7 @@ func (c *Client) handle(packet transport.Packet) bool {
 		return false
 	case kind == wire.KindNews:
 		segment := r.Segment()
-		s.news.Receive(segment, s.cursor.Offset)
+		s.news.Receive(&segment, s.cursor.Offset)
 		return r.OK()
 	case kind == wire.KindPart:
 		return c.takePart(&r)
@@ -86,7 +86,7 @@ func (c *Client) takeUpdate(r *wire.Reader) bool {
 		return false
 	}
 	u.Take(&s.link, &c.Pulse)
-	s.news.Receive(u.News, s.cursor.Offset)
+	s.news.Receive(&u.News, s.cursor.Offset)
 	if u.Serial > s.latest.Serial {
 		c.heard, s.owes = c.Pulse.Now, true
 		s.sender.Ack(u.Inputs)
@@ -131,7 +131,8 @@ func (c *Client) sendCommand() {
 	s.owes, s.sent = false, c.Pulse.Now
 	*m = hosted.Command{Off: c.Off, Echo: s.latest.Serial, News: s.news.Len(), Snapshot: s.snapshots.Latest()}
 	for range s.sender.Burst(&s.inputs) {
-		m.HasReport, m.Inputs = s.link.Send(&m.Report, &c.Pulse), s.sender.Next(&s.inputs)
+		m.HasReport = s.link.Send(&m.Report, &c.Pulse)
+		s.sender.Next(&m.Inputs, &s.inputs)
 		c.Post(&c.host, m.Append(c.Buf))
 	}
 }

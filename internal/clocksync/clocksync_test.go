@@ -89,7 +89,7 @@ func TestAnyReportsLeaveTheFiguresInRange(t *testing.T) {
 		l.Receive(&wire.Report{
 			Number: b(), Packets: b(), Echo: b(), Hold: b(), Loss: b(), Refresh: b(), Drift: int8(b()), Depth: int64(rng.Uint64()) >> (b() % 64),
 		}, &p)
-		s.Add(&l, &Pulse{Tick: time.Second / 60})
+		s.Add(&l)
 		require.InDelta(t, 1, s.Factor(d, 1), d.Max+1e-9)
 		require.InDelta(t, 0.5, l.Loss(), 0.5)
 		want := l.Latency(&p) + l.SafeDepth(&p)
@@ -105,7 +105,7 @@ func TestSteeringEvensOutClocksThatDifferAndKeepsTheirSpeed(t *testing.T) {
 	for lead := 30.0; len(leads) < cap(leads); leads = append(leads, lead) {
 		seen := leads[len(leads)-lag]
 		for i, sign := range []float64{1, -1} {
-			steering[i].Add(&Link{Remote: 2 + sign*seen, Local: 2 - sign*seen, theirs: wire.Report{Drift: steering[1-i].Drift()}}, &Pulse{Tick: time.Second / 60})
+			steering[i].Add(&Link{Remote: 2 + sign*seen, Local: 2 - sign*seen, theirs: wire.Report{Drift: steering[1-i].Drift()}})
 			speeds[i] = (1 + sign*0.005) / steering[i].Factor(d, 1)
 		}
 		lead += speeds[0] - speeds[1]

@@ -33,7 +33,7 @@ func (l *Link) refreshes(p *Pulse) (ours, theirs float64) {
 func (l *Link) SafeDepth(p *Pulse) float64 {
 	const phase = 0.9 // the two peers' ticks do not coincide, and the delay is rounded
 	refresh := max(l.refreshes(p))
-	depth := phase + 1.5*l.spread(p) + max(refresh-1, 0)
+	depth := phase + 1.5*l.spread + max(refresh-1, 0)
 	if loss := min(float64(l.theirs.Loss)/512, 0.4); loss > lateShare {
 		resend := max(refresh, min(1, float64(ResendAfter)/float64(p.Tick)))
 		depth += (math.Log(lateShare)/math.Log(loss) - 1) * resend
@@ -42,9 +42,7 @@ func (l *Link) SafeDepth(p *Pulse) float64 {
 }
 
 // UsualDepth returns the depth at which most of this peer's inputs are in time.
-func (l *Link) UsualDepth(p *Pulse) float64 { return 0.5 + l.spread(p) }
-
-func (l *Link) spread(p *Pulse) float64 { return float64(l.Jitter()) / float64(p.Tick) }
+func (l *Link) UsualDepth() float64 { return 0.5 + l.spread }
 
 // ResendAfter is the longest that a member stays silent, however slow its ticks.
 const ResendAfter = 40 * time.Millisecond

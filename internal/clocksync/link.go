@@ -52,6 +52,7 @@ type Link struct {
 	weight, strays int     // samples in the average, and in a row far from it
 	lastTrip, trip float64 // seconds
 	variance       float64 // of the round trip
+	spread         float64 // Jitter in ticks
 	observed       bool
 }
 
@@ -99,6 +100,7 @@ func (l *Link) Receive(r *wire.Report, p *Pulse) {
 	if r.Hold != wire.NoEcho && (r.Echo != l.theirs.Echo || l.samples == 0) {
 		l.Answered = p.Now
 		l.time((p.Now - l.sentAt[r.Echo] - time.Duration(r.Hold)*time.Millisecond - p.Refresh/2).Seconds())
+		l.spread = float64(l.Jitter()) / float64(p.Tick)
 	}
 	l.theirs, l.theirsAt, l.hasTheirs, l.arrived = *r, p.Now, true, 0
 	l.Remote = clampDepth(float64(r.Depth) / 16)
@@ -125,14 +127,25 @@ func (l *Link) time(trip float64) {
 
 // Observe takes the depth of the peer's inputs here, after some ticks of time.
 func (l *Link) Observe(depth, ticks float64) {
-	weight := min(ticks/depthMemory, 1)
+	weight := clamp(ticks/depthMemory, 0, 1)
 	if !l.observed {
 		weight, l.observed = 1, true
 	}
 	l.Local += (clampDepth(depth) - l.Local) * weight
 }
 
-func clampDepth(depth float64) float64 { return min(max(depth, -256), 256) }
+func clampDepth(depth float64) float64 { return clamp(depth, -256, 256) }
+
+// clamp is several times as fast as min and max, which look for NaN and the sign of 0.
+func clamp(x, low, high float64) float64 {
+	switch {
+	case x < low:
+		return low
+	case x > high:
+		return high
+	}
+	return x
+}
 
 // Measured reports whether the round trip is known.
 func (l *Link) Measured() bool { return l.samples >= enoughSamples }

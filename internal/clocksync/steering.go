@@ -24,16 +24,17 @@ const (
 // one only for a lasting lead, which would leave that peer with more than its
 // share of rollbacks. So the drift is learnt, and added to what the controller sees.
 type Steering struct {
-	drift                       float64
-	links, leads, drifts, noise float64 // sums over the links added
+	drift                float64
+	links                int
+	leads, drifts, noise float64 // sums over the links added
 	// Slow averages, of the drift and of how far the phase is from mid-tick.
 	lasting, offCentre float64
 }
 
 // Add counts a link towards the next Factor.
-func (s *Steering) Add(l *Link, p *Pulse) {
-	s.noise += l.spread(p)
+func (s *Steering) Add(l *Link) {
 	s.links++
+	s.noise += l.spread
 	s.leads += (l.Remote - l.Local) / 2
 	s.drifts += float64(l.theirs.Drift) / 256
 }
@@ -41,15 +42,15 @@ func (s *Steering) Add(l *Link, p *Pulse) {
 // Factor returns the factor on a tick's duration that the links added since the
 // last call ask for. ticks is how many have passed in play since then.
 func (s *Steering) Factor(d pace.Dilation, ticks float64) float64 {
-	lead := s.leads / max(s.links, 1)
-	if noise := noisy * s.noise / max(s.links, 1); math.Abs(lead) < noise {
-		lead *= max(math.Abs(lead)/noise, gentlest)
+	each := 1 / float64(max(s.links, 1))
+	lead := s.leads * each
+	if noise := noisy * s.noise * each; math.Abs(lead) < noise {
+		lead *= clamp(math.Abs(lead)/noise, gentlest, 1)
 	}
 	if -steady < lead && lead < steady {
 		// Drift that all peers share evens out nothing, and only changes the match's speed.
-		shared := (s.drift + s.drifts) / (s.links + 1)
-		s.drift += (lead*learn - shared*unshare) * ticks
-		s.drift = min(max(s.drift, -maxDrift), maxDrift)
+		shared := (s.drift + s.drifts) / float64(s.links+1)
+		s.drift = clamp(s.drift+(lead*learn-shared*unshare)*ticks, -maxDrift, maxDrift)
 	}
 	s.links, s.leads, s.drifts, s.noise = 0, 0, 0, 0
 	return d.Factor(d.Target + lead + s.drift)
@@ -66,7 +67,8 @@ func (s *Steering) Drift() int8 { return int8(math.Round(s.drift * 256)) }
 // would pass for a lead of its own.
 func (s *Steering) Phase(phase, ticks float64) float64 {
 	const memory, noise = 400, 0.02 // ticks; a drift that is no more than jitter
-	s.lasting += (s.drift - s.lasting) * ticks / memory
-	s.offCentre += (phase - 0.5 - s.offCentre) * ticks / memory
-	return phase - s.offCentre*min(max(math.Abs(s.lasting)/noise-1, 0), 1)
+	weight := ticks * (1.0 / memory)
+	s.lasting += (s.drift - s.lasting) * weight
+	s.offCentre += (phase - 0.5 - s.offCentre) * weight
+	return phase - s.offCentre*clamp(math.Abs(s.lasting)*(1/noise)-1, 0, 1)
 }

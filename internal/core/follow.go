@@ -233,7 +233,7 @@ func (s *Session) takeFeed(from *address, body []byte) bool {
 	s.pass = cmp.Or(h.pass, s.pass)
 	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
 		if t := s.ledger.Track(id); t != nil {
-			t.Receive(seg)
+			t.Receive(&seg)
 		}
 	})
 }

@@ -205,7 +205,7 @@ func (s *Session) sendStream(l *link) {
 	}
 	near := own.Len()-l.sender.Acked < 256
 	for range l.sender.Burst(own) {
-		p.Segment = l.sender.Next(own)
+		l.sender.Next(&p.Segment, own)
 		p.HasReport = l.timing.Send(&p.Report, &s.Pulse)
 		if p.HasReport {
 			p.Report.Confirmed, p.Report.Drift = s.ledger.Confirmed(), s.member.steering.Drift()
@@ -226,7 +226,7 @@ func (s *Session) takeInputs(l *link, packet []byte, direct bool) bool {
 		l.direct = s.Pulse.Now
 	}
 	l.sender.Ack(p.Ack)
-	l.track.Receive(p.Segment)
+	l.track.Receive(&p.Segment)
 	s.ledger.Pause.Lift(p.Unpaused)
 	if l.timing.Arrive(); p.HasReport {
 		l.confirmed = max(l.confirmed, p.Report.Confirmed)
@@ -264,7 +264,9 @@ func (s *Session) write(fresh bool) {
 		extras.Note, m.notes = m.notes[0].Append(nil), m.notes[1:]
 	}
 	m.changed = m.writer.Append(m.input, extras) || m.changed
-	m.twins = min(m.twins+twinShare, maxTwins)
+	if m.twins < maxTwins {
+		m.twins += twinShare
+	}
 }
 
 // stable returns the tick below which every member that counts has confirmed

@@ -48,7 +48,7 @@ func (s *Session) steer(position, ticks float64) {
 	for _, l := range m.links {
 		if s.Pulse.Now-l.heard < currentFor && l.met && l.counted() && s.ledger.Confirmed() > l.track.From {
 			l.timing.Observe(float64(l.track.Stream.Horizon()+1)-position, ticks) // with the one about to be used
-			m.steering.Add(&l.timing, &s.Pulse)
+			m.steering.Add(&l.timing)
 		}
 	}
 	if s.stall.on {
@@ -76,7 +76,7 @@ func (s *Session) wantedDelay() float64 {
 		if !l.counted() || !l.timing.Measured() {
 			continue
 		}
-		depth := l.timing.UsualDepth(&s.Pulse)
+		depth := l.timing.UsualDepth()
 		if s.policy.Mode == terms.Lockstep {
 			depth = max(s.match.Dilation.Target, l.timing.SafeDepth(&s.Pulse))
 		}

@@ -68,10 +68,15 @@ func (s *Session) runTo(goal instep.Tick) (stalled bool) {
 		if s.err != nil {
 			break
 		}
-		if guessing = guessing || !s.ledger.Ready(); !guessing {
+		if !guessing && s.ledger.Ready() {
 			s.confirm()
 			continue
 		}
+		if !guessing && s.ledger.Stands(s.timeline.Tick()) {
+			tick, guessing = s.timeline.Tick()-1, true
+			continue
+		}
+		guessing = true
 		if stalled = s.member == nil || tick-s.ledger.Confirmed() >= instep.Tick(s.policy.Window); stalled {
 			break
 		}

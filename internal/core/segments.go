@@ -28,7 +28,8 @@ func (s *Session) segments(to *address, header []byte) segmentPacker {
 // no tick from limit on.
 func (p *segmentPacker) add(t *ledger.Track, sender *stream.Sender, limit instep.Tick) {
 	for range sender.Burst(&t.Stream) {
-		seg := sender.Next(&t.Stream)
+		var seg wire.Segment
+		sender.Next(&seg, &t.Stream)
 		if seg.Ending == wire.Ongoing {
 			seg.Horizon = min(seg.Horizon, limit)
 		}

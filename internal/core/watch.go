@@ -142,7 +142,7 @@ func (s *Session) takeForward(from *link, body []byte) bool {
 		for _, l := range s.member.links {
 			// A frozen stream grows only by what voters hold. See package vote.
 			if l.ID == id && (!l.frozen() || from.counted() || seg.Ending != wire.Ongoing) {
-				l.track.Receive(seg)
+				l.track.Receive(&seg)
 			}
 		}
 	})

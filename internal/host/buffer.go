@@ -45,7 +45,7 @@ func (b *buffer) limit() int { return len(b.inputs) * (instep.MaxInput + 8) }
 // receive keeps a segment, unless the client is too far ahead.
 func (b *buffer) receive(seg wire.Segment) {
 	if seg.Start <= b.cursor.Offset+2*int64(b.limit()) {
-		b.stream.Receive(seg, b.cursor.Offset)
+		b.stream.Receive(&seg, b.cursor.Offset)
 	}
 }
 

@@ -94,7 +94,8 @@ func (h *Host) tell(g *guest) {
 	}
 	u.HasReport = g.link.Send(&u.Report, &h.Pulse)
 	for range g.sender.Burst(&g.news) {
-		if segment := g.sender.Next(&g.news); len(segment.Data) <= smallPacket/2 && u.News.Horizon == 0 {
+		var segment wire.Segment
+		if g.sender.Next(&segment, &g.news); len(segment.Data) <= smallPacket/2 && u.News.Horizon == 0 {
 			u.News = segment
 		} else {
 			h.Post(&g.Address, segment.Append(append(h.Buf[:0], byte(wire.KindNews))))

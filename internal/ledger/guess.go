@@ -6,14 +6,15 @@ import (
 )
 
 // Guess returns, built in buf, the likeliest row of a tick that is not
-// confirmed. Guessing starts at the confirmed tick and skips none. pauses says
-// that a member has asked to pause after this tick.
+// confirmed. Guessing starts at the confirmed tick, or carries on where it Stands,
+// and skips none. pauses says that a member has asked to pause after this tick.
 func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses bool) {
 	inputs := l.rules.Inputs
 	predicts := inputs.Predicts()
 	if tick == l.confirmed {
 		l.guess = l.guess[:0]
 	}
+	l.guessed = tick + 1
 	changed := len(l.guess) == 0
 	if changed && !predicts && l.resting(tick) {
 		return append(buf[:0], l.last...), false
@@ -29,7 +30,7 @@ func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses boo
 				pauses = pauses || l.note.Kind == NotePause
 			}
 		}
-		if predicts && tick >= t.Stream.Horizon() && r.seat == instep.Playing {
+		if r.blind = r.blind || tick >= t.Stream.Horizon(); predicts && r.blind && r.seat == instep.Playing {
 			r.predict(inputs)
 			changed = true
 		}
@@ -37,7 +38,27 @@ func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses boo
 	if changed {
 		l.guess = l.row(l.guess, true)
 	}
+	if pauses || predicts {
+		l.guessed = 0
+	}
 	return append(buf[:0], l.guess...), pauses
+}
+
+// Stands reports whether the last guesses reached up to a tick, and would all be
+// made again, given that those of ticks confirmed since were right.
+func (l *Ledger) Stands(tick instep.Tick) bool {
+	if tick != l.guessed || tick <= l.confirmed {
+		return false
+	}
+	if len(l.guess) == 0 {
+		return l.resting(tick - 1)
+	}
+	for i, t := range l.Tracks {
+		if l.Roster.Members[i].Ousted || t.Stream.Closed() || t.ahead.blind && !t.ahead.Idle(&t.Stream) {
+			return false
+		}
+	}
+	return true
 }
 
 // resting reports whether nothing is known to change from the last confirmed tick up to a later one.
@@ -53,7 +74,7 @@ func (l *Ledger) resting(tick instep.Tick) bool {
 // fork makes r carry on from where another reader is. Its inputs stay views of
 // the other's memory until an entry or a prediction replaces them.
 func (r *reader) fork(from *reader) {
-	r.Position, r.next, r.seat, r.over = from.Position, from.next, from.seat, from.over
+	r.Position, r.next, r.seat, r.over, r.blind = from.Position, from.next, from.seat, from.over, false
 	r.Input = append(r.Input[:0], from.Input...)
 	r.inputs = append(r.inputs[:0], from.inputs...)
 }

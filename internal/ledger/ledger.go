@@ -37,8 +37,9 @@ type Ledger struct {
 	rules     Rules
 	confirmed instep.Tick
 	seats     [instep.MaxSeats]seat
-	last      game.Row // of the last confirmed tick; empty if the seats have changed since
-	guess     game.Row // of the last guessed tick, once guesses have parted from it
+	last      game.Row    // of the last confirmed tick; empty if the seats have changed since
+	guess     game.Row    // of the last guessed tick, once guesses have parted from it
+	guessed   instep.Tick // the tick after it, or 0 if guessing must start over
 	notes     []authored
 	note      Note
 	heir      *Applicant // see Secede
@@ -231,7 +232,7 @@ func (l *Ledger) admit(a Applicant, claimsAt, from instep.Tick) bool {
 
 func (l *Ledger) index() {
 	clear(l.seats[:])
-	l.last = l.last[:0]
+	l.last, l.guessed = l.last[:0], 0
 	for _, t := range l.Tracks {
 		for i, p := range t.Players {
 			l.seats[p] = seat{track: t, index: i}

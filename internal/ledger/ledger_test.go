@@ -212,7 +212,9 @@ func TestARestoredLedgerGoesOnAsTheOriginal(t *testing.T) {
 	restored := Restore(rules, travel(t, l))
 	require.NotNil(t, restored)
 	for i, track := range restored.Tracks {
-		track.Receive((&stream.Sender{Acked: track.Read()}).Next(&l.Tracks[i].Stream))
+		var seg wire.Segment
+		(&stream.Sender{Acked: track.Read()}).Next(&seg, &l.Tracks[i].Stream)
+		track.Receive(&seg)
 	}
 	expect(t, l, "bx. c-. d.. d..", instep.Kicked)
 	expect(t, restored, "bx. c-. d.. d..", instep.Kicked)
@@ -251,7 +253,7 @@ func TestAnyBytesInAStreamGiveRowsOfValidInputs(t *testing.T) {
 		for range 30 {
 			noise = append(noise, byte(rng.IntN(1+rng.IntN(40))))
 		}
-		l.Tracks[1].Receive(wire.Segment{Data: noise, Horizon: 20})
+		l.Tracks[1].Receive(&wire.Segment{Data: noise, Horizon: 20})
 		var guesses []game.Row
 		for tick := range instep.Tick(20) {
 			row, _ := l.Guess(nil, tick)
@@ -264,4 +266,43 @@ func TestAnyBytesInAStreamGiveRowsOfValidInputs(t *testing.T) {
 			require.True(t, string(row) == string(guess) && turn.Seats[1].Held() == (len(turn.Inputs[1]) == 1), "seed %d", seed)
 		}
 	}
+}
+
+// One ledger guesses on from where it stands, and its twin starts over each time.
+func TestGuessesThatStandAreThoseThatWouldBeMadeAgain(t *testing.T) {
+	stood := 0
+	for seed := range uint64(300) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		l, a, b := pair(rules)
+		twin, twinA, twinB := pair(rules)
+		guessed, head := map[instep.Tick]string{}, instep.Tick(0)
+		for range 25 {
+			for _, w := range [][2]*stream.Writer{{a, twinA}, {b, twinB}} {
+				inputs := []string{"", "", "a", "a", "aa", "b"}[rng.IntN(6)]
+				write(w[0], inputs)
+				write(w[1], inputs)
+			}
+			for l.Ready() && l.Confirmed() < head {
+				tick := l.Confirmed()
+				if twin.Confirm(nil); show(l.Confirm(nil)) != guessed[tick] {
+					head = tick + 1
+				}
+			}
+			from := l.Confirmed()
+			if l.Stands(head) {
+				from = head
+				stood++
+			}
+			head++
+			for tick := from; tick < head; tick++ {
+				row, _ := l.Guess(nil, tick)
+				guessed[tick] = show(row)
+			}
+			for tick := twin.Confirmed(); tick < head; tick++ {
+				row, _ := twin.Guess(nil, tick)
+				require.Equal(t, show(row), guessed[tick], "seed %d, tick %d", seed, tick)
+			}
+		}
+	}
+	assert.Greater(t, stood, 1000)
 }

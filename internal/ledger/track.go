@@ -37,7 +37,7 @@ func newTrack(m roster.Member, inputs game.Inputs) *Track {
 }
 
 // Receive adds a segment to the stream.
-func (t *Track) Receive(seg wire.Segment) { t.Stream.Receive(seg, t.final.Offset) }
+func (t *Track) Receive(seg *wire.Segment) { t.Stream.Receive(seg, t.final.Offset) }
 
 // Read returns how many bytes of the stream the confirmed ticks took.
 func (t *Track) Read() int64 { return t.final.Offset }
@@ -59,6 +59,7 @@ type reader struct {
 	seat    instep.Seat
 	next    instep.Tick // no entry comes before it
 	over    bool        // the member is gone
+	blind   bool        // it has guessed beyond the stream's horizon
 }
 
 // rests reports whether a tick is, for this member, just like the last. Most are.

@@ -31,22 +31,25 @@ type Extras struct {
 	Note      []byte // a change to the match
 }
 
-// frame is an entry whose body has not been looked into.
+// frame is an entry whose body has not been looked into. It fits in registers.
 type frame struct {
 	tick  instep.Tick // a lower bound, if not even that has arrived
-	whole bool
-	flags int64
-	body  []byte
+	flags int64       // and the size of the body, which ends the entry
 	end   int64
+	whole bool
 }
 
 func (s *Stream) frameAt(at Position) frame {
 	r := wire.NewReader(s.log[at.Offset-s.base.Offset:])
-	f := frame{tick: at.Tick + instep.Tick(r.Count())}
-	f.flags = r.Count()
-	f.body = r.Bytes(f.flags >> flagBits)
-	f.whole, f.end = r.OK(), s.Len()-int64(r.Len())
-	return f
+	tick, flags := at.Tick+instep.Tick(r.Count()), r.Count()
+	r.Bytes(flags >> flagBits)
+	return frame{tick: tick, flags: flags, end: s.Len() - int64(r.Len()), whole: r.OK()}
+}
+
+// body returns that of a whole frame.
+func (s *Stream) body(f frame) []byte {
+	end := f.end - s.base.Offset
+	return s.log[end-f.flags>>flagBits : end]
 }
 
 // Writer appends to the stream that this peer owns.
@@ -132,7 +135,7 @@ func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
 	c.Position = Position{Offset: f.end, Tick: f.tick}
 
 	var step Step
-	r := wire.NewReader(f.body)
+	r := wire.NewReader(s.body(f))
 	if step.HasDigest = f.flags&flagDigest != 0; step.HasDigest {
 		step.Digest = Digest{States: r.Uint32(), Stamp: r.Byte()}
 	}

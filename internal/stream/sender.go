@@ -28,10 +28,11 @@ func (d *Sender) Burst(s *Stream) int {
 	return int(min(maxBurst, (s.Len()-1)/wire.MaxSegment-d.Acked/wire.MaxSegment+1))
 }
 
-// Next returns a segment to send. Its Data is valid until the stream changes.
-func (d *Sender) Next(s *Stream) wire.Segment {
+// Next sets seg to a segment to send. Its Data is valid until the stream changes.
+func (d *Sender) Next(seg *wire.Segment, s *Stream) {
 	if s.Len()-d.Acked <= wire.MaxSegment {
-		return s.segment(min(d.Acked, s.Len()), s.Len())
+		s.cut(seg, min(d.Acked, s.Len()), s.Len())
+		return
 	}
 	if d.next < d.Acked || d.next >= min(s.Len(), d.Acked+window) {
 		d.next = d.Acked
@@ -39,5 +40,5 @@ func (d *Sender) Next(s *Stream) wire.Segment {
 	// Cuts fall on fixed offsets, so that a repeat fills exactly the gap that a loss left.
 	from := d.next
 	d.next = min(s.Len(), (from/wire.MaxSegment+1)*wire.MaxSegment)
-	return s.segment(from, d.next)
+	s.cut(seg, from, d.next)
 }

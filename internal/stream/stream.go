@@ -75,21 +75,21 @@ func (s *Stream) Trim(to Position) {
 
 // Receive adds a segment, which may be a repeat or out of order. read is the
 // offset of the slowest Cursor; bytes too far ahead of it are left for later.
-func (s *Stream) Receive(seg wire.Segment, read int64) {
+func (s *Stream) Receive(seg *wire.Segment, read int64) {
 	switch {
 	case s.Closed() || seg.Start+int64(len(seg.Data)) > read+maxUnread:
 	case seg.Start > s.Len():
-		s.park(seg)
+		s.park(*seg)
 	default:
 		s.extend(seg)
 		for len(s.parked) > 0 && s.parked[0].Start <= s.Len() && !s.Closed() {
-			s.extend(s.parked[0])
+			s.extend(&s.parked[0])
 			s.parked = slices.Delete(s.parked, 0, 1)
 		}
 	}
 }
 
-func (s *Stream) extend(seg wire.Segment) {
+func (s *Stream) extend(seg *wire.Segment) {
 	if known := s.Len() - seg.Start; known < int64(len(seg.Data)) {
 		s.log = append(s.log, seg.Data[known:]...)
 	}
@@ -115,14 +115,11 @@ func (s *Stream) park(seg wire.Segment) {
 }
 
 // segment returns the bytes between two offsets that the stream holds.
-func (s *Stream) segment(from, to int64) wire.Segment {
-	seg := wire.Segment{Start: from, Data: s.log[from-s.base.Offset : to-s.base.Offset], Horizon: s.horizon}
-	if to == s.Len() {
-		seg.Ending = s.ending
-		return seg
+func (s *Stream) cut(seg *wire.Segment, from, to int64) {
+	seg.Start, seg.Data, seg.Horizon, seg.Ending = from, s.log[from-s.base.Offset:to-s.base.Offset], s.horizon, s.ending
+	if to != s.Len() {
+		seg.Horizon, seg.Ending = s.horizonAt(to), wire.Ongoing
 	}
-	seg.Horizon = s.horizonAt(to)
-	return seg
 }
 
 // horizonAt returns the horizon that the bytes before an offset vouch for. It

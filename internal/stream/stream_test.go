@@ -55,7 +55,8 @@ type hop struct {
 
 func (h *hop) carry(rng *rand.Rand, from, to *Stream, read int64) {
 	for range h.Burst(from) {
-		seg := h.Next(from)
+		var seg wire.Segment
+		h.Next(&seg, from)
 		seg.Data = bytes.Clone(seg.Data)
 		for range rng.IntN(3) {
 			h.flying = append(h.flying, seg)
@@ -64,7 +65,7 @@ func (h *hop) carry(rng *rand.Rand, from, to *Stream, read int64) {
 	h.flying = slices.DeleteFunc(h.flying, func(seg wire.Segment) bool {
 		arrives := rng.IntN(3) == 0
 		if arrives {
-			to.Receive(seg, read)
+			to.Receive(&seg, read)
 		}
 		return arrives
 	})
@@ -135,7 +136,7 @@ func TestSenselessEntriesAreFaulty(t *testing.T) {
 		"patch too large": {1, 1<<flagBits | flagPatch, 9},
 	} {
 		var s Stream
-		s.Receive(wire.Segment{Data: log, Horizon: 2}, 0)
+		s.Receive(&wire.Segment{Data: log, Horizon: 2}, 0)
 		assert.True(t, new(Cursor).Read(&s, 1, 2).Faulty, name)
 	}
 }
@@ -144,31 +145,31 @@ func TestAPeerCannotMakeAStreamHoldMoreThanItsBounds(t *testing.T) {
 	var s Stream
 	data := make([]byte, wire.MaxSegment)
 	for i := range int64(3000) {
-		s.Receive(wire.Segment{Start: 1 + i, Data: data}, 0)
+		s.Receive(&wire.Segment{Start: 1 + i, Data: data}, 0)
 	}
 	assert.Len(t, s.parked, maxParked)
 	for range 3000 {
-		s.Receive(wire.Segment{Start: s.Len(), Data: data}, 0)
+		s.Receive(&wire.Segment{Start: s.Len(), Data: data}, 0)
 	}
 	assert.InDelta(t, maxUnread-wire.MaxSegment/2, s.Len(), wire.MaxSegment/2)
 }
 
 func TestALongLogIsWalkedOnlyOnce(t *testing.T) {
 	s := Stream{log: bytes.Repeat([]byte{1, 0}, 50_000), horizon: 1 << 40}
-	assert.EqualValues(t, 45_001, s.segment(89_000, 90_000).Horizon)
+	assert.EqualValues(t, 45_001, s.horizonAt(90_000))
 	clear(s.log[:80_000]) // a second walk from the start would now lose count
-	assert.EqualValues(t, 42_501, s.segment(84_000, 85_000).Horizon)
+	assert.EqualValues(t, 42_501, s.horizonAt(85_000))
 }
 
 func TestHugeGapsDoNotWrapTheHorizon(t *testing.T) {
 	s := Stream{log: bytes.Repeat(append(wire.AppendCount(nil, int64(1<<54)), 0), 1000), horizon: 7}
-	assert.EqualValues(t, 7, s.segment(5000, 6000).Horizon)
+	assert.EqualValues(t, 7, s.horizonAt(6000))
 }
 
 func TestAClosedStreamStaysAsItIsUntilRewound(t *testing.T) {
 	s := New(Position{}, 9)
-	s.Receive(wire.Segment{Horizon: 6, Ending: wire.Lost}, 0)
-	s.Receive(wire.Segment{Horizon: 20, Data: []byte{1}}, 0)
+	s.Receive(&wire.Segment{Horizon: 6, Ending: wire.Lost}, 0)
+	s.Receive(&wire.Segment{Horizon: 20, Data: []byte{1}}, 0)
 	s.Close(wire.Quit)
 	assert.Equal(t, Stream{horizon: 6, ending: wire.Lost}, s)
 	s.Rewind(4)
@@ -179,5 +180,7 @@ func TestASenderCopesWithAnyAcknowledgement(t *testing.T) {
 	s := New(Position{Offset: 100}, 0)
 	assert.Zero(t, (&Sender{Acked: -1 << 63}).Burst(&s))
 	assert.Zero(t, (&Sender{Acked: 99}).Burst(&s))
-	assert.EqualValues(t, 100, (&Sender{Acked: 1<<63 - 1}).Next(&s).Start)
+	var seg wire.Segment
+	(&Sender{Acked: 1<<63 - 1}).Next(&seg, &s)
+	assert.EqualValues(t, 100, seg.Start)
 }
