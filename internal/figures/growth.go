@@ -8,7 +8,7 @@ import (
 var growth = section{"growth",
 	[]run{
 		tickTimes,
-		{"internal/core", "Tick/./^(8|16)$/wifi|StateSize", "-benchtime 100ms -count 3"},
+		{"internal/core", "Tick/./^(8|16)$/wifi|StateSize", "-benchtime 100ms", 6},
 		stateTimes, replayTimes, battleTimes,
 	},
 	[]namedTable{{"peers", growthWithPeers}, {"size", growthWithSize}}}

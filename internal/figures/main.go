@@ -76,15 +76,19 @@ func sectionNames() string {
 // goTest runs benchmarks, and says on standard error how.
 func goTest(root string, b run) (string, error) {
 	fmt.Fprintf(os.Stderr, "go test ./%s -run '^$' -bench '%s' %s", b.dir, b.pattern, b.flags)
-	cmd := exec.Command("go", append([]string{"test", "./" + b.dir, "-run", "^$", "-bench", b.pattern}, strings.Fields(b.flags)...)...)
-	cmd.Dir = root
 	start := time.Now()
-	output, err := cmd.CombinedOutput()
-	fmt.Fprintf(os.Stderr, " # %v\n", time.Since(start).Round(time.Second))
-	if err != nil {
-		return "", fmt.Errorf("benchmarks of %s: %w\n%s", b.dir, err, output)
+	defer func() { fmt.Fprintf(os.Stderr, " # x%d, %v\n", b.rounds, time.Since(start).Round(time.Second)) }()
+	var all strings.Builder
+	for range b.rounds {
+		cmd := exec.Command("go", append([]string{"test", "./" + b.dir, "-run", "^$", "-bench", b.pattern}, strings.Fields(b.flags)...)...)
+		cmd.Dir = root
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			return "", fmt.Errorf("benchmarks of %s: %w\n%s", b.dir, err, output)
+		}
+		all.Write(output)
 	}
-	return string(output), nil
+	return all.String(), nil
 }
 
 // report turns sections into tables.

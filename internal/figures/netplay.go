@@ -6,10 +6,10 @@ import (
 )
 
 var (
-	tickTimes = run{"internal/core", "Yardstick|Tick/./^[24]$", "-benchtime 30ms -count 5"}
+	tickTimes = run{"internal/core", "Yardstick|Tick/./^[24]$", "-benchtime 30ms", 15}
 
 	netplay = section{"netplay",
-		[]run{{"internal/core", "Netplay|Fairness", "-benchtime 1x"}, tickTimes},
+		[]run{{"internal/core", "Netplay|Fairness", "-benchtime 1x", 1}, tickTimes},
 		[]namedTable{{"rollback", rollbackCounts}, {"lockstep", lockstepCounts}, {"time", tickTime}}}
 )
 

@@ -6,8 +6,8 @@ import "fmt"
 
 var webRTC = section{"webrtc",
 	[]run{
-		{"transport/rtc", "Native/^(bad|jitter|outage3s|bulk)$", "-benchtime 1x"},
-		{"transport/netsim", "Packet", "-benchtime 20ms -count 5"},
+		{"transport/rtc", "Native/^(bad|jitter|outage3s|bulk)$", "-benchtime 1x", 1},
+		{"transport/netsim", "Packet", "-benchtime 20ms", 6},
 	},
 	[]namedTable{{"native", nativeLink}, {"netsim", netsimCost}}}
 
@@ -37,7 +37,7 @@ func netsimCost(m *measures) table {
 }
 
 var authority = section{"authority",
-	[]run{{"authority", "Host", "-benchtime 5x -count 3"}},
+	[]run{{"authority", "Host", "-benchtime 5x", 6}},
 	[]namedTable{{"host", hostCost}}}
 
 func hostCost(m *measures) table {
@@ -55,7 +55,7 @@ func hostCost(m *measures) table {
 }
 
 var hitboxes = section{"hitboxes",
-	[]run{{"hitbox", "Cast|Record", "-benchtime 20ms -count 8"}},
+	[]run{{"hitbox", "Cast|Record", "-benchtime 20ms", 8}},
 	[]namedTable{{"time", hitboxTime}}}
 
 func hitboxTime(m *measures) table {
@@ -68,7 +68,7 @@ func hitboxTime(m *measures) table {
 }
 
 var server = section{"server",
-	[]run{{"cmd/instep", "Serve", "-benchtime 1x"}},
+	[]run{{"cmd/instep", "Serve", "-benchtime 1x", 1}},
 	[]namedTable{{"load", serverLoad}}}
 
 func serverLoad(m *measures) table {

@@ -16,8 +16,13 @@ type section struct {
 	tables []namedTable
 }
 
-// run is one call of go test, for the benchmarks of a directory that match a pattern.
-type run struct{ dir, pattern, flags string }
+// run is a call of go test, for the benchmarks of a directory that match a pattern.
+type run struct {
+	dir, pattern, flags string
+	// rounds is how often it is made. With -count instead, all the samples of one
+	// benchmark could fall in the same busy second of a shared machine.
+	rounds int
+}
 
 type namedTable struct {
 	name string

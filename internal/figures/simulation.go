@@ -8,10 +8,10 @@ import (
 // This file has the sections on what runs within one machine.
 
 var (
-	stateTimes = run{"state", "Small|Megabyte|Units", "-benchtime 10ms -count 20"}
+	stateTimes = run{"state", "Small|Megabyte|Units", "-benchtime 10ms", 20}
 
 	state = section{"state",
-		[]run{stateTimes, {"internal/core", "Rollback1MB", "-benchtime 50x -count 5"}},
+		[]run{stateTimes, {"internal/core", "Rollback1MB", "-benchtime 50x", 6}},
 		[]namedTable{{"time", stateTime}}}
 )
 
@@ -42,7 +42,7 @@ func stateTime(m *measures) table {
 }
 
 var fixedPoint = section{"fixed",
-	[]run{{"fixed", ".", "-benchtime 10ms -count 12"}},
+	[]run{{"fixed", ".", "-benchtime 10ms", 12}},
 	[]namedTable{{"functions", functionTime}, {"geometry", geometryTime}}}
 
 func functionTime(m *measures) table {
@@ -94,10 +94,10 @@ func geometryTime(m *measures) table {
 }
 
 var (
-	replayTimes = run{"replay", "Verify|Open|Seek|Keyframe|Stream/hours=1$", "-benchtime 4x -count 3"}
+	replayTimes = run{"replay", "Verify|Open|Seek|Keyframe|Stream/hours=1$", "-benchtime 4x", 6}
 
 	replays = section{"replays",
-		[]run{replayTimes, {"replay", "RecordAnHour", "-benchtime 1x"}, {"replay", "WriterStep", "-benchtime 30ms -count 5"}},
+		[]run{replayTimes, {"replay", "RecordAnHour", "-benchtime 1x", 1}, {"replay", "WriterStep", "-benchtime 30ms", 6}},
 		[]namedTable{{"cost", replayCost}}}
 )
 
@@ -122,7 +122,7 @@ func replayCost(m *measures) table {
 func slowest(m *measures, bench string) float64 { return 1e3 * m.least(bench, "slowest-µs") }
 
 var desyncTesting = section{"desync",
-	[]run{{"desync", "Test", "-benchtime 5x -count 8 -cpu 1"}},
+	[]run{{"desync", "Test", "-benchtime 5x -cpu 1", 8}},
 	[]namedTable{{"rate", desyncRate}}}
 
 func desyncRate(m *measures) table {
@@ -136,10 +136,10 @@ func desyncRate(m *measures) table {
 }
 
 var (
-	battleTimes = run{"examples/skirmish/rules", "Battle", "-benchtime 60x -count 3"}
+	battleTimes = run{"examples/skirmish/rules", "Battle", "-benchtime 60x", 6}
 
 	games = section{"games",
-		[]run{battleTimes, {"examples/skirmish/rules", "Charge", "-benchtime 3x -count 5"}},
+		[]run{battleTimes, {"examples/skirmish/rules", "Charge", "-benchtime 3x", 6}},
 		[]namedTable{{"skirmish", skirmishTick}}}
 )
 
