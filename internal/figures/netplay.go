@@ -9,7 +9,7 @@ var (
 	tickTimes = run{"internal/core", "Yardstick|Tick/./^[24]$", "-benchtime 30ms", 15}
 
 	netplay = section{"netplay",
-		[]run{{"internal/core", "Netplay|Fairness", "-benchtime 1x", 1}, tickTimes},
+		[]run{{"internal/core", "Netplay|Fairness", "-benchtime 1x", 1}, tickTimes, {"fixed", "Sin/float64", "-benchtime 10ms", 8}},
 		[]namedTable{{"rollback", rollbackCounts}, {"lockstep", lockstepCounts}, {"time", tickTime}}}
 )
 
@@ -105,7 +105,8 @@ func lockstepCounts(m *measures) table {
 }
 
 func tickTime(m *measures) table {
-	yardstick := m.time("Yardstick")
+	// math.Sin's time depends on the loop around it. The least is the strictest.
+	yardstick := min(m.time("Yardstick"), m.time("Sin/float64"))
 	t := table{{"mode", "peers", "link", "time", "yardsticks of " + duration(yardstick), "GekkoNet", "target", "allocations", "GekkoNet", "target"}}
 	for _, mode := range []string{"rollback", "lockstep"} {
 		for _, peers := range peerCounts {
