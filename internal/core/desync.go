@@ -155,7 +155,7 @@ func (s *Session) tendDesyncs() {
 		if c.Fetch != nil {
 			patience := s.patience(c.Witness)
 			if slices.Equal(c.Event.Sides[1], []transport.Peer{s.Self}) && s.match.Spectate {
-				patience = min(patience, sponsorPatience) // which is silent if it has forgotten
+				patience = min(patience, sponsorPatience) // as long as it takes to turn to another
 			}
 			c.Advance(now, patience)
 		}

@@ -26,6 +26,8 @@ const (
 	snapshotEvery = time.Second
 	// snapshotKind is that of a snapshot's key, whose A is the follower's attempt.
 	snapshotKind = 's'
+	// maxRecalled is how many windows' evidence is kept for spectators at one time.
+	maxRecalled = 4
 )
 
 // snapshot is all that a follower needs besides the streams. It is plain data.
@@ -48,8 +50,13 @@ type sponsor struct {
 	tick     instep.Tick
 	takenAt  time.Duration
 
-	recalled   *diagnose.Evidence // for a spectator that differs from every member
-	recalledAt time.Duration
+	recalled []recollection
+}
+
+// recollection is evidence for spectators that differ from every member.
+type recollection struct {
+	*diagnose.Evidence
+	asked time.Duration // when it was last asked for
 }
 
 // follower is one peer that this member feeds.
@@ -186,9 +193,7 @@ func (s *Session) tendFollowers() {
 	if now-sp.takenAt >= snapshotEvery {
 		sp.snapshot = nil
 	}
-	if now-sp.recalledAt >= s.match.Timeout {
-		sp.recalled = nil
-	}
+	sp.recalled = slices.DeleteFunc(sp.recalled, func(r recollection) bool { return now-r.asked >= s.match.Timeout })
 	s.ledger.Trim(needed - s.Terms.Ticks(keepPast))
 }
 
@@ -244,24 +249,31 @@ func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
 	return f.snapshot
 }
 
-// recall returns evidence of a window in which the members agreed, if all of its
-// states are still there. It gathers no more often than it takes snapshots.
+// recall returns evidence of a window that has had its verdict. If not all of its
+// states are still there it says so, as the spectator may stand still meanwhile.
 func (s *Session) recall(key transfer.Key) *transfer.Blob {
 	sp, from := &s.sponsor, instep.Tick(key.A)
-	if blob := sp.recalled.Blob(key); blob != nil || key.Kind != diagnose.Kind || sp.recalled != nil && s.Pulse.Now-sp.recalledAt < snapshotEvery {
-		return blob
+	for i, r := range sp.recalled {
+		if blob := r.Blob(key); blob != nil {
+			sp.recalled[i].asked = s.Pulse.Now
+			return blob
+		}
+	}
+	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= s.ledger.Check.From {
+		return nil
 	}
 	var states [hashcheck.Window]state.Value
 	for i := range states {
 		var kept bool
-		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept || from < 0 {
-			return nil
+		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept || len(sp.recalled) == maxRecalled {
+			return diagnose.Forgotten()
 		}
 	}
 	hashes := make([]uint64, len(states))
 	for i, value := range states {
 		hashes[i] = s.marked(value.Hash(), from+instep.Tick(i))
 	}
-	sp.recalled, sp.recalledAt = diagnose.Gather(s.timeline, from, hashes), s.Pulse.Now
-	return sp.recalled.Blob(key)
+	evidence := diagnose.Gather(s.timeline, from, hashes)
+	sp.recalled = append(sp.recalled, recollection{evidence, s.Pulse.Now})
+	return evidence.Blob(key)
 }

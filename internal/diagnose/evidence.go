@@ -51,11 +51,14 @@ func Gather(t *timeline.Timeline, from instep.Tick, hashes []uint64) *Evidence {
 	return e
 }
 
+// Forgotten returns the summary of a peer that has nothing of a window.
+func Forgotten() *transfer.Blob { return transfer.NewBlob(summaryCodec.Append(nil, &summary{})) }
+
 func stateKey(tick instep.Tick) int64 { return int64(tick) + 1 }
 
 // Blob returns what another peer asks for, or nil if it is not of this window.
 func (e *Evidence) Blob(key transfer.Key) *transfer.Blob {
-	if e == nil || key.Kind != Kind || key.A != int64(e.from) {
+	if key.Kind != Kind || key.A != int64(e.from) {
 		return nil
 	}
 	return e.blobs[key.B]
