@@ -179,6 +179,9 @@ func (s *Session) tendFollowers() {
 	needed := s.stable()
 	sp.followers = slices.DeleteFunc(sp.followers, func(f *follower) bool {
 		l, c := s.linkTo(f.Peer), s.Lobby.Contact(f.Peer)
+		if c != nil && c.Status.Phase == lobby.Gone {
+			s.liftPauseOf(f)
+		}
 		seated := l != nil && l.met && l.In == f.In
 		return seated || c == nil || c.Refused != roster.Welcome || c.Status.Phase == lobby.Gone || now-f.heard > s.match.Timeout
 	})
@@ -195,6 +198,15 @@ func (s *Session) tendFollowers() {
 	}
 	sp.recalled = slices.DeleteFunc(sp.recalled, func(r recollection) bool { return now-r.asked >= s.match.Timeout })
 	s.ledger.Trim(needed - s.Terms.Ticks(keepPast))
+}
+
+// liftPauseOf ends a pause that a follower began before it was dropped as a member.
+func (s *Session) liftPauseOf(f *follower) {
+	for _, l := range s.member.links {
+		if pause := &s.ledger.Pause; !l.counted() && l.track.Badge == f.applicant.Badge && l.track.Seats.Has(pause.By) {
+			pause.Lift(pause.At)
+		}
+	}
 }
 
 // consider admits a follower that wants seats, when it can be.
