@@ -114,7 +114,7 @@ func (s *Stream) park(seg wire.Segment) {
 	}
 }
 
-// segment returns the bytes between two offsets that the stream holds.
+// cut sets seg to the bytes between two offsets that the stream holds.
 func (s *Stream) cut(seg *wire.Segment, from, to int64) {
 	seg.Start, seg.Data, seg.Horizon, seg.Ending = from, s.log[from-s.base.Offset:to-s.base.Offset], s.horizon, s.ending
 	if to != s.Len() {
