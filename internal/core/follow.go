@@ -255,6 +255,9 @@ func (s *Session) fetchSnapshot() {
 	if restored == nil || value.Decode(snap.State) != nil {
 		return
 	}
+	for s.desyncs.inquiring() { // with what is known by now
+		s.tell(s.desyncs.cases[s.desyncs.told])
+	}
 	s.ledger, s.desyncs, s.finish = restored, desyncs{repairs: s.desyncs.repairs}, finish{}
 	s.enter(snap.Match, snap.Seed)
 	s.hide()

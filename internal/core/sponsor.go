@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/diagnose"
-	"github.com/instep-netcode/instep/internal/hashcheck"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
 	"github.com/instep-netcode/instep/internal/roster"
@@ -14,7 +12,6 @@ import (
 	"github.com/instep-netcode/instep/internal/transfer"
 	"github.com/instep-netcode/instep/internal/vote"
 	"github.com/instep-netcode/instep/internal/wire"
-	"github.com/instep-netcode/instep/state"
 )
 
 const (
@@ -26,8 +23,6 @@ const (
 	snapshotEvery = time.Second
 	// snapshotKind is that of a snapshot's key, whose A is the follower's attempt.
 	snapshotKind = 's'
-	// maxRecalled is how many windows' evidence is kept for spectators at one time.
-	maxRecalled = 4
 )
 
 // snapshot is all that a follower needs besides the streams. It is plain data.
@@ -51,12 +46,6 @@ type sponsor struct {
 	takenAt  time.Duration
 
 	recalled []recollection
-}
-
-// recollection is evidence for spectators that differ from every member.
-type recollection struct {
-	*diagnose.Evidence
-	asked time.Duration // when it was last asked for
 }
 
 // follower is one peer that this member feeds.
@@ -259,33 +248,4 @@ func (s *Session) snapshotFor(f *follower, key transfer.Key) *transfer.Blob {
 	}
 	f.snapshot, f.confirmed = sp.snapshot, sp.tick
 	return f.snapshot
-}
-
-// recall returns evidence of a window that has had its verdict. If not all of its
-// states are still there it says so, as the spectator may stand still meanwhile.
-func (s *Session) recall(key transfer.Key) *transfer.Blob {
-	sp, from := &s.sponsor, instep.Tick(key.A)
-	for i, r := range sp.recalled {
-		if blob := r.Blob(key); blob != nil {
-			sp.recalled[i].asked = s.Pulse.Now
-			return blob
-		}
-	}
-	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= s.ledger.Check.From {
-		return nil
-	}
-	var states [hashcheck.Window]state.Value
-	for i := range states {
-		var kept bool
-		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept || len(sp.recalled) == maxRecalled {
-			return diagnose.Forgotten()
-		}
-	}
-	hashes := make([]uint64, len(states))
-	for i, value := range states {
-		hashes[i] = s.marked(value.Hash(), from+instep.Tick(i))
-	}
-	evidence := diagnose.Gather(s.timeline, from, hashes)
-	sp.recalled = append(sp.recalled, recollection{evidence, s.Pulse.Now})
-	return evidence.Blob(key)
 }
