@@ -13,6 +13,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testenv"
 	"github.com/instep-netcode/instep/internal/virtual"
 	"github.com/instep-netcode/instep/pace"
 	"github.com/instep-netcode/instep/replay"
@@ -190,6 +191,9 @@ func TestLargeChangingStateArrives(t *testing.T) {
 }
 
 func TestWarmTicksAllocateNothing(t *testing.T) {
+	if testenv.Race {
+		t.Skip("the race detector makes pools allocate")
+	}
 	r := newRoom(t, netsim.Good, authority.Config{})
 	host, client := r.pair(virtual.Display{})
 	host.give = func() input { return input{Move: int8(host.Tick() / 7)} }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zeebo/xxh3"
 
+	"github.com/instep-netcode/instep/internal/testenv"
 	"github.com/instep-netcode/instep/state"
 )
 
@@ -102,7 +103,7 @@ func TestNilAndEmptyStayDistinct(t *testing.T) {
 }
 
 func TestNothingIsAllocatedOnceWarm(t *testing.T) {
-	if raceDetector {
+	if testenv.Race {
 		t.Skip("the race detector makes sync.Pool drop buffers")
 	}
 	type game struct {

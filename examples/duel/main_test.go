@@ -66,7 +66,11 @@ var hashPattern = regexp.MustCompile(`\b[0-9a-f]{16}\b`)
 
 func hashes(output string) []string { return hashPattern.FindAllString(output, -1) }
 
-const roomPattern = `ws://\S+/rooms/duel`
+// room returns a host's room once it is in there, and so has the first seat.
+func (p *process) room() string {
+	p.await("Waiting for players")
+	return p.await(`ws://\S+/rooms/duel`)
+}
 
 // The matches run in real time, so they all run at once.
 func TestWholeMatches(t *testing.T) {
@@ -75,9 +79,9 @@ func TestWholeMatches(t *testing.T) {
 	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
 	hosted := start(t, "-mode", "authority", "-net", "wifi")
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short", "-net", "good")
-	guest := start(t, "-join", host.await(roomPattern), "-length", "short", "-net", "good")
+	guest := start(t, "-join", host.room(), "-length", "short", "-net", "good")
 	host.await("fight!")
-	viewer := start(t, "-join", host.await(roomPattern), "-length", "short", "-play", "watch")
+	viewer := start(t, "-join", host.room(), "-length", "short", "-play", "watch")
 
 	for _, p := range []*process{demo, lockstep, hosted} {
 		output := p.exits(0)
@@ -106,7 +110,7 @@ func TestWholeMatches(t *testing.T) {
 
 func TestAnInterruptedPlayerForfeits(t *testing.T) {
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short")
-	guest := start(t, "-join", host.await(roomPattern), "-length", "short")
+	guest := start(t, "-join", host.room(), "-length", "short")
 	guest.await("fight!")
 	guest.interrupt()
 	guest.exits(statusInterrupted)
@@ -115,13 +119,13 @@ func TestAnInterruptedPlayerForfeits(t *testing.T) {
 
 func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
 	host := start(t, "-host", "127.0.0.1:0")
-	guest := start(t, "-join", host.await(roomPattern), "-mode", "lockstep")
+	guest := start(t, "-join", host.room(), "-mode", "lockstep")
 	assert.Contains(t, guest.exits(statusFailed), "here: -mode lockstep")
 }
 
 func TestADesyncIsNamedAndFails(t *testing.T) {
 	host := start(t, "-host", "127.0.0.1:0", "-mode", "lockstep")
-	opts, err := parseOptions([]string{"-join", host.await(roomPattern), "-mode", "lockstep"}, console{})
+	opts, err := parseOptions([]string{"-join", host.room(), "-mode", "lockstep"}, console{})
 	require.NoError(t, err)
 	faulty := newPeer(byBot, opts)
 	require.NoError(t, faulty.connect(t.Context(), room{url: opts.join}, opts, nil))
