@@ -93,7 +93,7 @@ func (c *Client) fail(err error) {
 	c.Err = err
 	if s := c.stay; s != nil && !errors.Is(err, hosted.ErrHostLost) { // that one keeps its claim on its seats
 		s.inputs.Close(wire.Quit)
-		for range hosted.Goodbyes {
+		for range node.Goodbyes {
 			c.sendCommand()
 		}
 	}

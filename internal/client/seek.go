@@ -38,7 +38,7 @@ func (c *Client) chores() {
 	}
 	now := c.Pulse.Now
 	for i, other := range c.Lobby.Contacts {
-		needed := c.host.Peer == 0 && (i < likeliest || now > grace/2) || other.Peer == c.host.Peer && !c.ended && (c.stay == nil || now-c.heard >= hosted.Quiet)
+		needed := c.host.Peer == 0 && (i < likeliest || now > grace/2) || other.Peer == c.host.Peer && !c.ended && (c.stay == nil || now-c.heard >= node.QuietAfter)
 		if needed && other.Due(now, true) {
 			c.Greet(other)
 		}
@@ -97,7 +97,7 @@ func (c *Client) watchHost() {
 	case c.stay == nil && now-c.asked >= askEvery:
 		c.ask(host)
 	}
-	switch silent := silence >= hosted.Interrupt; {
+	switch silent := silence >= node.InterruptAfter; {
 	case !c.started || c.Err != nil || silent == c.interrupted:
 	case silent:
 		c.interrupted = true
@@ -171,7 +171,7 @@ func (c *Client) sayGoodbye(why error) {
 		c.Status.Phase = lobby.Gone
 	}
 	if other := c.Lobby.Contact(peer); other != nil && c.stay == nil {
-		for range hosted.Goodbyes {
+		for range node.Goodbyes {
 			c.Greet(other)
 		}
 	}

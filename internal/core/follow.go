@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/timeline"
 	"github.com/instep-netcode/instep/internal/transfer"
@@ -170,7 +171,7 @@ func (s *Session) announceFeed() {
 	silent := f.silent
 	for _, t := range s.ledger.Tracks {
 		leaving := t.Stream.Closed() && s.interrupted&t.Seats != 0
-		if leaving || t.Nonce == f.feeder && s.Pulse.Now-f.heard >= interruptAfter {
+		if leaving || t.Nonce == f.feeder && s.Pulse.Now-f.heard >= node.InterruptAfter {
 			silent |= t.Seats
 		}
 	}

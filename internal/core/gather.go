@@ -233,7 +233,7 @@ func (s *Session) sayGoodbye(why error) {
 	if _, mismatched := errors.AsType[*instep.MismatchError](why); !mismatched {
 		s.Status.Phase = lobby.Gone
 	}
-	for range goodbyes {
+	for range node.Goodbyes {
 		for _, c := range s.Lobby.Contacts {
 			s.Greet(c)
 		}

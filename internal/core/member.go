@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/clocksync"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/mesh"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/stream"
 	"github.com/instep-netcode/instep/internal/transfer"
 	"github.com/instep-netcode/instep/internal/vote"
@@ -17,8 +18,6 @@ import (
 )
 
 const (
-	// goodbyes is how many copies go out of a packet that no later one will repeat.
-	goodbyes = 4
 	// newcomerGrace is how long a new member may take to learn that it is one.
 	newcomerGrace = time.Second
 	// A changed input is the one packet whose delay costs the others a rollback,
@@ -153,7 +152,7 @@ func (s *Session) leave(why wire.Ending) {
 		return
 	}
 	s.member.track.Stream.Close(why)
-	for range goodbyes {
+	for range node.Goodbyes {
 		for _, l := range s.member.links {
 			if !l.frozen() {
 				s.sendStream(l)

@@ -32,10 +32,13 @@ func (s *Session) recall(key transfer.Key) *transfer.Blob {
 	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= s.ledger.Check.From {
 		return nil
 	}
+	if len(sp.recalled) == maxRecalled {
+		return diagnose.Forgotten()
+	}
 	var states [hashcheck.Window]state.Value
 	for i := range states {
 		var kept bool
-		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept || len(sp.recalled) == maxRecalled {
+		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept {
 			return diagnose.Forgotten()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/mesh"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/wire"
 )
@@ -30,7 +31,7 @@ func (s *Session) gossipRoutes() {
 	m, now := s.member, s.Pulse.Now
 	var missing roster.Seats
 	for _, l := range m.links {
-		if now-l.direct >= quietAfter && s.inTouch(l) {
+		if now-l.direct >= node.QuietAfter && s.inTouch(l) {
 			missing |= roster.Only(l.vertex())
 		}
 	}

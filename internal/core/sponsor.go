@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/ledger"
 	"github.com/instep-netcode/instep/internal/lobby"
+	"github.com/instep-netcode/instep/internal/node"
 	"github.com/instep-netcode/instep/internal/roster"
 	"github.com/instep-netcode/instep/internal/stream"
 	"github.com/instep-netcode/instep/internal/transfer"
@@ -192,8 +193,8 @@ func (s *Session) tendFollowers() {
 // liftPauseOf ends a pause that a follower began before it was dropped as a member.
 func (s *Session) liftPauseOf(f *follower) {
 	for _, l := range s.member.links {
-		if pause := &s.ledger.Pause; !l.counted() && l.track.Badge == f.applicant.Badge && l.track.Seats.Has(pause.By) {
-			pause.Lift(pause.At)
+		if !l.counted() && l.track.Badge == f.applicant.Badge {
+			s.ledger.Pause.Abandon(l.track.Seats)
 		}
 	}
 }
@@ -211,7 +212,7 @@ func (s *Session) consider(f *follower) {
 		s.Refuse(c, roster.TooFar)
 	case wearer != nil:
 		// Its last process still has the seats. If that is silent, the token shows why.
-		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || l.Peer == f.Peer || s.silence(l) >= interruptAfter) {
+		if l := s.linkTo(wearer.Peer); l != nil && (!l.counted() || l.Peer == f.Peer || s.silence(l) >= node.InterruptAfter) {
 			l.Stance = vote.Frozen
 		} else if l == nil || l.met && s.Pulse.Now-f.since > s.match.Timeout {
 			s.Refuse(c, roster.TokenInUse)
@@ -219,7 +220,7 @@ func (s *Session) consider(f *follower) {
 	case refusal == roster.TokenInUse || refusal == roster.Full && s.vacating():
 	case refusal != roster.Welcome:
 		s.Refuse(c, refusal)
-	case f.ready && s.Pulse.Now-f.heard < quietAfter && within && !s.halted() && len(m.notes) == 0:
+	case f.ready && s.Pulse.Now-f.heard < node.QuietAfter && within && !s.halted() && len(m.notes) == 0:
 		m.notes = append(m.notes, ledger.Note{Kind: ledger.NoteAdmit, Applicant: f.applicant})
 		f.admitting = m.track.Stream.Horizon() + 1
 	}

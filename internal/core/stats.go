@@ -61,14 +61,14 @@ func (s *Session) memberStats(stats *instep.Stats) {
 		}
 		peer := node.LinkStats(l.Peer, t)
 		peer.Players, peer.Interrupted = l.track.Seats.Players(), s.interrupted&l.track.Seats != 0
-		peer.Relayed = l.heard-l.direct >= quietAfter && l.met
+		peer.Relayed = l.heard-l.direct >= node.QuietAfter && l.met
 		stats.Peers = append(stats.Peers, peer)
 	}
 }
 
 func (s *Session) sponsorStats() instep.PeerStats {
 	f := s.feed
-	stats := instep.PeerStats{Peer: f.sponsor.Peer, LocalDepth: f.depth, Interrupted: s.Pulse.Now-f.heard >= interruptAfter}
+	stats := instep.PeerStats{Peer: f.sponsor.Peer, LocalDepth: f.depth, Interrupted: s.Pulse.Now-f.heard >= node.InterruptAfter}
 	if c := s.Lobby.Contact(f.sponsor.Peer); c != nil {
 		stats.RoundTrip = c.RoundTrip()
 		for _, m := range c.Status.Members {

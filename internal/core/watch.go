@@ -13,13 +13,8 @@ import (
 	"github.com/instep-netcode/instep/internal/wire"
 )
 
-const (
-	// quietAfter is the silence after which others are asked for a member's stream,
-	// and interruptAfter that after which the game's loop is told.
-	quietAfter, interruptAfter = 300 * time.Millisecond, 450 * time.Millisecond
-	// echoSlack is how much longer a member may go without showing that it hears this one.
-	echoSlack = time.Second
-)
+// echoSlack is how much longer a member may go without showing that it hears this one.
+const echoSlack = time.Second
 
 var ballotCodec = wire.Codec[vote.Ballot]()
 
@@ -44,7 +39,7 @@ func (s *Session) watchMembers() {
 			l.Stance = vote.Frozen
 		case silence >= s.match.Timeout:
 			l.Stance = vote.Suspect
-		case silence >= quietAfter:
+		case silence >= node.QuietAfter:
 			l.Stance = vote.Quiet
 		default:
 			l.Stance = vote.Heard
@@ -53,10 +48,10 @@ func (s *Session) watchMembers() {
 			l.Offset, l.Horizon = l.track.Stream.Len(), l.track.Stream.Horizon()
 			m.fellows = append(m.fellows, &l.Fellow)
 		}
-		if pause := &s.ledger.Pause; l.track.Stream.Ending() == wire.Quit && l.track.Seats.Has(pause.By) {
-			pause.Lift(pause.At) // or the others would wait for one who is not coming back
+		if l.track.Stream.Ending() == wire.Quit {
+			s.ledger.Pause.Abandon(l.track.Seats)
 		}
-		if l.counted() && silence >= interruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 && !s.backInPause(l) {
+		if l.counted() && silence >= node.InterruptAfter || !l.counted() && s.interrupted&l.track.Seats != 0 && !s.backInPause(l) {
 			interrupted |= l.track.Seats
 		}
 	}
@@ -158,7 +153,7 @@ func (s *Session) announce(interrupted roster.Seats) {
 		switch {
 		case is && !was:
 			s.interrupted |= t.Seats
-			s.emit(instep.Interrupted{Peer: t.Peer, Players: t.Seats.Players(), Remaining: s.match.Timeout - interruptAfter})
+			s.emit(instep.Interrupted{Peer: t.Peer, Players: t.Seats.Players(), Remaining: s.match.Timeout - node.InterruptAfter})
 		case was && !is:
 			s.interrupted &^= t.Seats
 			s.emit(instep.Resumed{Peer: t.Peer, Players: t.Seats.Players()})

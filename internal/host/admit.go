@@ -123,7 +123,7 @@ func (h *Host) consider(a *applicant) (decided bool) {
 		return false
 	case !within:
 		h.Refuse(c, roster.TooFar)
-	case twin >= 0 && h.Pulse.Now-h.guests[twin].heard >= hosted.Interrupt:
+	case twin >= 0 && h.Pulse.Now-h.guests[twin].heard >= node.InterruptAfter:
 		h.drop(h.guests[twin], instep.TimedOut)
 		return false
 	case twin >= 0 || a.Secret == h.Secret:

@@ -100,7 +100,7 @@ func (h *Host) watchGuests() {
 		case g.buffer.stream.Closed(): // its last inputs are being played
 		case silence >= h.Timeout || g.news.Len()-g.sender.Acked > maxBacklog || c != nil && c.Nonce != 0 && c.Nonce != g.Nonce:
 			h.drop(g, instep.TimedOut)
-		case len(g.seats) == 0 || h.status == hosted.Over || g.interrupted == (silence >= hosted.Interrupt):
+		case len(g.seats) == 0 || h.status == hosted.Over || g.interrupted == (silence >= node.InterruptAfter):
 		case g.interrupted:
 			g.interrupted = false
 			h.emit(instep.Resumed{Peer: g.Peer, Players: slices.Clone(g.seats)})
@@ -128,7 +128,7 @@ func (h *Host) drop(g *guest, why instep.LeaveReason) {
 		}
 	}
 	if why != instep.Quit {
-		h.dismiss(&g.Address, bye, hosted.Goodbyes)
+		h.dismiss(&g.Address, bye, node.Goodbyes)
 	}
 }
 
@@ -136,7 +136,7 @@ func (h *Host) drop(g *guest, why instep.LeaveReason) {
 func (h *Host) greet() {
 	for _, c := range h.Lobby.Contacts {
 		g := h.guest(c.Peer)
-		if (g == nil || !g.met || h.Pulse.Now-g.heard >= hosted.Quiet) && c.Due(h.Pulse.Now, false) {
+		if (g == nil || !g.met || h.Pulse.Now-g.heard >= node.QuietAfter) && c.Due(h.Pulse.Now, false) {
 			h.Greet(c)
 		}
 	}

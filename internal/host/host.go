@@ -117,7 +117,7 @@ func (h *Host) fail(err error) {
 	h.Logger.Info("session ends", "peer", h.Self, "reason", err)
 	h.Err = err
 	for _, g := range h.guests {
-		h.dismiss(&g.Address, hosted.Bye{Closed: true}, hosted.Goodbyes)
+		h.dismiss(&g.Address, hosted.Bye{Closed: true}, node.Goodbyes)
 	}
 }
 

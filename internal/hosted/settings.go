@@ -21,12 +21,6 @@ const (
 
 	// Heartbeat is the longest that either end stays silent.
 	Heartbeat = 70 * time.Millisecond
-	// Quiet is the silence after which an end greets the other again.
-	Quiet = 300 * time.Millisecond
-	// Interrupt is the silence after which it tells the game's loop.
-	Interrupt = 450 * time.Millisecond
-	// Goodbyes is how many copies go out of a packet that cannot be repeated later.
-	Goodbyes = 4
 )
 
 // ErrHostLost is the error of a client whose host has gone.

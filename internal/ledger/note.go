@@ -71,3 +71,11 @@ func (p *Pause) On() bool { return p.At > p.Lifted }
 
 // Lift ends the pause before a tick.
 func (p *Pause) Lift(tick instep.Tick) { p.Lifted = max(p.Lifted, tick) }
+
+// Abandon ends the pause if one of some seats began it, as their holder is not
+// coming back to do so.
+func (p *Pause) Abandon(seats roster.Seats) {
+	if seats.Has(p.By) {
+		p.Lift(p.At)
+	}
+}

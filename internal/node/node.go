@@ -22,8 +22,16 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// ChoresEvery is the pace of all that need not happen on every update.
-const ChoresEvery = 45 * time.Millisecond
+const (
+	// ChoresEvery is the pace of all that need not happen on every update.
+	ChoresEvery = 45 * time.Millisecond
+	// QuietAfter is the silence after which a peer is sought by other means.
+	QuietAfter = 300 * time.Millisecond
+	// InterruptAfter is the silence after which the game's loop is told.
+	InterruptAfter = 450 * time.Millisecond
+	// Goodbyes is how many copies go out of a packet that no later one will repeat.
+	Goodbyes = 4
+)
 
 // Node is one peer in a room. It must not be copied after Init.
 type Node struct {
