@@ -9,7 +9,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
-	"github.com/instep-netcode/instep/internal/virtual"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
-	"github.com/instep-netcode/instep/internal/virtual"
-	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 

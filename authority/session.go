@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/client"
-	"github.com/instep-netcode/instep/internal/game"
-	"github.com/instep-netcode/instep/internal/host"
 	"github.com/instep-netcode/instep/internal/hosted"
-	"github.com/instep-netcode/instep/internal/offline"
+	"github.com/instep-netcode/instep/internal/hosted/client"
+	"github.com/instep-netcode/instep/internal/hosted/host"
+	"github.com/instep-netcode/instep/internal/session/offline"
+	"github.com/instep-netcode/instep/internal/sim/game"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/hitbox"
-	"github.com/instep-netcode/instep/internal/virtual"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport/netsim"
 )

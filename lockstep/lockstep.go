@@ -10,8 +10,8 @@ import (
 	"cmp"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/core"
-	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/internal/p2p"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -30,7 +30,7 @@ type Config struct {
 // input exactly once for each local seat and tick, and keeps no part of the
 // result. A spectator's may be nil.
 func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
-	s, err := core.New(game, input, conn, cfg.Match, core.Policy{Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay)})
+	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay)})
 	if err != nil {
 		return nil, err
 	}

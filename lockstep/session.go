@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/core"
+	"github.com/instep-netcode/instep/internal/p2p"
 	"github.com/instep-netcode/instep/state"
 )
 
 // Session is one peer's part in a lockstep match. [instep.Session] and
 // [instep.Controls] say more of its methods.
 type Session[I any] struct {
-	core *core.Session
+	core *p2p.Session
 }
 
 var _ interface {

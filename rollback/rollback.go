@@ -10,8 +10,8 @@ import (
 	"cmp"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/core"
-	"github.com/instep-netcode/instep/internal/terms"
+	"github.com/instep-netcode/instep/internal/p2p"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -34,10 +34,10 @@ type Config struct {
 // result. A spectator's may be nil.
 func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
 	window := cmp.Or(cfg.MaxPrediction, 8)
-	if err := terms.Within("MaxPrediction", window, 1, core.MaxPrediction); err != nil {
+	if err := terms.Within("MaxPrediction", window, 1, p2p.MaxPrediction); err != nil {
 		return nil, err
 	}
-	s, err := core.New(game, input, conn, cfg.Match, core.Policy{Mode: terms.Rollback, Window: window, InputDelay: cfg.InputDelay})
+	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Rollback, Window: window, InputDelay: cfg.InputDelay})
 	if err != nil {
 		return nil, err
 	}

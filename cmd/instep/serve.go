@@ -16,11 +16,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/natscluster"
-	"github.com/instep-netcode/instep/internal/relay"
-	"github.com/instep-netcode/instep/internal/roomwire"
 	"github.com/instep-netcode/instep/internal/server"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/natscluster"
+	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
 type serveCommand struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/testenv"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // twoHomes builds this out of network namespaces, with no way out of them, and

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/relay"
-	"github.com/instep-netcode/instep/internal/roomtest"
 	"github.com/instep-netcode/instep/internal/server"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 

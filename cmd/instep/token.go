@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/roomtoken"
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/roomtoken"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
 type tokenCommand struct {

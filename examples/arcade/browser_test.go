@@ -22,7 +22,7 @@ import (
 	orbit "github.com/instep-netcode/instep/examples/orbit/rules"
 	skirmish "github.com/instep-netcode/instep/examples/skirmish/rules"
 	"github.com/instep-netcode/instep/examples/skirmish/setup"
-	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/internal/testkit/browsertest"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport/rtc"

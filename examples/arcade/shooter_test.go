@@ -17,7 +17,7 @@ import (
 	"github.com/instep-netcode/instep/examples/shooter/rules"
 	"github.com/instep-netcode/instep/examples/shooter/setup"
 	"github.com/instep-netcode/instep/fixed"
-	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/internal/testkit/browsertest"
 	"github.com/instep-netcode/instep/replay"
 )
 

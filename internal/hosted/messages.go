@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/roster"
-	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/transport"
 )
 

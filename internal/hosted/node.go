@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/clocksync"
-	"github.com/instep-netcode/instep/internal/game"
-	"github.com/instep-netcode/instep/internal/node"
-	"github.com/instep-netcode/instep/internal/terms"
-	"github.com/instep-netcode/instep/internal/timeline"
-	"github.com/instep-netcode/instep/internal/wire"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session/node"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/transport"
 )
 

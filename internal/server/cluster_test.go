@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/natscluster"
-	"github.com/instep-netcode/instep/internal/roomtest"
+	"github.com/instep-netcode/instep/internal/server/natscluster"
+	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/relay"
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
 // DefaultLifetime is how long TURN credentials can open new relays.

@@ -14,7 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/instep-netcode/instep/internal/roomtoken"
+	"github.com/instep-netcode/instep/internal/server/roomtoken"
 )
 
 const maxSecret = 1024

@@ -18,11 +18,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/connlimit"
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/natscluster"
-	"github.com/instep-netcode/instep/internal/relay"
-	"github.com/instep-netcode/instep/internal/roomtoken"
+	"github.com/instep-netcode/instep/internal/server/connlimit"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/natscluster"
+	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/server/roomtoken"
 )
 
 const (

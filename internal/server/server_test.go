@@ -30,9 +30,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/relay"
-	"github.com/instep-netcode/instep/internal/roomtest"
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 

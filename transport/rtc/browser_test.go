@@ -12,7 +12,7 @@ import (
 	"github.com/pion/turn/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/browsertest"
+	"github.com/instep-netcode/instep/internal/testkit/browsertest"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 

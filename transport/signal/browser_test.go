@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/browsertest"
-	"github.com/instep-netcode/instep/internal/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/browsertest"
+	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport"
 )
 

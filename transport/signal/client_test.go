@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/internal/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -203,7 +203,7 @@ func TestAClosedClientSaysSo(t *testing.T) {
 func TestThePackageLinksLittle(t *testing.T) {
 	for platform, unwanted := range map[string][]string{
 		"GOOS=linux GOARCH=amd64": {"nats", "prometheus", "jwt", "kong", "pion"},
-		"GOOS=js GOARCH=wasm":     {"net/http", "crypto/tls", "internal/hub", "websocket"},
+		"GOOS=js GOARCH=wasm":     {"net/http", "crypto/tls", "internal/server/hub", "websocket"},
 	} {
 		list := exec.Command("go", "list", "-deps", ".")
 		list.Env = append(list.Environ(), strings.Fields(platform)...)

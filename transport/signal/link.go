@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/hub"
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/instep-netcode/instep/internal/roomwire"
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
 // socket is a WebSocket that carries text.

@@ -14,7 +14,7 @@ import (
 	"github.com/instep-netcode/instep/examples/shooter/bot"
 	"github.com/instep-netcode/instep/examples/shooter/rules"
 	"github.com/instep-netcode/instep/examples/shooter/setup"
-	"github.com/instep-netcode/instep/internal/virtual"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport/netsim"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/instep-netcode/instep/desync"
 	"github.com/instep-netcode/instep/desync/internal/spy"
 	"github.com/instep-netcode/instep/desync/internal/zoo/testdata/games"
-	"github.com/instep-netcode/instep/internal/testenv"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 //go:noinline

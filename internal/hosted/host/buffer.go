@@ -1,0 +1,99 @@
+package host
+
+import (
+	"bytes"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+)
+
+// buffer is one client's inputs, which wait their turn.
+//
+// Each tick takes the oldest, so sending faster only lengthens the queue. If
+// there is none the tick runs on a guess, and the late input is used later: a
+// command is delayed, never lost. To win the delay back, a late input is passed
+// over if it is just what would have been guessed.
+type buffer struct {
+	stream stream.Stream
+	cursor stream.Cursor
+	taken  instep.Tick // inputs used or passed over
+	owed   instep.Tick // guesses whose inputs may still be passed over
+	faulty bool
+
+	inputs  [][]byte // by the client's seat: those of the latest tick
+	read    [][]byte // the last in the stream, as views of the cursor
+	next    []byte
+	guessed int64 // ticks
+}
+
+func newBuffer(seats int, zero []byte) buffer {
+	b := buffer{inputs: make([][]byte, seats), read: make([][]byte, seats)}
+	for i := range b.inputs {
+		b.inputs[i] = bytes.Clone(zero)
+	}
+	return b
+}
+
+// depth returns how many inputs wait.
+func (b *buffer) depth() instep.Tick { return max(b.stream.Horizon()-b.taken, 0) }
+
+// limit returns the most bytes in one entry of the stream.
+func (b *buffer) limit() int { return len(b.inputs) * (instep.MaxInput + 8) }
+
+// receive keeps a segment, unless the client is too far ahead.
+func (b *buffer) receive(seg wire.Segment) {
+	if seg.Start <= b.cursor.Offset+2*int64(b.limit()) {
+		b.stream.Receive(&seg, b.cursor.Offset)
+	}
+}
+
+// advance sets inputs for the next tick.
+func (b *buffer) advance(n *hosted.Node) {
+	if b.depth() == 0 {
+		for i, last := range b.inputs {
+			b.inputs[i] = n.Guess(last[:0], last)
+		}
+		if b.taken > 0 {
+			b.guessed++
+			b.owed = min(b.owed+1, hosted.History)
+		}
+		return
+	}
+	for b.take(n) && b.owed > 0 && b.depth() > 0 {
+		b.owed--
+	}
+	b.owed = min(b.owed, b.depth())
+	b.stream.Trim(b.cursor.Position)
+}
+
+// take moves on by one input, and reports whether a guess could stand for it.
+func (b *buffer) take(n *hosted.Node) (guessable bool) {
+	step := b.cursor.Read(&b.stream, b.taken, b.limit())
+	if step.Faulty || (step.Changed || b.taken == 0) && !b.split(n) {
+		b.faulty = true
+		return false
+	}
+	b.taken++
+	guessable = b.owed > 0
+	for i, input := range b.read {
+		if guessable {
+			b.next = n.Guess(b.next[:0], b.inputs[i])
+			guessable = bytes.Equal(b.next, input)
+		}
+		b.inputs[i] = append(b.inputs[i][:0], input...)
+	}
+	return guessable
+}
+
+// split finds each seat's input in the cursor's, and reports whether all are valid.
+func (b *buffer) split(n *hosted.Node) bool {
+	r := wire.NewReader(b.cursor.Input)
+	for i := range b.read {
+		if b.read[i] = r.Sized(); !r.OK() || !n.Game.Valid(b.read[i]) {
+			return false
+		}
+	}
+	return r.Len() == 0
+}

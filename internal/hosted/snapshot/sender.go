@@ -1,0 +1,113 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/transfer"
+	"github.com/instep-netcode/instep/internal/link/wire"
+)
+
+// pushFor is how long snapshots of several parts are pushed without any being
+// acknowledged, before the client is left to fetch one.
+const pushFor = 700 * time.Millisecond
+
+// Sender is the host's end.
+type Sender struct {
+	pool    *Pool
+	base    *Frame   // the latest acknowledged, or nil
+	unacked []*Frame // oldest first
+	since   time.Duration
+
+	encoded   []byte // the newest of unacked
+	blob      *transfer.Blob
+	allowance transfer.Allowance
+}
+
+// NewSender returns a sender whose frames come from pool.
+func NewSender(pool *Pool) Sender { return Sender{pool: pool} }
+
+// Acked returns the tick of the latest snapshot that the client has, or None.
+func (s *Sender) Acked() instep.Tick { return cmp.Or(s.base, &nothing).Tick }
+
+// Wants reports whether Add would take a frame of a tick. It takes none while
+// the client is fetching, or has too many to acknowledge.
+func (s *Sender) Wants(tick instep.Tick) bool {
+	n := len(s.unacked)
+	if n == 0 {
+		return tick > s.Acked()
+	}
+	newest := s.unacked[n-1]
+	return tick > newest.Tick && s.blob == nil && n < maxUnacked && (n < 2 || n*len(newest.State) < unackedBudget)
+}
+
+// Add makes a frame that the sender Wants the one to send, and holds it.
+func (s *Sender) Add(f *Frame, head Head, now time.Duration) {
+	if len(s.unacked) == 0 {
+		s.since = now
+	}
+	f.holders++
+	s.unacked = append(s.unacked, f)
+	s.encoded = f.appendTo(s.encoded[:0], cmp.Or(s.base, &nothing), head)
+}
+
+// Parts returns how many parts to send now, each from Part.
+func (s *Sender) Parts(now time.Duration) int {
+	if len(s.unacked) == 0 {
+		return 0
+	}
+	count := s.count()
+	if s.blob == nil && (count > maxParts || count > 1 && now-s.since > pushFor) {
+		s.blob, s.encoded = transfer.NewBlob(s.encoded), nil
+	}
+	if s.blob != nil {
+		return 1
+	}
+	return count
+}
+
+func (s *Sender) count() int { return (len(s.encoded) + partSize - 1) / partSize }
+
+func (s *Sender) newest() instep.Tick { return s.unacked[len(s.unacked)-1].Tick }
+
+// Part returns one part, whose Data is valid until the next Add.
+func (s *Sender) Part(i int) Part {
+	if s.blob != nil {
+		return Part{Tick: s.newest()}
+	}
+	data := s.encoded[i*partSize : min(len(s.encoded), (i+1)*partSize)]
+	return Part{Tick: s.newest(), Index: uint8(i), Count: uint8(s.count()), Data: data}
+}
+
+// Serve answers the body of a Want; see [transfer.Blob.Serve].
+func (s *Sender) Serve(body []byte, now time.Duration, buf []byte, send func([]byte)) {
+	r := wire.NewReader(body)
+	if key := transfer.ReadKey(&r); s.blob != nil && key == keyOf(s.newest()) {
+		s.blob.Serve(key, &r, &s.allowance, now, buf, send)
+	}
+}
+
+// Ack notes that the client has a snapshot. One that was never sent is ignored.
+func (s *Sender) Ack(tick instep.Tick, now time.Duration) {
+	i := slices.IndexFunc(s.unacked, func(f *Frame) bool { return f.Tick == tick })
+	if i < 0 {
+		return
+	}
+	for _, f := range s.unacked[:i+1] {
+		s.pool.Drop(s.base)
+		s.base = f
+	}
+	if s.unacked, s.since = slices.Delete(s.unacked, 0, i+1), now; len(s.unacked) == 0 {
+		s.blob = nil
+	}
+}
+
+// Close gives the sender's frames back to the pool.
+func (s *Sender) Close() {
+	for _, f := range append(s.unacked, s.base) {
+		s.pool.Drop(f)
+	}
+	*s = NewSender(s.pool)
+}

@@ -1,0 +1,160 @@
+// Package hashcheck finds out whether the members of a match agree on its state.
+//
+// Each member hashes the state after every confirmed tick, and posts a digest of
+// each window of hashes in its own stream. The digests are thus part of the
+// confirmed log, and every peer reaches the same verdict on the same tick.
+package hashcheck
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+const (
+	// Window is the number of ticks that one digest covers.
+	Window = 32
+	// maxOpen is how many windows may await a verdict. The limits on input delay
+	// and prediction keep a working peer well below it.
+	maxOpen = 16
+)
+
+// Checker collects digests. It is plain data, and part of a snapshot.
+type Checker struct {
+	From    instep.Tick // the start of the oldest window without a verdict
+	Hashes  []uint64    // this peer's own, of each tick from From on
+	Stamps  []uint8     // the roster's at the end of each whole window of them
+	Posters []Poster
+	Void    instep.Tick // windows that start before it were overtaken by a repair
+	Repairs int64       // that count towards the cap
+}
+
+// Poster is what one member has posted.
+type Poster struct {
+	ID      roster.ID
+	Seat    instep.Player   // its lowest, which breaks ties
+	First   instep.Tick     // the start of the first window that it answers for
+	Digests []stream.Digest // oldest first
+	Foreign uint8           // how many digests in a row had another stamp
+	Judged  bool            // it has been in a verdict, or started the match
+	Side    uint32          // its digest in that verdict
+}
+
+// Add makes a member answer for the windows from its first input on.
+func (c *Checker) Add(m roster.Member) {
+	c.Posters = append(c.Posters, Poster{
+		ID: m.ID, Seat: m.Seats.Lowest(), First: m.From / Window * Window, Judged: m.Admitted == 0,
+	})
+}
+
+// Remove forgets the i'th member.
+func (c *Checker) Remove(i int) { c.Posters = slices.Delete(c.Posters, i, i+1) }
+
+// Post takes the next digest of the i'th member, unless it has posted too many.
+func (c *Checker) Post(i int, digest stream.Digest) bool {
+	p := &c.Posters[i]
+	if len(p.Digests) >= maxOpen {
+		return false
+	}
+	p.Digests = append(p.Digests, digest)
+	return true
+}
+
+// Overdue reports whether the i'th member has held up a verdict for longer than
+// a working peer can.
+func (c *Checker) Overdue(i int) bool {
+	return len(c.Hashes) >= maxOpen*Window && c.Posters[i].owes(c.From)
+}
+
+// Estranged reports whether the i'th member plays on in another history than
+// this one, in which others have left.
+func (c *Checker) Estranged(i int) bool { return c.Posters[i].Foreign >= 3 }
+
+func (p *Poster) digest() uint32 { return p.Digests[0].States }
+
+func (p *Poster) owes(from instep.Tick) bool { return p.First <= from && len(p.Digests) == 0 }
+
+// Record takes this peer's hash of the next confirmed tick, and the roster's
+// stamp after it. If that completes a window, it returns the digest to post.
+func (c *Checker) Record(hash uint64, stamp uint8) (digest stream.Digest, complete bool) {
+	c.Hashes = append(c.Hashes, hash)
+	if n := len(c.Hashes); n%Window == 0 {
+		c.Stamps = append(c.Stamps, stamp)
+		return stream.Digest{States: digestOf(c.Hashes[n-Window:]), Stamp: stamp}, true
+	}
+	return stream.Digest{}, false
+}
+
+func digestOf(hashes []uint64) uint32 {
+	var sum uint64
+	for _, h := range hashes {
+		sum = (sum ^ sum>>32 ^ h) * 0x9e3779b97f4a7c15
+	}
+	return uint32(sum >> 32)
+}
+
+// Due reports whether the oldest window has all its digests.
+func (c *Checker) Due() bool {
+	if len(c.Hashes) < Window {
+		return false
+	}
+	for i := range c.Posters {
+		if c.Posters[i].owes(c.From) {
+			return false
+		}
+	}
+	return true
+}
+
+// Judge gives the verdict on a window that is Due. The verdict's Hashes are
+// copied into buf.
+func (c *Checker) Judge(buf []uint64) Verdict {
+	v := Verdict{From: c.From, Hashes: append(buf[:0], c.Hashes[:Window]...), Void: c.From < c.Void}
+	var few [instep.MaxSeats]*Poster
+	posters := few[:0]
+	for i := range c.Posters {
+		// A member on its way out may have confirmed inputs that a vote then cut
+		// off. Its stamp shows that, and its digest is of another history.
+		switch p := &c.Posters[i]; {
+		case p.First > c.From:
+		case p.Digests[0].Stamp != c.Stamps[0]:
+			p.Foreign++
+		case !v.Void:
+			p.Foreign, posters = 0, append(posters, p)
+		}
+	}
+	if len(posters) > 0 {
+		v.compare(posters)
+	}
+	for _, p := range posters {
+		p.Judged, p.Side = true, p.digest()
+	}
+	for i := range c.Posters {
+		if p := &c.Posters[i]; p.First <= c.From {
+			p.Digests = slices.Delete(p.Digests, 0, 1)
+		}
+	}
+	c.Stamps = slices.Delete(c.Stamps, 0, 1)
+	c.From += Window
+	c.Hashes = slices.Delete(c.Hashes, 0, Window)
+	return v
+}
+
+// Repaired notes that every peer has the same state again, with tick next to run.
+func (c *Checker) Repaired(tick instep.Tick) {
+	c.Void = tick
+	for i := range c.Posters {
+		c.Posters[i].Judged, c.Posters[i].Side = true, 0
+	}
+}
+
+// Sound reports whether a checker from another peer fits a roster at a tick.
+func (c *Checker) Sound(r *roster.Roster, tick instep.Tick) bool {
+	return c.From >= 0 && c.From%Window == 0 && c.From+instep.Tick(len(c.Hashes)) == tick &&
+		len(c.Hashes) <= 2*maxOpen*Window && len(c.Stamps) == len(c.Hashes)/Window &&
+		slices.EqualFunc(c.Posters, r.Members, func(p Poster, m roster.Member) bool {
+			return p.ID == m.ID && len(p.Digests) <= maxOpen
+		})
+}

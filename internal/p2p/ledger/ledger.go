@@ -1,0 +1,267 @@
+// Package ledger is the confirmed log of a match.
+//
+// It merges the members' streams into one row of inputs for each tick, and
+// applies the changes to the match that travel in them. A tick is confirmed once
+// every stream has reached or been closed before it. Players, late joiners and
+// spectators all keep the same ledger; only where the bytes come from differs.
+package ledger
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/sim/game"
+)
+
+// Rules are what every peer's ledger is set up with alike.
+type Rules struct {
+	Seats   int
+	Lead    instep.Tick // from an admission to the newcomer's first input: its time to find out
+	Reserve instep.Tick // for which a lost member's seats are kept
+	Inputs  game.Inputs
+}
+
+// Ledger holds the streams of a match, and its roster as of the confirmed tick.
+type Ledger struct {
+	Roster roster.Roster
+	Check  hashcheck.Checker
+	Pause  Pause
+	// Tracks has one for each of the roster's Members, in the same order.
+	Tracks []*Track
+	// Changes is what the last Confirm did.
+	Changes []Change
+
+	rules     Rules
+	confirmed instep.Tick
+	seats     [instep.MaxSeats]seat
+	last      game.Row    // of the last confirmed tick; empty if the seats have changed since
+	guess     game.Row    // of the last guessed tick, once guesses have parted from it
+	guessed   instep.Tick // the tick after it, or 0 if guessing must start over
+	notes     []authored
+	note      Note
+	heir      *Applicant // see Secede
+	past      past
+}
+
+// seat is where a seat's input is found.
+type seat struct {
+	track *Track
+	index int // among the track's inputs
+}
+
+// Applicant is a peer that wants seats.
+type Applicant struct {
+	roster.Identity
+	Seats uint8
+}
+
+// Change is something that a confirmed tick did to one member.
+type Change struct {
+	Kind  ChangeKind
+	Track *Track
+	Why   instep.LeaveReason // of Left and Removed
+}
+
+// ChangeKind tells Changes apart.
+type ChangeKind uint8
+
+// The kinds.
+const (
+	Admitted ChangeKind = iota
+	Joined              // its first input
+	Left                // the tick after its last input; Removed follows
+	Removed
+	Paused
+)
+
+// Found returns the ledger of a new match, or nil if the founders do not fit.
+func Found(rules Rules, founders []Applicant) *Ledger {
+	l := &Ledger{rules: rules}
+	for _, a := range founders {
+		if !l.admit(a, 0, 0) {
+			return nil
+		}
+	}
+	l.past.begin(l)
+	return l
+}
+
+// Confirmed returns the first tick that is not confirmed.
+func (l *Ledger) Confirmed() instep.Tick { return l.confirmed }
+
+// Horizon returns the first tick that the streams held cannot confirm, as far
+// as the present roster goes. With no open stream, those who are left go one
+// tick at a time.
+func (l *Ledger) Horizon() instep.Tick {
+	horizon := never
+	for i, t := range l.Tracks {
+		if !t.Stream.Closed() && !l.Roster.Members[i].Ousted {
+			horizon = min(horizon, t.Stream.Horizon())
+		}
+	}
+	switch {
+	case horizon != never:
+		return horizon
+	case len(l.Tracks) > 0 || l.heir != nil:
+		return l.confirmed + 1
+	}
+	return l.confirmed
+}
+
+const never = instep.Tick(1) << 62
+
+// Ready reports whether the next tick can be confirmed.
+func (l *Ledger) Ready() bool { return l.Horizon() > l.confirmed }
+
+// Confirm moves past a tick that is Ready, and returns its row, built in buf.
+func (l *Ledger) Confirm(buf game.Row) game.Row {
+	tick := l.confirmed
+	l.Changes, l.notes = l.Changes[:0], l.notes[:0]
+	gone, changed := false, len(l.last) == 0
+	for i, t := range l.Tracks {
+		if l.Roster.Members[i].Ousted || !t.final.rests(t, tick) || tick%hashcheck.Window == 0 {
+			l.read(i, t, tick)
+			gone, changed = gone || t.final.over, true
+		}
+	}
+	if changed {
+		l.last = l.row(l.last, false)
+	}
+	row := append(buf[:0], l.last...)
+
+	l.confirmed++
+	if gone {
+		l.removeGone(tick)
+	}
+	for i := range l.notes {
+		l.apply(&l.notes[i])
+	}
+	if l.heir != nil {
+		l.inherit()
+	}
+	l.past.note(l)
+	return row
+}
+
+// read moves the i'th member's confirmed reader past a tick.
+func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
+	member := &l.Roster.Members[i]
+	step := t.final.advance(t, member.Ousted, tick, l.rules.Inputs)
+	if step.Faulty || step.HasDigest && !l.Check.Post(i, step.Digest) || l.Check.Overdue(i) {
+		l.Roster.Oust(member, instep.Faulty)
+	}
+	if l.Check.Estranged(i) {
+		l.Roster.Oust(member, instep.TimedOut) // which makes it a split like any other
+	}
+	if t.final.seat == instep.Joining {
+		l.Changes = append(l.Changes, Change{Kind: Joined, Track: t})
+	}
+	if step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
+		l.notes = append(l.notes, authored{Note: l.note, by: t})
+	}
+}
+
+// row builds a row from the confirmed readers, or from those that are ahead.
+func (l *Ledger) row(buf game.Row, ahead bool) game.Row {
+	buf = buf[:0]
+	for _, s := range l.seats[:l.rules.Seats] {
+		if s.track == nil {
+			buf = buf.Add(instep.Empty, nil)
+			continue
+		}
+		r := &s.track.final
+		if ahead {
+			r = &s.track.ahead
+		}
+		buf = buf.Add(r.seat, r.inputs[s.index])
+	}
+	return buf
+}
+
+func (l *Ledger) removeGone(tick instep.Tick) {
+	for i := 0; i < len(l.Tracks); {
+		t, member := l.Tracks[i], l.Roster.Members[i]
+		if !t.final.over {
+			i++
+			continue
+		}
+		why, reserve := instep.Quit, instep.Tick(0)
+		if member.Ousted {
+			why = member.Why
+		} else if t.Stream.Ending() == wire.Lost {
+			why = instep.TimedOut
+		}
+		if why == instep.TimedOut {
+			reserve = l.rules.Reserve
+		}
+		if t.final.seat == instep.Leaving {
+			l.Changes = append(l.Changes, Change{Kind: Left, Track: t, Why: why})
+		}
+		l.Changes = append(l.Changes, Change{Kind: Removed, Track: t, Why: why})
+		l.Roster.Remove(i, tick, reserve)
+		l.Check.Remove(i)
+		l.Tracks = slices.Delete(l.Tracks, i, i+1)
+		l.past.retire(t, tick)
+	}
+	l.index()
+}
+
+// Place returns why an applicant would be refused now, if it would.
+func (l *Ledger) Place(a Applicant) roster.Refusal {
+	_, refusal := l.Roster.Place(a.Identity, int(a.Seats), l.rules.Seats, l.confirmed)
+	return refusal
+}
+
+// admit seats an applicant, if it fits with the claims that hold at a tick.
+func (l *Ledger) admit(a Applicant, claimsAt, from instep.Tick) bool {
+	seats, refusal := l.Roster.Place(a.Identity, int(a.Seats), l.rules.Seats, claimsAt)
+	if refusal != roster.Welcome {
+		return false
+	}
+	member := l.Roster.Admit(a.Identity, seats, l.confirmed, from)
+	t := newTrack(member, l.rules.Inputs)
+	l.Check.Add(member)
+	l.Tracks = append(l.Tracks, t)
+	l.Changes = append(l.Changes, Change{Kind: Admitted, Track: t})
+	l.index()
+	return true
+}
+
+func (l *Ledger) index() {
+	clear(l.seats[:])
+	l.last, l.guessed = l.last[:0], 0
+	for _, t := range l.Tracks {
+		for i, p := range t.Players {
+			l.seats[p] = seat{track: t, index: i}
+		}
+	}
+}
+
+// Rewind forgets all that is known beyond the confirmed tick. A follower does
+// so before it turns to another sponsor, which may have seen things end otherwise.
+func (l *Ledger) Rewind() {
+	for _, t := range l.Tracks {
+		t.Stream.Rewind(max(l.confirmed, t.From))
+	}
+}
+
+// Secede makes every member leave on the next tick, and gives the match to an
+// heir that is not among them. It is the last resort of a peer that gave up its
+// own side of a split for one that then vanished.
+func (l *Ledger) Secede(heir Applicant) {
+	l.Rewind()
+	for i := range l.Roster.Members {
+		l.Roster.Oust(&l.Roster.Members[i], instep.TimedOut)
+	}
+	l.Pause.Lift(l.confirmed)
+	l.heir = &heir
+}
+
+func (l *Ledger) inherit() {
+	l.admit(*l.heir, never, l.confirmed)
+	l.heir = nil
+	l.past.begin(l) // no stream tells of this tick, so no follower can be fed across it
+}

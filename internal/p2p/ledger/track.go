@@ -1,0 +1,109 @@
+package ledger
+
+import (
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/sim/game"
+)
+
+// Track is one member's stream and how far it has been read.
+type Track struct {
+	roster.Identity
+	ID       roster.ID
+	Seats    roster.Seats
+	Players  []instep.Player
+	Admitted instep.Tick
+	From     instep.Tick
+	Stream   stream.Stream
+
+	final reader // at the confirmed tick
+	ahead reader // a copy that runs on, for guesses
+	marks []mark
+}
+
+func newTrack(m roster.Member, inputs game.Inputs) *Track {
+	t := &Track{
+		Identity: m.Identity, ID: m.ID, Seats: m.Seats, Players: m.Seats.Players(),
+		Admitted: m.Admitted, From: m.From,
+	}
+	t.final.Tick = m.From
+	t.Stream = stream.New(t.final.Position, m.From)
+	for range t.Players {
+		t.final.inputs = append(t.final.inputs, inputs.Zero())
+	}
+	return t
+}
+
+// Receive adds a segment to the stream.
+func (t *Track) Receive(seg *wire.Segment) { t.Stream.Receive(seg, t.final.Offset) }
+
+// Read returns how many bytes of the stream the confirmed ticks took.
+func (t *Track) Read() int64 { return t.final.Offset }
+
+// AppendInput adds one seat's input to a member's input for a tick. All but the
+// last seat's have their length in front.
+func AppendInput(buf, input []byte, last bool) []byte {
+	if last {
+		return append(buf, input...)
+	}
+	return wire.AppendSized(buf, input)
+}
+
+// reader turns a stream into its member's part of each row.
+type reader struct {
+	stream.Cursor
+	inputs  [][]byte // by the member's seats: views of the cursor's Input, or guesses
+	guesses [][]byte
+	seat    instep.Seat
+	next    instep.Tick // no entry comes before it
+	over    bool        // the member is gone
+	blind   bool        // it has guessed beyond the stream's horizon
+}
+
+// rests reports whether a tick is, for this member, just like the last. Most are.
+func (r *reader) rests(t *Track, tick instep.Tick) bool {
+	return r.seat == instep.Playing && !t.Stream.Closed() && (tick < r.next || r.Idle(&t.Stream))
+}
+
+// advance moves past a tick. Beyond the stream's horizon the inputs stay as they are.
+func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs game.Inputs) (step stream.Step) {
+	known := tick < t.Stream.Horizon()
+	wasOver := r.over
+	r.over = r.over || ousted || !known && t.Stream.Closed() && tick >= t.From
+	if known && tick >= t.From && !r.over {
+		step = r.Read(&t.Stream, tick, len(r.inputs)*(instep.MaxInput+4))
+		r.next = step.Next
+		if step.Faulty || (step.Changed || tick == t.From) && !r.split(inputs) {
+			step, r.over = stream.Step{Faulty: true}, true
+		}
+	}
+	switch {
+	case wasOver || tick < t.From || r.over && tick == t.From:
+		r.seat = instep.Empty
+	case r.over:
+		r.seat = instep.Leaving
+	case tick == t.From:
+		r.seat = instep.Joining
+	default:
+		r.seat = instep.Playing
+	}
+	return step
+}
+
+// split finds each seat's input in the cursor's, and reports whether all are valid.
+func (r *reader) split(inputs game.Inputs) bool {
+	all := wire.NewReader(r.Input)
+	for i := range r.inputs {
+		if i < len(r.inputs)-1 {
+			r.inputs[i] = all.Sized()
+		} else {
+			r.inputs[i] = all.Rest()
+		}
+		if !all.OK() || !inputs.Valid(r.inputs[i]) {
+			return false
+		}
+	}
+	return true
+}

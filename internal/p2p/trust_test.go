@@ -1,0 +1,109 @@
+package p2p
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/vote"
+	"github.com/instep-netcode/instep/internal/session/lobby"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/netsim"
+)
+
+type ticker struct{ N uint64 }
+
+func (w *ticker) Step(f instep.Frame[[]uint64]) { w.N++ }
+
+// editor lets a test rewrite what a session sends.
+type editor struct {
+	transport.Conn
+	edit func([]byte) []byte
+}
+
+func (c *editor) Send(to transport.Peer, p []byte) error {
+	if c.edit != nil {
+		p = c.edit(p)
+	}
+	return c.Conn.Send(to, p)
+}
+
+type insider struct {
+	*Session
+	conn    *editor
+	machine *virtual.Machine
+}
+
+func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) {
+	room := virtual.NewRoom(1, netsim.Link{})
+	var peers []insider
+	for _, match := range matches {
+		m, n := room.Add(virtual.Display{}), uint64(0)
+		conn := &editor{Conn: m.Conn}
+		input := func(instep.Player) []uint64 { n += 0x9e3779b97f4a7c15; return []uint64{n, n * 3, n * 5} }
+		s, err := New(&ticker{}, input, conn, match, Policy{Mode: terms.Rollback, Window: 8})
+		require.NoError(t, err)
+		m.Refresh = func(now time.Time) { _ = s.Update(now) }
+		peers = append(peers, insider{s, conn, m})
+	}
+	room.Run(10 * time.Second)
+	require.Greater(t, peers[0].Tick(), instep.Tick(100))
+	return room, peers
+}
+
+func TestASpectatorCannotPoseAsTheLargerSideOfASplit(t *testing.T) {
+	room, p := insiders(t, instep.Match{}, instep.Match{}, instep.Match{Spectate: true})
+	poser := p[2]
+	claim := poser.Lobby.Contact(1).Status
+	claim.Members = []lobby.Member{{Seats: 1}, {Seats: 2}, {Seats: 4}}
+	poser.machine.Refresh = func(now time.Time) {
+		poser.Advance(now)
+		poser.Receive(poser.take)
+		for _, c := range poser.Lobby.Contacts {
+			poser.Send(c.Peer, poser.Lobby.Greet(nil, c, &claim, poser.Pulse.Now))
+		}
+	}
+	before := p[0].Confirmed()
+	room.Run(3 * time.Second)
+	for _, player := range p[:2] {
+		require.Len(t, player.Lobby.Contact(3).Status.Members, 3, "the claim did not arrive")
+		assert.Equal(t, instep.PhaseRunning, player.Stats().Phase)
+		assert.Greater(t, player.Confirmed(), before+170)
+	}
+}
+
+func TestAMemberThatNeverReportsProgressCannotPinTheLog(t *testing.T) {
+	room, p := insiders(t, instep.Match{}, instep.Match{})
+	liar := p[1]
+	liar.conn.edit = func(packet []byte) []byte {
+		if wire.KindOf(packet) != wire.KindInputs || liar.member == nil || len(liar.member.links) == 0 {
+			return packet
+		}
+		in := liar.inputs
+		in.Report.Confirmed = 0
+		return in.Append(nil, liar.member.links[0].Out, false)
+	}
+	room.Run(10 * time.Minute)
+	assert.Zero(t, (&stream.Sender{Acked: 30_000}).Burst(&p[0].member.track.Stream), "bytes of the first 20 s are still held after 10 minutes")
+}
+
+func TestBallotsAreNotAnsweredFasterThanTheyAreCast(t *testing.T) {
+	room, p := insiders(t, instep.Match{}, instep.Match{})
+	me := p[1].member
+	l, before := me.links[0], p[0].Stats().BytesSent
+	b := vote.Ballot{Doubts: slices.Repeat([]vote.Doubt{{ID: me.track.ID, Stance: vote.Quiet}}, 16)}
+	for range 100 {
+		b.Number++
+		p[1].Send(l.Peer, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
+	}
+	room.Run(50 * time.Millisecond)
+	assert.Less(t, p[0].Stats().BytesSent-before, int64(500_000))
+}

@@ -1,0 +1,132 @@
+// Package vote decides where the stream of a silent member ends.
+//
+// Every other change to a match travels in a stream. This one cannot, and the
+// survivors may hold different amounts of the stream, some of it confirmed. So:
+//
+//  1. A peer suspects a member that it has not heard for the timeout.
+//  2. Once all whom it still hears suspect that member too, it freezes it: for
+//     good, it takes that stream only from fellow voters. Whoever learns of a
+//     freeze joins it.
+//  3. The voters forward the frozen streams to each other. When all have said
+//     that they are the same voters and hold the same amounts, that is the most
+//     that any of them can ever hold, and the streams are closed there.
+//
+// If a voter dies meanwhile it is frozen in turn, and what only it held is
+// never counted. Nobody leads, and no majority is needed: both sides of a split
+// decide, each for itself.
+package vote
+
+import (
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+// Stance is how one peer regards another.
+type Stance uint8
+
+// The stances. All but Frozen are taken back when the member is heard again.
+const (
+	Heard   Stance = iota
+	Quiet          // for a moment: whoever has more of its stream, send it
+	Suspect        // for the whole timeout
+	Frozen
+)
+
+// Doubt is a peer's stance on one member, and how much of its stream it holds.
+type Doubt struct {
+	ID      roster.ID
+	Stance  Stance
+	Offset  int64
+	Horizon instep.Tick
+}
+
+// Ballot is what a peer tells the others while it has doubts. It is plain data.
+type Ballot struct {
+	Number uint32      // a later ballot has a higher one
+	Voters []roster.ID // ascending: the members, itself included, that it counts on
+	Doubts []Doubt     // ascending by ID
+}
+
+// Fellow is another member whose stream is open.
+type Fellow struct {
+	Doubt         // this peer's, of that member
+	Ballot Ballot // that member's latest
+	// Newcomer is set for a late joiner that has yet to speak. It cannot object
+	// to a freeze, as it may be waiting for that very one.
+	Newcomer bool
+
+	cast time.Duration // when that came
+}
+
+// Receive keeps a ballot of the fellow if it is the latest.
+func (f *Fellow) Receive(b *Ballot, now time.Duration) bool {
+	if b.Number <= f.Ballot.Number || len(b.Voters) > instep.MaxSeats || len(b.Doubts) > instep.MaxSeats {
+		return false
+	}
+	f.cast = now
+	f.Ballot = Ballot{
+		Number: b.Number,
+		Voters: append(f.Ballot.Voters[:0], b.Voters...),
+		Doubts: append(f.Ballot.Doubts[:0], b.Doubts...),
+	}
+	return true
+}
+
+// suspects reports whether the fellow has lately said that it suspects a member.
+func (f *Fellow) suspects(id roster.ID, now time.Duration) bool {
+	const holdsFor = 500 * time.Millisecond
+	return now-f.cast < holdsFor &&
+		slices.ContainsFunc(f.Ballot.Doubts, func(d Doubt) bool { return d.ID == id && d.Stance >= Suspect })
+}
+
+// Freeze moves to Frozen each fellow that this peer suspects, if so do all whom
+// it does not.
+func Freeze(fellows []*Fellow, now time.Duration) {
+	for _, f := range fellows {
+		objects := func(voter *Fellow) bool {
+			return voter.Stance < Suspect && !voter.Newcomer && !voter.suspects(f.ID, now)
+		}
+		if f.Stance == Suspect && !slices.ContainsFunc(fellows, objects) {
+			f.Stance = Frozen
+		}
+	}
+}
+
+// Fill makes b the next ballot of the member self. fellows is ascending by ID.
+func (b *Ballot) Fill(self roster.ID, fellows []*Fellow) {
+	b.Number++
+	b.Voters, b.Doubts = append(b.Voters[:0], self), b.Doubts[:0]
+	for _, f := range fellows {
+		if f.Stance != Frozen {
+			b.Voters = append(b.Voters, f.ID)
+		}
+		if f.Stance != Heard {
+			b.Doubts = append(b.Doubts, f.Doubt)
+		}
+	}
+	slices.Sort(b.Voters)
+}
+
+// Decided reports whether every voter has cast the ballot b, so that the frozen
+// streams may be closed as they stand.
+func (b *Ballot) Decided(fellows []*Fellow) bool {
+	for _, f := range fellows {
+		if f.Stance != Frozen && !b.agrees(&f.Ballot) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Ballot) agrees(other *Ballot) bool {
+	for _, d := range b.Doubts {
+		same := func(o Doubt) bool { return o.ID == d.ID && o.Stance == Frozen && o.Horizon == d.Horizon }
+		if d.Stance == Frozen && !slices.ContainsFunc(other.Doubts, same) {
+			return false
+		}
+	}
+	return slices.Equal(b.Voters, other.Voters)
+}

@@ -1,0 +1,9 @@
+package vector
+
+import (
+	"image/color"
+
+	"github.com/instep-netcode/instep/internal/repo/doctest/testdata/ebiten"
+)
+
+func DrawFilledCircle(*ebiten.Image, float32, float32, float32, color.Color, bool) {}

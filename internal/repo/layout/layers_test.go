@@ -1,0 +1,111 @@
+//go:build !js
+
+package layout
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/packages"
+)
+
+const module = "github.com/instep-netcode/instep"
+
+// layers is the module from the bottom up. An entry covers the packages under it.
+var layers = [][]string{
+	{"fixed"},
+	{"pace", "browser"},
+	{"state"},
+	{"transport", "internal/server/hub", "internal/server/roomwire", "internal/server/connlimit"},
+	{"."},
+	{"replay", "hitbox"},
+	{"internal"},
+	{"lockstep", "rollback", "authority"},
+	{"desync", "internal/testkit/campaign"},
+	{"cmd", "examples"},
+}
+
+// place returns the layer of a package, and the entry that puts it there.
+func place(path string) (layer int, entry string) {
+	layer = -1
+	for i, entries := range layers {
+		for _, e := range entries {
+			if (path == e || strings.HasPrefix(path, e+"/")) && len(e) > len(entry) {
+				layer, entry = i, e
+			}
+		}
+	}
+	return layer, entry
+}
+
+// local returns the path of a package within the module, if it is of the module.
+func local(path string) (string, bool) {
+	if path == module {
+		return ".", true
+	}
+	return strings.CutPrefix(path, module+"/")
+}
+
+// platforms is those between which the module's files differ.
+var platforms = [][]string{{"GOOS=linux", "GOARCH=amd64"}, {"GOOS=js", "GOARCH=wasm"}}
+
+func load(t *testing.T, mode packages.LoadMode, platform []string, patterns ...string) []*packages.Package {
+	cfg := &packages.Config{Mode: mode | packages.NeedName, Dir: "../../..", Env: slices.Concat(os.Environ(), platform, []string{"CGO_ENABLED=0"})}
+	loaded, err := packages.Load(cfg, patterns...)
+	require.NoError(t, err)
+	require.NotEmpty(t, loaded)
+	for _, p := range loaded {
+		require.Empty(t, p.Errors)
+	}
+	return loaded
+}
+
+func TestImportsFollowTheLayers(t *testing.T) {
+	for _, platform := range platforms {
+		for _, p := range load(t, packages.NeedImports, platform, "./...") {
+			path, _ := local(p.PkgPath)
+			layer, entry := place(path)
+			require.GreaterOrEqual(t, layer, 0, "%s is in no layer", path)
+			for imported := range p.Imports {
+				if imported, ours := local(imported); ours {
+					below, other := place(imported)
+					kin := other == entry || below == layer && (other == "transport" || strings.HasPrefix(other, "internal/"))
+					assert.True(t, below < layer || kin, "%s imports %s", path, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestAGameLinksNoServerOrToolCode(t *testing.T) {
+	loaded := load(t, packages.NeedImports|packages.NeedDeps, platforms[0], "./fixed", "./rollback", "./lockstep", "./authority", "./transport/rtc")
+	for p := range packages.Postorder(loaded) {
+		assert.NotRegexp(t, `nats-io|prometheus|alecthomas/kong|golang-jwt|x/tools|chromedp|testify|^testing$`, p.PkgPath)
+	}
+}
+
+func TestTheCoreHasNoGoroutinesLocksOrIO(t *testing.T) {
+	loaded := load(t, packages.NeedImports|packages.NeedDeps|packages.NeedFiles, platforms[0], "./rollback", "./lockstep", "./authority")
+	for p := range packages.Postorder(loaded) {
+		if path, ours := local(p.PkgPath); ours && strings.HasPrefix(path, "internal/") {
+			for _, file := range p.GoFiles {
+				source, err := os.ReadFile(file)
+				require.NoError(t, err)
+				assert.NotRegexp(t, `(?m)^\s*go \w|"sync"|"os"|"net"|time\.(Now|Since|Sleep|After)\(`, string(source), file)
+			}
+		}
+	}
+}
+
+// Checking the source takes seconds, and compiling it for each system minutes.
+func TestTheModuleTypeChecksForWindowsAndMacOSWithoutCgo(t *testing.T) {
+	for _, platform := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
+		for p := range packages.Postorder(load(t, packages.LoadAllSyntax, platform, "./...")) {
+			assert.Empty(t, p.Errors, "%s with %s", p.PkgPath, platform)
+		}
+	}
+}

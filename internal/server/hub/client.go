@@ -1,0 +1,165 @@
+//go:build !js
+
+package hub
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/instep-netcode/instep/internal/server/roomwire"
+)
+
+// client is one WebSocket connection.
+type client struct {
+	outbox
+	hub     *Hub
+	visitor Visitor
+	member  Member       // set once, on joining
+	heard   atomic.Int64 // when its last message came, as time since hub.started
+}
+
+var errGoodbye = errors.New("said goodbye")
+
+// run serves the client until it is gone, and returns the reason.
+func (c *client) run() error {
+	h := c.hub
+	hello, err := c.awaitHello()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	m, err := h.identify(c.visitor.Room, hello, began)
+	if err != nil {
+		return err
+	}
+	r, err := h.enter(c.visitor)
+	if err != nil {
+		return err
+	}
+	defer h.exit(r, c.visitor)
+
+	ctx, cancel := context.WithTimeout(h.ctx, stepTimeout)
+	err = r.join(ctx, c, m, c.welcome)
+	cancel()
+	if err != nil {
+		return h.unavailable(err)
+	}
+	h.cfg.Observer.Joined(m.Peer != 0, time.Since(began))
+	h.cfg.Logger.Debug("joined", "room", r.name, "peer", c.member.Peer, "address", c.visitor.Address, "resumed", m.Peer != 0)
+
+	c.watch(began)
+	cause := c.relay(r)
+
+	ctx, cancel = context.WithTimeout(context.Background(), stepTimeout)
+	defer cancel()
+	_ = r.leave(ctx, c, errors.Is(cause, errGoodbye)) // if the cluster is down, the lease runs out
+	return cause
+}
+
+func (c *client) awaitHello() (roomwire.Message, error) {
+	wait := min(stepTimeout, c.hub.cfg.Idle)
+	timer := time.AfterFunc(wait, func() { c.end(refuse(roomwire.TooSlow, "no hello came within %v", wait)) })
+	defer timer.Stop()
+	hello, _, err := c.read()
+	switch {
+	case err != nil:
+	case hello.Type != roomwire.Hello:
+		err = refuse(roomwire.Malformed, "the first message must be a hello")
+	case hello.Version != roomwire.Version:
+		err = refuse(roomwire.BadVersion, "the client speaks version %d of the protocol and the server %d; update the older one", hello.Version, roomwire.Version)
+	}
+	return hello, err
+}
+
+// read returns the next message and its size.
+func (c *client) read() (roomwire.Message, int, error) {
+	_, reader, err := c.socket.Reader(context.Background())
+	if err != nil {
+		return roomwire.Message{}, 0, err
+	}
+	frame, err := io.ReadAll(io.LimitReader(reader, roomwire.MaxFrame+1))
+	if err != nil {
+		return roomwire.Message{}, 0, err
+	}
+	c.heard.Store(int64(time.Since(c.hub.started)))
+	m, err := roomwire.Decode(frame)
+	switch {
+	case len(frame) > roomwire.MaxFrame || len(m.Data) > roomwire.MaxData:
+		err = refuse(roomwire.TooLarge, "a message may have %d bytes, and carry %d", roomwire.MaxFrame, roomwire.MaxData)
+	case err != nil:
+		err = refuse(roomwire.Malformed, "a message is not a JSON object of the signalling protocol")
+	}
+	return m, len(frame), err
+}
+
+// relay forwards the client's messages until it leaves or breaks a rule.
+func (c *client) relay(r *room) error {
+	perSecond := c.hub.cfg.MessageRate
+	limiter := rate.NewLimiter(rate.Limit(perSecond), max(perSecond*burstSeconds, 1+roomwire.MaxFrame>>10))
+	for {
+		m, size, err := c.read()
+		switch {
+		case err != nil:
+			return err
+		case m.Type == roomwire.Bye:
+			return errGoodbye
+		case !limiter.AllowN(time.Now(), 1+size>>10):
+			return refuse(roomwire.TooFast, "a client may send %d messages or KiB a second", perSecond)
+		case m.Type == roomwire.Signal:
+			r.forward(c, m.Peer, m.Data)
+		}
+	}
+}
+
+var pingFrame = roomwire.Message{Type: roomwire.Ping}.Encode()
+
+// watch pings the client, renews its credentials, and ends it if it falls
+// silent. Browsers hide WebSocket's own pings from the page, which could then
+// not tell a quiet server from a dead one.
+func (c *client) watch(renewed time.Time) {
+	cfg := &c.hub.cfg
+	time.AfterFunc(min(cfg.Idle/3, cfg.Renew), func() {
+		select {
+		case <-c.closed:
+			return
+		default:
+		}
+		if time.Since(c.hub.started)-time.Duration(c.heard.Load()) > cfg.Idle {
+			c.end(refuse(roomwire.TooSlow, "the client was silent for %v", cfg.Idle))
+			return
+		}
+		if time.Since(renewed) >= cfg.Renew {
+			renewed = time.Now()
+			c.send(c.credentials(roomwire.Renew, c.member).Encode())
+		}
+		c.send(pingFrame)
+		c.watch(renewed)
+	})
+}
+
+func (c *client) welcome(m Member) roomwire.Message {
+	welcome := c.credentials(roomwire.Welcome, m)
+	welcome.Peer = m.Peer
+	welcome.IdleMillis = c.hub.cfg.Idle.Milliseconds()
+	return welcome
+}
+
+func (c *client) credentials(kind roomwire.Type, m Member) roomwire.Message {
+	message := roomwire.Message{Type: kind, Ticket: signer(c.hub.cfg.Secret).seal(c.visitor.Room, ticket{
+		Peer:     m.Peer,
+		Capacity: uint16(m.Capacity),
+		Expires:  time.Now().Add(ticketLifetime).Unix(),
+		Lock:     m.Lock,
+	})}
+	if ice := c.hub.cfg.ICE; ice != nil {
+		visitor := c.visitor
+		visitor.Peer = m.Peer
+		message.ICE = ice(visitor)
+	}
+	return message
+}

@@ -1,0 +1,93 @@
+//go:build !js
+
+package hub
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// Record is who is in a room. In a cluster, all hubs take turns to change it.
+type Record struct {
+	Version int64          // rises with each change, even if the record was lost
+	Last    transport.Peer // the highest number handed out
+	Members []Member       // by ascending Peer
+	Left    transport.Peer `json:",omitempty"` // who said goodbye in this change
+}
+
+// Member is one connected peer.
+//
+// Members see only those with the same Lock. Locks differ when a stranger opens
+// a room while its members are all disconnected, as after a restart: they get
+// their room back, and the stranger learns nothing.
+type Member struct {
+	Peer     transport.Peer
+	Lock     lock
+	Capacity int
+	Since    int64 // the Version that added it, which tells its connections apart
+	Expires  int64 `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
+}
+
+func (r *Record) find(peer transport.Peer) (int, bool) {
+	return slices.BinarySearchFunc(r.Members, peer, func(m Member, p transport.Peer) int {
+		return cmp.Compare(m.Peer, p)
+	})
+}
+
+func (r *Record) member(peer transport.Peer) (Member, bool) {
+	if i, ok := r.find(peer); ok {
+		return r.Members[i], true
+	}
+	return Member{}, false
+}
+
+// put adds m, unless its peer has connected again since.
+func (r *Record) put(m Member) {
+	r.Last = max(r.Last, m.Peer)
+	if i, ok := r.find(m.Peer); !ok {
+		r.Members = slices.Insert(r.Members, i, m)
+	} else if r.Members[i].Since <= m.Since {
+		r.Members[i] = m
+	}
+}
+
+// remove takes m out, unless its peer has connected again since.
+func (r *Record) remove(m Member) {
+	if i, ok := r.find(m.Peer); ok && r.Members[i].Since <= m.Since {
+		r.Members = slices.Delete(r.Members, i, i+1)
+	}
+}
+
+// admit adds m and returns it completed. A newcomer, whose Peer is 0, must have
+// the room's password and fit its capacity. One that resumes is bound only by
+// the hub's limit.
+func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
+	others := 0
+	for _, other := range r.Members {
+		if other.Lock == m.Lock && other.Peer != m.Peer {
+			others++
+			m.Capacity = other.Capacity
+		}
+	}
+	if m.Peer == 0 {
+		if others == 0 && len(r.Members) > 0 {
+			return m, refuse(roomwire.BadPassword, "the password is not the one that this room was opened with")
+		}
+		if r.Last == math.MaxUint32 {
+			return m, refuse(roomwire.RoomFull, "the room has run out of peer numbers; use another")
+		}
+		m.Peer = max(numberAt(now), r.Last+1)
+		limit = min(limit, m.Capacity)
+	}
+	if others >= limit {
+		return m, refuse(roomwire.RoomFull, "the room is full: it holds %d", limit)
+	}
+	m.Since = r.Version
+	r.put(m)
+	return m, nil
+}

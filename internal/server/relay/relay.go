@@ -1,0 +1,248 @@
+//go:build !js
+
+// Package relay is the STUN and TURN server, through which players behind
+// strict NATs reach each other. It adds to pion/turn what a server on the
+// internet needs: short-lived credentials, a rule on where packets may go,
+// quotas and timeouts.
+package relay
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pion/logging"
+	"github.com/pion/turn/v5"
+
+	"github.com/instep-netcode/instep/internal/server/connlimit"
+)
+
+// Config configures a Server.
+type Config struct {
+	Listen    string      // host:port, for both UDP and TCP
+	ListenTLS string      // optional, for networks that let nothing else out
+	TLS       *tls.Config // for ListenTLS
+	PublicIP  netip.Addr  // where players reach this machine; found if it is obvious
+	Secret    []byte      // as given to Credentials
+
+	Ports       PortRange      // for the relays; any if zero
+	Allow, Deny []netip.Prefix // exceptions to relaying to public addresses only
+	Quotas      Quotas         // DefaultQuotas for any field that is zero
+}
+
+// DefaultQuotas fit a few 16-player matches for each address.
+var DefaultQuotas = Quotas{
+	Peer:    Quota{Relays: 64, Rate: 1 << 20},
+	Address: Quota{Relays: 512, Rate: 4 << 20},
+	Server:  Quota{Relays: 10_000, Rate: 64 << 20},
+}
+
+func (q Quota) or(fallback Quota) Quota {
+	return Quota{cmp.Or(q.Relays, fallback.Relays), cmp.Or(q.Rate, fallback.Rate)}
+}
+
+// PortRange includes both its ends.
+type PortRange struct{ First, Last uint16 }
+
+// UnmarshalText parses a range such as 49152-65535.
+func (r *PortRange) UnmarshalText(text []byte) error {
+	from, to, _ := strings.Cut(string(text), "-")
+	first, err1 := strconv.ParseUint(from, 10, 16)
+	last, err2 := strconv.ParseUint(to, 10, 16)
+	if err1 != nil || err2 != nil || first == 0 || first > last {
+		return fmt.Errorf("%q is not a range of ports such as 49152-65535", text)
+	}
+	*r = PortRange{uint16(first), uint16(last)}
+	return nil
+}
+
+// Server answers STUN and TURN.
+type Server struct {
+	Addr    netip.AddrPort // where players reach it over UDP and TCP
+	TLSPort uint16         // 0 without ListenTLS
+
+	allocator *allocator
+	listeners []io.Closer
+	cancel    context.CancelFunc
+}
+
+// Start opens the ports and serves until Close.
+func Start(cfg Config) (_ *Server, err error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &Server{cancel: cancel}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	udp, tcp, err := listenBoth(cfg.Listen)
+	if err != nil {
+		return nil, err
+	}
+	s.listeners = []io.Closer{udp, tcp}
+	bound := connlimit.AddrPort(udp.LocalAddr())
+	a, err := newAllocator(cfg, bound.Addr())
+	if err != nil {
+		return nil, err
+	}
+	s.allocator, s.Addr = a, netip.AddrPortFrom(a.public, bound.Port())
+
+	limits := connlimit.Limits{Total: a.ledger.quotas.Server.Relays, PerAddress: a.ledger.quotas.Address.Relays}
+	streams := []net.Listener{connlimit.Listen(tcp, limits)}
+	if cfg.ListenTLS != "" {
+		secure, err := net.Listen("tcp", cfg.ListenTLS)
+		if err != nil {
+			return nil, err
+		}
+		s.listeners = append(s.listeners, secure)
+		s.TLSPort = connlimit.AddrPort(secure.Addr()).Port()
+		streams = append(streams, tls.NewListener(connlimit.Listen(secure, limits), cfg.TLS))
+	}
+
+	server := turn.ServerConfig{
+		Realm:               "instep",
+		InboundMTU:          maxDatagram,
+		StrictAddressFamily: a.public.Is4(), // so that a client on IPv6 gets an IPv4 relay
+		// Strangers can make pion log at any level, and at any rate.
+		LoggerFactory: &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled},
+		AuthHandler: func(request *turn.RequestAttributes) (string, []byte, bool) {
+			return authenticate(cfg.Secret, request, time.Now())
+		},
+		QuotaHandler:      a.admit,
+		EventHandler:      a.events(),
+		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newUDPFront(udp), RelayAddressGenerator: a, PermissionHandler: a.permit}},
+	}
+	for _, l := range streams {
+		server.ListenerConfigs = append(server.ListenerConfigs, turn.ListenerConfig{Listener: streamFront{l, ctx}, RelayAddressGenerator: a, PermissionHandler: a.permit})
+	}
+	if _, err := turn.NewServer(server); err != nil { // it stops when its listeners close
+		return nil, err
+	}
+	return s, nil
+}
+
+// listenBoth opens one port number for UDP and TCP.
+func listenBoth(address string) (*net.UDPConn, net.Listener, error) {
+	for try := 0; ; try++ {
+		tcp, err := net.Listen("tcp", address)
+		if err != nil {
+			return nil, nil, err
+		}
+		udp, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(connlimit.AddrPort(tcp.Addr())))
+		if err == nil {
+			return udp, tcp, nil
+		}
+		_ = tcp.Close()
+		if try == portTries || !strings.HasSuffix(address, ":0") {
+			return nil, nil, err
+		}
+	}
+}
+
+func newAllocator(cfg Config, bound netip.Addr) (*allocator, error) {
+	own := interfaceAddrs()
+	public, err := publicAddr(cfg.PublicIP.Unmap(), bound, own)
+	if err != nil {
+		return nil, err
+	}
+	a := &allocator{
+		bind:    bound,
+		public:  public,
+		local:   bound,
+		ports:   cfg.Ports,
+		policy:  policy{allow: cfg.Allow, deny: cfg.Deny, own: append(own, public)},
+		sockets: map[uint16]*socket{},
+		ledger: ledger{accounts: map[string]*account{}, quotas: Quotas{
+			Peer:    cfg.Quotas.Peer.or(DefaultQuotas.Peer),
+			Address: cfg.Quotas.Address.or(DefaultQuotas.Address),
+			Server:  cfg.Quotas.Server.or(DefaultQuotas.Server),
+		}},
+	}
+	if bound.IsUnspecified() {
+		a.bind, a.local = netip.IPv6Unspecified(), netip.IPv6Loopback()
+		if public.Is4() {
+			a.bind, a.local = netip.IPv4Unspecified(), netip.AddrFrom4([4]byte{127, 0, 0, 1})
+		}
+	}
+	return a, nil
+}
+
+// ErrPublicIP means that Config.PublicIP is needed, or is wrong.
+var ErrPublicIP = errors.New("no usable public address")
+
+// publicAddr decides where players reach a server that listens on bound, without
+// asking any other machine.
+func publicAddr(given, bound netip.Addr, own []netip.Addr) (netip.Addr, error) {
+	switch {
+	case given.IsUnspecified() || given.IsMulticast():
+		return given, fmt.Errorf("%w: %v names no machine", ErrPublicIP, given)
+	case given.IsValid() && !bound.IsUnspecified() && (bound.Is4() != given.Is4() || bound.IsLoopback() != given.IsLoopback()):
+		return given, fmt.Errorf("%w: what is sent to %v does not reach %v, where it listens", ErrPublicIP, given, bound)
+	case given.IsValid():
+		return given, nil
+	case !bound.IsUnspecified():
+		return bound, nil
+	}
+	for _, addr := range own {
+		if addr.Is4() && IsPublic(addr) {
+			return addr, nil
+		}
+	}
+	return given, fmt.Errorf("%w: no network interface has one", ErrPublicIP)
+}
+
+func interfaceAddrs() (own []netip.Addr) {
+	addrs, _ := net.InterfaceAddrs() // where that is forbidden, PublicIP is all that is known
+	for _, addr := range addrs {
+		if prefix, err := netip.ParsePrefix(addr.String()); err == nil {
+			own = append(own, prefix.Addr().Unmap())
+		}
+	}
+	return own
+}
+
+// Stats are a Server's counts.
+type Stats struct {
+	Relays    int    // open now
+	Bytes     uint64 // relayed
+	OverRate  uint64 // packets dropped for a quota
+	Forbidden uint64 // packets and permissions refused for their address
+	OverQuota uint64 // relays refused
+}
+
+// Stats returns the counts so far.
+func (s *Server) Stats() Stats {
+	a, c := s.allocator, &s.allocator.counters
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	return Stats{len(a.sockets), c.bytes.Load(), c.overRate.Load(), c.forbidden.Load(), c.overQuota.Load()}
+}
+
+// Drain refuses new relays, and waits until the last has closed or ctx is done.
+func (s *Server) Drain(ctx context.Context) {
+	s.allocator.mu.Lock()
+	s.allocator.draining = true
+	s.allocator.mu.Unlock()
+	for ctx.Err() == nil && s.Stats().Relays > 0 {
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Close ends every relay.
+func (s *Server) Close() {
+	s.cancel()
+	for _, l := range s.listeners {
+		_ = l.Close()
+	}
+}

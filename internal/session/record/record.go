@@ -1,0 +1,86 @@
+// Package record writes a live session's replay, and keeps a failing disk from
+// troubling the match.
+package record
+
+import (
+	"io"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/eventq"
+	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/state"
+)
+
+// Recorder does nothing before Begin, after a failure, or with nowhere to write.
+type Recorder struct {
+	out    io.Writer
+	events *eventq.Queue
+	writer *replay.Writer
+	turn   replay.Turn
+	err    error
+}
+
+// New returns a recorder to out, which may be nil. A failure becomes an event.
+func New(out io.Writer, events *eventq.Queue) Recorder { return Recorder{out: out, events: events} }
+
+// Begin starts the replay at a state, or goes on from it if it has started.
+func (r *Recorder) Begin(h replay.Header, tick instep.Tick, s state.Value) {
+	switch {
+	case r.writer != nil:
+		r.writer.Resync(tick, s)
+		r.check(r.writer.Err())
+	case r.out != nil && r.err == nil:
+		var err error
+		r.writer, err = replay.NewWriter(r.out, h, tick, s)
+		r.check(err)
+	}
+}
+
+// Step records a confirmed tick.
+func (r *Recorder) Step(row game.Row, hash uint64, after state.Value) {
+	if r.writer != nil {
+		row.Unpack(&r.turn)
+		r.writer.Step(r.turn, hash, after)
+		r.check(r.writer.Err())
+	}
+}
+
+// Note records an event, if it is of a kind that replays keep.
+func (r *Recorder) Note(e instep.Event) {
+	if r.writer != nil {
+		r.writer.Note(e)
+	}
+}
+
+// Flush writes out all that is recorded, with the state after its last tick.
+func (r *Recorder) Flush(last state.Value) {
+	if r.writer != nil {
+		r.writer.Keyframe(last)
+		r.writer.Flush()
+		r.check(r.writer.Err())
+	}
+}
+
+// End notes that the last tick ended the match.
+func (r *Recorder) End() {
+	if r.writer != nil {
+		r.writer.End()
+	}
+}
+
+// Close completes the replay, and returns the failure that spoilt it, if any.
+func (r *Recorder) Close() error {
+	if r.writer != nil {
+		r.check(r.writer.Close())
+	}
+	r.out, r.writer = nil, nil
+	return r.err
+}
+
+func (r *Recorder) check(err error) {
+	if err != nil {
+		r.writer, r.err = nil, err
+		r.events.Push(instep.RecordFailed{Err: err})
+	}
+}

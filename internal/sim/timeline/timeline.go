@@ -1,0 +1,182 @@
+// Package timeline runs a game forwards, and backwards when a guess was wrong.
+//
+// It saves the state after every tick. Those after the confirmed tick are what
+// a rollback returns to; those before it are the history that explains a desync.
+package timeline
+
+import (
+	"bytes"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/eventq"
+	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/state"
+)
+
+const (
+	// ringSize is the most ticks, confirmed or not, that are remembered.
+	ringSize = 256
+	// Endless is the Over of a game that has not called End.
+	Endless = instep.Tick(1) << 62
+)
+
+// slot k holds the state with tick k next to run, and what led to it.
+type slot struct {
+	state   state.Value
+	saved   bool
+	row     game.Row           // of tick k−1
+	effects []instep.AnyEffect // of tick k−1, until it is confirmed
+}
+
+// Timeline steps one game. The game's own struct always has Tick next to run.
+type Timeline struct {
+	// Muted drops effects, for ticks that the game's loop is not to hear of.
+	Muted bool
+	// Rollbacks counts corrections, and Rerun the ticks that they ran again.
+	Rollbacks, Rerun int64
+
+	game    game.Game
+	live    state.Value
+	events  *eventq.Queue
+	slots   [ringSize]slot
+	history history
+
+	oldest    instep.Tick // oldest ≤ confirmed ≤ tick ≤ reached
+	confirmed instep.Tick
+	tick      instep.Tick
+	reached   instep.Tick // what tick was before a rollback that is under way
+	over      instep.Tick
+
+	shown      state.Value // see Previous
+	shownFresh bool
+	hasShown   bool
+}
+
+// New returns a timeline at tick 0 that keeps about budget bytes of history.
+func New(g game.Game, budget int, events *eventq.Queue) *Timeline {
+	t := &Timeline{game: g, live: g.State(), events: events, history: history{budget: budget}}
+	t.Load(0, t.live, Endless)
+	return t
+}
+
+// Tick returns the next tick to run.
+func (t *Timeline) Tick() instep.Tick { return t.tick }
+
+// Confirmed returns the first tick that is not final.
+func (t *Timeline) Confirmed() instep.Tick { return t.confirmed }
+
+// Over returns the tick after the one that called End, or Endless. Ticks from
+// there on can still be run and confirmed, but leave the game alone.
+func (t *Timeline) Over() instep.Tick { return t.over }
+
+func (t *Timeline) slot(k instep.Tick) *slot { return &t.slots[uint64(k)%ringSize] }
+
+// Load starts anew from a confirmed state. It cancels the effects of guesses.
+func (t *Timeline) Load(tick instep.Tick, from state.Value, over instep.Tick) {
+	t.Cut(t.confirmed)
+	if from != t.live {
+		t.live.CopyFrom(from)
+	}
+	for i := range t.slots {
+		t.release(&t.slots[i])
+	}
+	t.oldest, t.confirmed, t.tick, t.reached, t.over = tick, tick, tick, tick, over
+	t.history.kept = 0
+	t.history.measure(t.live)
+	t.save(t.slot(tick))
+}
+
+// Run makes the timeline hold a row at a tick, which lies between the confirmed
+// one and Tick. If the tick has run on that row already, there is nothing to do.
+// If it ran on another, the game is rolled back to it, and the caller goes on to
+// Run the later ticks again, or Cuts them off.
+func (t *Timeline) Run(tick instep.Tick, row game.Row) {
+	next := t.slot(tick + 1)
+	if tick < t.tick {
+		if bytes.Equal(next.row, row) {
+			return
+		}
+		t.Rollbacks++
+		t.rewind(tick)
+	}
+	if tick < t.reached {
+		t.Rerun++
+	}
+	t.Forget(tick + 2 - ringSize)
+
+	var outcome instep.Outcome
+	if tick < t.over {
+		if outcome = t.game.Step(tick, row); outcome.Ended {
+			t.over = tick + 1
+		}
+	}
+	if len(next.effects)+len(outcome.Effects) > 0 && !t.Muted {
+		next.effects = revise(next.effects, outcome.Effects, t.events)
+	}
+	next.row = append(next.row[:0], row...)
+	t.save(next)
+	t.tick, t.reached = tick+1, max(t.reached, tick+1)
+}
+
+// Cut undoes every tick from one on, and cancels their effects.
+func (t *Timeline) Cut(tick instep.Tick) {
+	if tick < t.tick {
+		t.rewind(tick)
+	}
+	for ; t.reached > tick; t.reached-- {
+		s := t.slot(t.reached)
+		s.effects = revise(s.effects, nil, t.events)
+		t.release(s)
+	}
+}
+
+func (t *Timeline) rewind(tick instep.Tick) {
+	t.live.CopyFrom(t.slot(tick).state)
+	t.tick, t.shownFresh = tick, false
+	if t.over > tick {
+		t.over = Endless
+	}
+}
+
+// Confirm makes the oldest tick that has run but was not final so, and returns
+// the hash of the state after it.
+func (t *Timeline) Confirm() uint64 {
+	t.confirmed++
+	s := t.slot(t.confirmed)
+	if len(s.effects) > 0 {
+		s.effects = confirm(s.effects, t.events)
+	}
+	t.archive(t.confirmed - 2)
+	return s.state.Hash()
+}
+
+// Settled returns the state with the confirmed tick next to run. It is read-only.
+func (t *Timeline) Settled() state.Value { return t.slot(t.confirmed).state }
+
+// Previous returns a copy of the state one tick before the game's own, or of
+// that itself if there is none.
+func (t *Timeline) Previous() state.Value {
+	if !t.hasShown {
+		t.shown, t.hasShown = t.live.New(), true
+	}
+	if !t.shownFresh {
+		t.shown.CopyFrom(t.slot(max(t.tick-1, t.oldest)).state)
+		t.shownFresh = true
+	}
+	return t.shown
+}
+
+func (t *Timeline) save(s *slot) {
+	if !s.saved {
+		s.state, s.saved = t.history.take(t.live), true
+	}
+	s.state.CopyFrom(t.live)
+	t.shownFresh = false
+}
+
+func (t *Timeline) release(s *slot) {
+	if s.saved {
+		t.history.free = append(t.history.free, s.state)
+		s.state, s.saved = state.Value{}, false
+	}
+}
