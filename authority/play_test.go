@@ -135,7 +135,8 @@ func TestRewindMatchesWhatThePlayerSawAndTheReplayVerifies(t *testing.T) {
 				var sum, n float64
 				var lags []fixed.Num
 				host.world.spy = func(f instep.Frame[input]) {
-					if lags = append(lags, f.Lag(1)); f.Inputs[1].Saw != 0 {
+					lags = append(lags, f.Lag(1))
+					if f.Inputs[1].Saw != 0 {
 						sum, n = sum+math.Abs((fixed.Int(int(f.Tick))-f.Lag(1)-f.Inputs[1].Saw).Float64()), n+1
 					}
 				}

@@ -43,7 +43,8 @@ type world struct {
 func (w *world) Step(f instep.Frame[input]) {
 	w.Ticks++
 	for p, in := range f.Inputs {
-		if w.X[p%64] += int32(in.Move); in.Order != 0 {
+		w.X[p%64] += int32(in.Move)
+		if in.Order != 0 {
 			w.Orders[p%4] = in.Order
 			instep.Emit(f, ordered{instep.Player(p), in.Order})
 		}
@@ -111,7 +112,8 @@ func newRoom(t testing.TB, link netsim.Link, cfg authority.Config) *room {
 func (r *room) add(d virtual.Display, change func(*authority.Config)) *peer {
 	p, cfg := &peer{world: &world{}, machine: r.Add(d)}, r.cfg
 	cfg.Token = string(rune('A' + p.machine.Conn.Self()))
-	if r.first(p.world); change != nil {
+	r.first(p.world)
+	if change != nil {
 		change(&cfg)
 	}
 	p.give = func() input {

@@ -169,7 +169,8 @@ const (
 // SetEnabled switches a feature from the next Update on. All start switched on.
 func (s *Session[I]) SetEnabled(f Feature, on bool) {
 	const all = hosted.Prediction | hosted.Interpolation | hosted.LagCompensation
-	if s.node.Off |= hosted.Features(f) & all; on {
+	s.node.Off |= hosted.Features(f) & all
+	if on {
 		s.node.Off &^= hosted.Features(f)
 	}
 }

@@ -78,7 +78,8 @@ func startPacer() (*pacer, error) {
 	p.origin = p.shown.Add(-milliseconds(window.Get("performance").Call("now")))
 	blob := window.Get("Blob").New([]any{metronome}, map[string]any{"type": "text/javascript"})
 	p.script = window.Get("URL").Call("createObjectURL", blob)
-	if p.worker = newWorker(p.script); p.worker.IsUndefined() {
+	p.worker = newWorker(p.script)
+	if p.worker.IsUndefined() {
 		window.Get("URL").Call("revokeObjectURL", p.script)
 		return nil, ErrNoWorker
 	}

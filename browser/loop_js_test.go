@@ -23,7 +23,8 @@ func TestLoopEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	calls := 0
 	err := browser.Loop(ctx, func(browser.Refresh) error {
-		if calls++; calls == 3 {
+		calls++
+		if calls == 3 {
 			cancel()
 		}
 		return nil
@@ -50,7 +51,8 @@ func TestLoopGoesOnWhileHidden(t *testing.T) {
 		case !r.Hidden:
 			js.Global().Set("wanted", "hide")
 		case js.Global().Get("document").Get("hidden").Bool():
-			if hidden++; hidden == 200 {
+			hidden++
+			if hidden == 200 {
 				js.Global().Set("wanted", "show")
 			}
 		}

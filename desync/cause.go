@@ -86,7 +86,8 @@ func sharedBetween[W any](a, b *W) string {
 func (t *tester[W, I]) sample(s *script[I], f *failure) (samples []string) {
 	fields := t.fields(f)
 	for len(samples) < 256 && !t.outOfTime() {
-		if t.straight(s, nil, nil); t.trace.ticks() <= f.tick {
+		t.straight(s, nil, nil)
+		if t.trace.ticks() <= f.tick {
 			samples = append(samples, "stopped")
 			continue
 		}

@@ -82,7 +82,8 @@ func (t *tester[W, I]) draftFrom(s *script[I], moves []byte, r *fixed.Rand) (bot
 	for move := range slices.Chunk(moves[:len(moves)/moveSize*moveSize], moveSize) {
 		p := int(move[0]) % w
 		const joinOrLeave = 15
-		if at := tick*w + p; move[1]>>4 == joinOrLeave {
+		at := tick*w + p
+		if move[1]>>4 == joinOrLeave {
 			s.seats[at] = nextSeat(instep.Empty, !s.seats[at].Held())
 		} else if !slices.Contains(bots, instep.Player(p)) {
 			choice := fixed.NewRand(uint64(binary.LittleEndian.Uint16(move[2:])))

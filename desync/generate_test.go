@@ -83,10 +83,12 @@ func TestButtonsAreHeldForLongAndGuessedWrongAtEveryTick(t *testing.T) {
 	for _, s := range drafts(t, Config[probe[buttons], buttons]{Players: 1}) {
 		held := 0
 		for tick, in := range s.inputs {
-			if held++; !in.A {
+			held++
+			if !in.A {
 				held = 0
 			}
-			if ticks++; in == s.guesses[tick] {
+			ticks++
+			if in == s.guesses[tick] {
 				right++
 			}
 			longest = max(longest, held)

@@ -27,7 +27,8 @@ func TestPinnedMatchesCatchEveryKindOfChange(t *testing.T) {
 
 	at100 := func(change func(*probe[buttons], instep.Frame[buttons])) func() *probe[buttons] {
 		return probeOf(func(w *probe[buttons], f instep.Frame[buttons]) {
-			if countsA(w, f); f.Tick == 100 {
+			countsA(w, f)
+			if f.Tick == 100 {
 				change(w, f)
 			}
 		})

@@ -70,11 +70,13 @@ func (t *tester[W, I]) overNetwork(s *script[I], m model) (f *failure) {
 	}()
 	defer catch(&f, progress)
 	r := t.newRoom(s, m)
-	if f = r.play(&progress.tick); f != nil {
+	f = r.play(&progress.tick)
+	if f != nil {
 		return f
 	}
 	for _, p := range r.peers {
-		if f = p.audit(); f != nil {
+		f = p.audit()
+		if f != nil {
 			return f
 		}
 	}

@@ -44,7 +44,8 @@ func (p *peer[W, I]) open() (err error) {
 }
 
 func (p *peer[W, I]) input(instep.Player) (input I) {
-	if s := p.room.script; p.next < p.to {
+	s := p.room.script
+	if p.next < p.to {
 		input = s.inputs[p.next*s.width()+p.seat]
 		p.next++
 	}
@@ -96,7 +97,8 @@ func (p *peer[W, I]) update(now time.Time) *failure {
 
 // audit compares what the session confirmed with a straight run of its recording.
 func (p *peer[W, I]) audit() *failure {
-	if p.close(); !p.started {
+	p.close()
+	if !p.started {
 		return nil
 	}
 	_, game := p.room.newWorld()
@@ -135,7 +137,8 @@ func sameEffects(a, b []instep.AnyEffect) bool {
 		surplus[effect]++
 	}
 	for _, effect := range b {
-		if surplus[effect]--; surplus[effect] < 0 {
+		surplus[effect]--
+		if surplus[effect] < 0 {
 			return false
 		}
 	}

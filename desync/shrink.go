@@ -126,7 +126,8 @@ func (k *shrinker[W, I]) spans(edit func(from, to int)) {
 	for size := k.best.ticks(); size > 0; size = min(size/2+size%2, size-1) {
 		for from := 0; from < k.best.ticks() && !k.outOfTime(); {
 			before := k.best.ticks()
-			if edit(from, min(from+size, before)); k.best.ticks() == before {
+			edit(from, min(from+size, before))
+			if k.best.ticks() == before {
 				from += size
 			}
 		}
@@ -166,7 +167,8 @@ func (k *shrinker[W, I]) saturate() {
 			}
 			k.tryWithin(k.best.ticks()-1, func(s *script[I]) {
 				for at := range s.inputs {
-					if s.inputs[at] = none; at/s.width()%period == 0 {
+					s.inputs[at] = none
+					if at/s.width()%period == 0 {
 						s.inputs[at] = input
 					}
 				}

@@ -91,7 +91,8 @@ func TestAPanicOnAGuessIsToldAsAPlainMatch(t *testing.T) {
 	inNewFolder(t)
 	// The bot never presses A twice running, but a guess holds it.
 	got := failureOf(t, probeOf(func(w *probe[buttons], f instep.Frame[buttons]) {
-		if w.N++; !f.Inputs[0].A {
+		w.N++
+		if !f.Inputs[0].A {
 			w.N = 0
 		}
 		if w.N == 2 {

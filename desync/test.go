@@ -72,11 +72,13 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 	s = new(script[I])
 	for run = range t.Runs {
 		r.Seed(t.Seed, uint64(run))
-		if f = t.checkAll(s, t.draft(s, &r), &r); f != nil {
+		f = t.checkAll(s, t.draft(s, &r), &r)
+		if f != nil {
 			return s, f, run
 		}
 		if run < t.NetworkRuns {
-			if f = t.overNetwork(s, models[run%len(models)]); f != nil {
+			f = t.overNetwork(s, models[run%len(models)])
+			if f != nil {
 				return s, f, run
 			}
 		}

@@ -208,7 +208,8 @@ func TestTheInvariantNeverSeesAGuess(t *testing.T) {
 	inNewFolder(t)
 	// Only a guess holds A, for the bot lets go at once.
 	Test(t, probeOf(func(w *probe[buttons], f instep.Frame[buttons]) {
-		if w.N++; !f.Inputs[0].A {
+		w.N++
+		if !f.Inputs[0].A {
 			w.N = 0
 		}
 	}), buttonsConfig{

@@ -217,7 +217,8 @@ func (d *digest) num(x fixed.Num) {
 }
 
 func (d *digest) bool(b bool) {
-	if d.num(0); b {
+	d.num(0)
+	if b {
 		d.num(1)
 	}
 }

@@ -110,7 +110,8 @@ func (g *Grid) near(center Vec2, radius Num, yield func(int) bool) {
 		for len(run) > batchSize-found.n {
 			room := batchSize - found.n
 			found.gather(run[:room], center, limit)
-			if run = run[room:]; !found.drain(yield) {
+			run = run[room:]
+			if !found.drain(yield) {
 				return false
 			}
 		}

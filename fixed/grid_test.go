@@ -40,7 +40,8 @@ func TestGridFindsWhatCheckingEveryPointFinds(t *testing.T) {
 			var near, inBox []int
 			for id, p := range points {
 				dx, dy := minus(val(p.X), val(center.X)), minus(val(p.Y), val(center.Y))
-				if dist[id] = plus(times(dx, dx), times(dy, dy)); radius >= 0 && dist[id].Cmp(sumOfSquares(radius)) <= 0 {
+				dist[id] = plus(times(dx, dx), times(dy, dy))
+				if radius >= 0 && dist[id].Cmp(sumOfSquares(radius)) <= 0 {
 					near = append(near, id)
 				}
 				if box.Contains(p) {

@@ -66,7 +66,8 @@ func (v Vec2) WithLen(length Num) Vec2 {
 
 // ClampLen returns v, shortened to limit if it is longer. A negative limit counts as 0.
 func (v Vec2) ClampLen(limit Num) Vec2 {
-	if limit = max(limit, 0); product(limit, limit).less(v.dot(v)) {
+	limit = max(limit, 0)
+	if product(limit, limit).less(v.dot(v)) {
 		return v.WithLen(limit)
 	}
 	return v

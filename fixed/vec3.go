@@ -68,7 +68,8 @@ func (v Vec3) WithLen(length Num) Vec3 {
 
 // ClampLen returns v, shortened to limit if it is longer. A negative limit counts as 0.
 func (v Vec3) ClampLen(limit Num) Vec3 {
-	if limit = max(limit, 0); !v.within(limit) {
+	limit = max(limit, 0)
+	if !v.within(limit) {
 		return v.WithLen(limit)
 	}
 	return v

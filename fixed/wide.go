@@ -54,7 +54,8 @@ func mulHigh(a, b uint64) uint64 {
 // quotient that does not fit gives 2^63, and 0/0 is 0.
 func divRound(hi, lo, d uint64) uint64 {
 	lo, carry := bits.Add64(lo, d>>1, 0)
-	if hi += carry; hi >= d {
+	hi += carry
+	if hi >= d {
 		return min(hi|lo, 1) << 63
 	}
 	return quotient(hi, lo, d)

@@ -41,7 +41,8 @@ var galleryArena = open()
 
 func (g *gallery) Step(f instep.Frame[galleryInput]) {
 	for p, in := range f.Inputs {
-		if lag := f.Lag(instep.Player(p)); in.Fire {
+		lag := f.Lag(instep.Player(p))
+		if in.Fire {
 			shot := hitbox.Shot{Shooter: instep.Player(p), Origin: cm(0, 100, 0), Dir: fixed.V3(in.Aim, 0, 20*fixed.One), Lag: lag}
 			then, _ := g.History.At(dummy, lag)
 			g.Shots, g.Error, g.Lag = g.Shots+1, g.Error+fixed.Abs(then.Pos.X-in.Aim), g.Lag+lag
@@ -83,7 +84,8 @@ func (c trial) run(t testing.TB, seed uint64, shots int) *gallery {
 
 	way, stride := int8(1), 0
 	join(&runner, virtual.Display{}, c.config, func(instep.Player) galleryInput {
-		if stride--; stride < 0 { // it turns every 0.5 to 1.5 s, and keeps near the middle
+		stride--
+		if stride < 0 { // it turns every 0.5 to 1.5 s, and keeps near the middle
 			way, stride = -way, r.IntRange(30, 60)
 			if runner.Target > 0 == (way < 0) {
 				stride += 30
@@ -95,7 +97,8 @@ func (c trial) run(t testing.TB, seed uint64, shots int) *gallery {
 	var marksman *authority.Session[galleryInput]
 	wait := 120
 	marksman = join(new(gallery), c.display, c.config, func(instep.Player) galleryInput {
-		if wait--; wait > 0 {
+		wait--
+		if wait > 0 {
 			return galleryInput{}
 		}
 		wait = r.IntRange(4, 9)

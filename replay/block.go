@@ -103,7 +103,8 @@ func (w *blockWriter) packed(kind blockKind, tick instep.Tick, ticks int) int {
 // which would otherwise lose more than a block when the process is killed.
 func (w *blockWriter) drain(dst io.Writer) error {
 	out := w.out
-	if w.out = out[:0]; len(out) == 0 {
+	w.out = out[:0]
+	if len(out) == 0 {
 		return nil
 	}
 	switch n, err := dst.Write(out); {

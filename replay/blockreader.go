@@ -208,7 +208,8 @@ func appendFrom(buf []byte, src io.Reader, n int) ([]byte, error) {
 			buf = slices.Grow(buf, min(end-len(buf), max(len(buf), 4<<10)))
 		}
 		got, err := src.Read(buf[len(buf):min(end, cap(buf))])
-		if buf = buf[:len(buf)+got]; err != nil {
+		buf = buf[:len(buf)+got]
+		if err != nil {
 			return buf, err
 		}
 	}

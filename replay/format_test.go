@@ -60,7 +60,8 @@ func assemble(fileType byte, blocks ...rawBlock) []byte {
 	for i, b := range blocks {
 		summed := append(head(b[0], len(b)-1), b[1:]...)
 		sum := crc32.Update(salt, crc32.IEEETable, summed)
-		if file = binary.LittleEndian.AppendUint32(append(file, summed...), sum); i == 0 {
+		file = binary.LittleEndian.AppendUint32(append(file, summed...), sum)
+		if i == 0 {
 			salt = sum
 		}
 	}

@@ -53,7 +53,8 @@ func scan(r *Reader) (index, error) {
 
 func (x *index) add(b block) {
 	m, first := markOf(b, len(x.marks) == 0), len(x.marks) == 0
-	if x.skipped++; b.kind == keyframeBlock && !first && x.skipped < x.stride {
+	x.skipped++
+	if b.kind == keyframeBlock && !first && x.skipped < x.stride {
 		return
 	}
 	x.marks = x.marks[:x.serving(m.from-1)]
@@ -78,7 +79,8 @@ func (x *index) earliest() instep.Tick { return x.marks[0].from }
 // r to look among those without a mark. The replay's blocks take size bytes.
 func (x *index) find(target instep.Tick, r *Reader, file io.ReadSeeker, size int64) (offset int64, moved bool, err error) {
 	n := x.serving(target)
-	if offset = x.marks[n-1].offset; x.stride == 1 {
+	offset = x.marks[n-1].offset
+	if x.stride == 1 {
 		return offset, false, nil
 	}
 	if n < len(x.marks) {

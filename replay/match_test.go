@@ -181,7 +181,8 @@ func TestPlayersASpectatorAndALateJoinerAllRecordTheSameMatch(t *testing.T) {
 			assert.Equal(t, instep.TimedOut, only[instep.Left](events)[0].Reason)
 
 			entries, _, _ := readAll(file)
-			if entries = ofKind(entries, replay.TurnEntry); p == a {
+			entries = ofKind(entries, replay.TurnEntry)
+			if p == a {
 				turns = entries
 			}
 			for _, e := range entries[:min(len(entries), len(turns)-int(info.First))] {

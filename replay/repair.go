@@ -136,7 +136,8 @@ func (s *salvage) skip(offset int64, cause error) (found bool, err error) {
 			return false, err
 		}
 	}
-	if s.lose(offset, resume, cause); resume == s.size {
+	s.lose(offset, resume, cause)
+	if resume == s.size {
 		return false, nil
 	}
 	return true, s.r.seek(s.src, resume)
@@ -189,7 +190,8 @@ func (s *salvage) finish() error {
 	if s.info.Keyframes == 0 {
 		return fmt.Errorf("%w; no state is left to play from", s.losses[0].Cause)
 	}
-	if s.info.Ending = s.r.info.Ending; s.info.Ending == Incomplete {
+	s.info.Ending = s.r.info.Ending
+	if s.info.Ending == Incomplete {
 		s.info.Ending = Repaired
 	}
 	s.log.end(s.info.Ending)

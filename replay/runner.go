@@ -89,7 +89,8 @@ func (r *runner[I]) checkHash(e *Entry) *DivergedError {
 
 // compare returns the fields in which the game differs from a keyframe.
 func (r *runner[I]) compare(e *Entry) ([]state.Difference, error) {
-	if r.encoded = r.game.Append(r.encoded[:0]); bytes.Equal(r.encoded, e.State) {
+	r.encoded = r.game.Append(r.encoded[:0])
+	if bytes.Equal(r.encoded, e.State) {
 		return nil, nil
 	}
 	fields, err := r.game.Schema().Diff(r.encoded, e.State)

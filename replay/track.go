@@ -236,7 +236,8 @@ func (t *track[I]) emit(event instep.Event) {
 
 func (t *track[I]) drain(yield func(instep.Event) bool) {
 	for t.drained < len(t.events) {
-		if t.drained++; !yield(t.events[t.drained-1]) {
+		t.drained++
+		if !yield(t.events[t.drained-1]) {
 			return
 		}
 	}

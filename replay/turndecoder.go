@@ -62,7 +62,8 @@ func (d *turnDecoder) peek() {
 	}
 	n, radix := uint32(d.records.int("a record's position", math.MaxInt32)), uint32(len(d.buffers)+1)
 	d.who = int(n % radix)
-	if d.due -= int(n / radix); d.due < 0 {
+	d.due -= int(n / radix)
+	if d.due < 0 {
 		d.records.fail(errors.New("a record lies beyond its block's last tick"))
 	}
 }

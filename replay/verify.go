@@ -112,7 +112,8 @@ func (r *runner[I]) findFields(diverged *DivergedError) {
 		case err != nil || e.Kind == ResyncEntry:
 			return
 		case e.Kind == KeyframeEntry:
-			if diverged.Fields, _ = r.compare(e); diverged.Fields != nil {
+			diverged.Fields, _ = r.compare(e)
+			if diverged.Fields != nil {
 				diverged.FieldsTick = e.Tick - 1
 			}
 			return

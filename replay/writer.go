@@ -53,7 +53,8 @@ func NewWriter(w io.Writer, h Header, tick instep.Tick, first state.Value) (*Wri
 	}
 	writer := &Writer{dst: w, rate: instep.Tick(h.TickRate), everyHash: h.EveryHash, ending: Stopped}
 	writer.log.start(replayFile, h)
-	if writer.store(keyframeBlock, tick, first); writer.err != nil {
+	writer.store(keyframeBlock, tick, first)
+	if writer.err != nil {
 		return nil, writer.err
 	}
 	return writer, nil

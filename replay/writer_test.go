@@ -164,7 +164,8 @@ func randomTurns(rand *fixed.Rand, seats, ticks, longest, changeIn int) []replay
 			case longest == instep.MaxInput:
 				turn.Seats[seat], turn.Inputs[seat] = instep.Playing, bytes.Repeat([]byte{byte(rand.Uint64())}, longest)
 			default:
-				if turn.Seats[seat], turn.Inputs[seat] = instep.Seat(rand.IntN(4)), nil; turn.Seats[seat].Held() {
+				turn.Seats[seat], turn.Inputs[seat] = instep.Seat(rand.IntN(4)), nil
+				if turn.Seats[seat].Held() {
 					turn.Inputs[seat] = bytes.Repeat([]byte{byte(rand.Uint64())}, rand.IntN(longest+1))
 				}
 				turn.Lag = make([]fixed.Num, seats)
@@ -212,7 +213,8 @@ func TestALargeKeyframeIsOfItsOwnTickWhateverComesWhileItIsCompressed(t *testing
 		turn := replay.Turn{Seats: make([]instep.Seat, 1), Inputs: make([][]byte, 1)}
 		for sim.Tick() < 125 {
 			sim.Step(make([]orders, 1), turn.Seats)
-			if w.Step(turn, value.Hash(), value); sim.Tick() == 102 {
+			w.Step(turn, value.Hash(), value)
+			if sim.Tick() == 102 {
 				_, info, _ := readAll(file.Bytes())
 				require.Equal(t, [2]int64{100, 1}, [2]int64{info.Ticks, int64(info.Keyframes)}, name)
 				interrupt(w, value)

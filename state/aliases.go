@@ -112,8 +112,10 @@ func (f *aliasFinder) walk(at path, v reflect.Value, inState bool) {
 			f.owner = outer
 		}
 	case reflect.Map:
-		if s := (span{v.Pointer(), v.Pointer() + 1}); !v.IsNil() {
-			if f.note(at, s, inState, 0); f.enter(s, v.Type()) {
+		s := (span{v.Pointer(), v.Pointer() + 1})
+		if !v.IsNil() {
+			f.note(at, s, inState, 0)
+			if f.enter(s, v.Type()) {
 				f.entries(at, v, inState)
 			}
 		}

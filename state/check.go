@@ -136,7 +136,8 @@ func (c checker) entries(n *node, data []byte) ([]byte, *dataError) {
 	if claimed-1 > uint64(len(data))/uint64(n.entrySize()) {
 		return nil, badData("%d elements cannot fit in the %d bytes left", claimed-1, len(data))
 	}
-	if c.depth++; c.depth > maxValueDepth {
+	c.depth++
+	if c.depth > maxValueDepth {
 		return nil, badData("slices and maps nest over %d deep", maxValueDepth)
 	}
 	count := int(claimed - 1)

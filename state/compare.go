@@ -70,7 +70,8 @@ func (c *comparer) fields(at path, a, b typeAt) {
 		if shared[0].name != f.name {
 			c.add(at.field(named), fmt.Sprintf("field %d of %d", i+1, len(a.fields)), fmt.Sprintf("moved to %d of %d", j, len(b.fields)))
 		}
-		if shared = shared[1:]; f.silent != g.silent {
+		shared = shared[1:]
+		if f.silent != g.silent {
 			c.add(at.field(named), roles[f.silent], roles[g.silent])
 		}
 		c.types(at.field(f), a.inner(f.node), b.inner(g.node))

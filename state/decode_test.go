@@ -44,7 +44,8 @@ func TestDecodeRefusesEveryFormButTheCanonicalOne(t *testing.T) {
 func TestAnIntThatIsTooWideForThisCPUIsRefused(t *testing.T) {
 	for _, into := range []any{new(int), new(uint)} {
 		v, data := of(t, into), encode(t, int64(1<<32))
-		if err := v.Decode(data); bits.UintSize == 32 {
+		err := v.Decode(data)
+		if bits.UintSize == 32 {
 			assert.ErrorContains(t, err, "4294967296 does not fit")
 		} else {
 			assert.NoError(t, err)

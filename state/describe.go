@@ -116,7 +116,8 @@ func (d *describer) refuse(t reflect.Type, at, reason string) *node {
 }
 
 func (d *describer) node(t reflect.Type, at string, depth int) *node {
-	if d.nodes++; d.nodes > maxTypeNodes {
+	d.nodes++
+	if d.nodes > maxTypeNodes {
 		return newNode(kindUint8)
 	}
 	if depth > maxTypeDepth {
@@ -137,7 +138,8 @@ func (d *describer) node(t reflect.Type, at string, depth int) *node {
 		}
 	case kindArray:
 		n.length, n.elem = t.Len(), d.node(t.Elem(), at+"[]", depth+1)
-		if n.measure(); n.size == 0 {
+		n.measure()
+		if n.size == 0 {
 			return newNode(kindStruct)
 		}
 	case kindSlice, kindMap:

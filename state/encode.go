@@ -92,7 +92,8 @@ func (e *encoder) append(buf []byte, p *plan, first addr, count int) []byte {
 	for i := range count {
 		for j := range p.wire {
 			s := &p.wire[j]
-			if v := first.add(i*p.size + s.offset); s.op == opRun && s.n < longRun {
+			v := first.add(i*p.size + s.offset)
+			if s.op == opRun && s.n < longRun {
 				buf = append(buf, v.bytes(s.n)...)
 			} else {
 				buf = e.appendPart(buf, s, v)
@@ -155,7 +156,8 @@ func appendInteger(buf []byte, k kind, memory []byte) []byte {
 }
 
 func (e *encoder) enter(p *plan) {
-	if e.depth++; e.depth > maxValueDepth {
+	e.depth++
+	if e.depth > maxValueDepth {
 		tooDeep(p)
 	}
 }

@@ -50,7 +50,8 @@ func ExamplePool() {
 	strong := orcs.Add(Orc{HP: 9, Target: weak})
 
 	for handle, orc := range orcs.All() {
-		if orc.HP--; orc.HP == 0 {
+		orc.HP--
+		if orc.HP == 0 {
 			orcs.Remove(handle)
 		}
 	}

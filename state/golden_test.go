@@ -55,7 +55,8 @@ func TestGoldenPool(t *testing.T) {
 	var pool state.Pool[unit]
 	var handles []state.Handle
 	for i, u := range newArmy(100).Units {
-		if handles = append(handles, pool.Add(u)); i%3 == 0 {
+		handles = append(handles, pool.Add(u))
+		if i%3 == 0 {
 			pool.Remove(handles[i/2])
 		}
 	}

@@ -65,7 +65,8 @@ func (p *parser) count(limit int) (int, error) {
 
 // node reads a type that lies inside the slices and maps in open.
 func (p *parser) node(open []*node, depth int) (*node, error) {
-	if p.nodes++; p.nodes > maxTypeNodes {
+	p.nodes++
+	if p.nodes > maxTypeNodes {
 		return nil, fmt.Errorf("it has over %d types", maxTypeNodes)
 	}
 	if depth > maxTypeDepth {
@@ -113,7 +114,8 @@ func (p *parser) array(n *node, open []*node, depth int) (err error) {
 	if n.elem, err = p.node(open, depth+1); err != nil {
 		return err
 	}
-	if n.measure(); n.size == 0 {
+	n.measure()
+	if n.size == 0 {
 		return errors.New("an array holds nothing")
 	}
 	return nil

@@ -124,7 +124,8 @@ func tangle(r *rand.Rand, v reflect.Value, seen map[reflect.Type]reflect.Value) 
 		return
 	}
 	if other, ok := seen[v.Type()]; ok && r.IntN(2) == 0 {
-		if v.Set(other); v.Kind() == reflect.Slice {
+		v.Set(other)
+		if v.Kind() == reflect.Slice {
 			v.Set(v.Slice(r.IntN(v.Len()+1), v.Len()))
 		}
 	}

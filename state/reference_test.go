@@ -66,7 +66,8 @@ func referenceAppend(buf []byte, v reflect.Value) []byte {
 	slices.SortStableFunc(entries, func(a, b [2][]byte) int { return bytes.Compare(a[0], b[0]) })
 	buf = binary.AppendUvarint(buf, uint64(v.Len())+1)
 	for _, entry := range entries {
-		if buf = append(append(buf, entry[0]...), entry[1]...); len(entry[0])+len(entry[1]) == 0 {
+		buf = append(append(buf, entry[0]...), entry[1]...)
+		if len(entry[0])+len(entry[1]) == 0 {
 			buf = append(buf, 0)
 		}
 	}

@@ -19,7 +19,8 @@ func integer(k kind, data []byte) uint64 {
 	for i, b := range data[:k.width()] {
 		x |= uint64(b) << (8 * i)
 	}
-	if unused := 64 - 8*k.width(); k.signed() {
+	unused := 64 - 8*k.width()
+	if k.signed() {
 		return uint64(int64(x<<unused) >> unused)
 	}
 	return x

@@ -17,7 +17,8 @@ type spares map[*plan][]header
 
 // inside returns the writer for the elements of a slice or map.
 func (w writer) inside(p *plan) writer {
-	if w.depth++; w.depth > maxValueDepth {
+	w.depth++
+	if w.depth > maxValueDepth {
 		tooDeep(p)
 	}
 	return w

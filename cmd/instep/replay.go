@@ -64,7 +64,8 @@ func (r *recording) each(visit func(*replay.Entry) (bool, error)) error {
 // next returns nil and no error at the end of a whole replay.
 func (r *recording) next() (*replay.Entry, error) {
 	// A few bytes of a file can stand for many entries, so reads are too rare a check.
-	if r.entries++; r.entries%256 == 0 && r.ctx.Err() != nil {
+	r.entries++
+	if r.entries%256 == 0 && r.ctx.Err() != nil {
 		return nil, r.ctx.Err()
 	}
 	switch e, err := r.Next(); {

@@ -45,7 +45,8 @@ type comparedFile struct {
 func (f *comparedFile) advance() (err error) {
 	for {
 		f.entry, err = f.next()
-		if f.incomplete = errors.Is(err, replay.ErrIncomplete); f.incomplete {
+		f.incomplete = errors.Is(err, replay.ErrIncomplete)
+		if f.incomplete {
 			return nil
 		}
 		if errors.Is(err, replay.ErrDamaged) {
@@ -159,7 +160,8 @@ func (c *comparison) compareStates(a, b *replay.Entry, first bool) (done bool, e
 		return true, nil
 	}
 	last := a.Tick - 1
-	if r.FieldsTick = &last; r.Parted != partedInState {
+	r.FieldsTick = &last
+	if r.Parted != partedInState {
 		r.Parted, r.From, r.Tick = partedInState, min(c.agreed, last), last
 	}
 	return true, nil

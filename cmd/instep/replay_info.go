@@ -68,7 +68,8 @@ func (c *replayInfoCommand) Run(ctx context.Context, con *console) error {
 	report.First, report.Next, report.Ticks = info.First, info.Next, info.Ticks
 	report.Seconds = float64(info.Ticks) / float64(info.TickRate)
 	report.Keyframes, report.Resyncs, report.Bytes = info.Keyframes, info.Resyncs, info.Bytes
-	if report.Ending = info.Ending.String(); errors.Is(fault, replay.ErrDamaged) {
+	report.Ending = info.Ending.String()
+	if errors.Is(fault, replay.ErrDamaged) {
 		report.Ending = "damaged"
 	}
 	if c.JSON {

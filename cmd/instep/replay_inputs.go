@@ -163,7 +163,8 @@ func csvRows(out *bufio.Writer, schema *state.Schema) (func(inputRow) error, err
 	return func(row inputRow) (err error) {
 		cells[0], cells[1] = strconv.FormatInt(int64(row.tick), 10), strconv.Itoa(row.seat)
 		cells[2], cells[3] = row.status.String(), row.lag.String()
-		if clear(cells[own:]); row.status.Held() {
+		clear(cells[own:])
+		if row.status.Held() {
 			if cells, err = schema.AppendRow(cells[:own], row.input); err != nil {
 				return err
 			}

@@ -52,7 +52,8 @@ type lossJSON struct {
 func (c *replayRepairCommand) Run(ctx context.Context, con *console) error {
 	output, summary := c.outputName(), con.Stdout
 	if output == standardStream {
-		if summary = con.Stderr; isTerminal(con.Stdout) {
+		summary = con.Stderr
+		if isTerminal(con.Stdout) {
 			return exit(statusUsage, errors.New("a replay is binary; give --output a file, or redirect standard output"))
 		}
 	}
@@ -77,7 +78,8 @@ func (c *replayRepairCommand) Run(ctx context.Context, con *console) error {
 		}
 		return nil
 	})
-	if src.hideProgress(); err != nil {
+	src.hideProgress()
+	if err != nil {
 		return err
 	}
 	if c.JSON {

@@ -177,7 +177,8 @@ func (b *builder) store(fn function, v *types.Var, t types.Type, value ast.Expr)
 		return
 	}
 	slot := b.own(b.slot(v))
-	if slot.Member = v.IsField() && v.Exported(); v.IsField() {
+	slot.Member = v.IsField() && v.Exported()
+	if v.IsField() {
 		slot.Name = v.Name()
 	} else if isPackageVar(v) {
 		slot.Name = shortName(v)

@@ -13,7 +13,8 @@ import (
 // orderIsDropped reports whether the function of package maps at c is called
 // for a sequence whose order cannot matter.
 func (b *builder) orderIsDropped(c inspector.Cursor) bool {
-	if c = outside(c); is[*ast.IndexExpr](c.Node()) || is[*ast.IndexListExpr](c.Node()) {
+	c = outside(c)
+	if is[*ast.IndexExpr](c.Node()) || is[*ast.IndexListExpr](c.Node()) {
 		c = outside(c)
 	}
 	call, ok := c.Node().(*ast.CallExpr)
@@ -42,7 +43,8 @@ func (b *builder) orderIsDropped(c inspector.Cursor) bool {
 // around c is to sort it.
 func (b *builder) sortedNext(c inspector.Cursor, list ast.Expr) bool {
 	for !is[ast.Stmt](c.Node()) || is[*ast.LabeledStmt](c.Parent().Node()) {
-		if c = c.Parent(); c.Node() == nil {
+		c = c.Parent()
+		if c.Node() == nil {
 			return false
 		}
 	}

@@ -151,14 +151,16 @@ func (k *numChecker) fixChain(f *fix) {
 		}
 		switch {
 		case k.untyped(op.X):
-			if opening, end = f.number(op.X), op.X.End(); strings.ContainsAny(opening, " -") {
+			opening, end = f.number(op.X), op.X.End()
+			if strings.ContainsAny(opening, " -") {
 				opening = "(" + opening + ")"
 			}
 		case needsParens(op.X) && (i == 0 || !k.wrong(chain[i-1])):
 			opening, pending = "("+opening, ")"
 		}
 		call := pending + "." + f.misuse(op.Op)
-		if pending = ""; !is[*ast.ParenExpr](op.Y) {
+		pending = ""
+		if !is[*ast.ParenExpr](op.Y) {
 			call, pending = call+"(", ")"
 		}
 		f.replace(op.X.End(), op.Y.Pos(), call)

@@ -76,7 +76,8 @@ func (s *searcher) enter(from *visit, l link) {
 	if !s.reached[l.To] {
 		s.reached[l.To] = true
 		for _, p := range s.nodes[l.To] {
-			if v := (&visit{p, from, l.At}); p.Startup && s.inStep == nil {
+			v := (&visit{p, from, l.At})
+			if p.Startup && s.inStep == nil {
 				s.startup = append(s.startup, v)
 			} else {
 				s.visits = append(s.visits, v)

@@ -76,7 +76,8 @@ func (a *arcade) open(path string) page {
 		p.Do(chromedp.EmulateViewport(1360, 800))
 	}
 	a.t.Cleanup(func() {
-		if assert.Empty(a.t, p.Console()); a.t.Failed() {
+		assert.Empty(a.t, p.Console())
+		if a.t.Failed() {
 			a.t.Logf("%s says: %s", path, browsertest.Eval[string](p.Tab, `["state", "tick", "headline", "detail"]
 				.map(id => document.getElementById(id)?.textContent).concat(globalThis.heard).join(" | ")`))
 		}

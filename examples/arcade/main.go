@@ -32,7 +32,8 @@ func main() {
 	var ice []rtc.ICEServer
 	address := flag.String("listen", "", "the `address` to serve at, such as :7810 to let other machines in (default "+usualAddress+", or a free port)")
 	iceflag.Var(flag.CommandLine, &ice)
-	if flag.Parse(); flag.NArg() > 0 {
+	flag.Parse()
+	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "arcade: %q is not a flag; run with -help to see them\n", flag.Arg(0))
 		os.Exit(2)
 	}
@@ -40,7 +41,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *address, ice, os.Stdout)
 	interrupted := ctx.Err() != nil
-	if stop(); err != nil && !interrupted {
+	stop()
+	if err != nil && !interrupted {
 		fmt.Fprintln(os.Stderr, "arcade:", err)
 		os.Exit(1)
 	}

@@ -54,7 +54,8 @@ func (c *command) join(p page) {
 	require.NoError(c.t, cmd.Start())
 	c.wait = sync.OnceValue(cmd.Wait)
 	c.t.Cleanup(func() {
-		if _ = c.wait(); c.t.Failed() {
+		_ = c.wait()
+		if c.t.Failed() {
 			c.t.Logf("%s printed:\n%s", c.game, c.said())
 		}
 	})

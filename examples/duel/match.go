@@ -101,7 +101,8 @@ func (m *match) update(now time.Time) error {
 		}
 	}
 	if notice := m.explain(); notice != m.notice {
-		if m.notice = notice; notice != "" {
+		m.notice = notice
+		if notice != "" {
 			fmt.Fprintln(m.lines, notice)
 		}
 	}

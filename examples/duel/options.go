@@ -68,7 +68,8 @@ func parseOptions(args []string, con console) (*options, error) {
 	flags := flag.NewFlagSet("duel", flag.ContinueOnError)
 	choice := func(value *string, name, help string, words ...string) {
 		flags.Func(name, fmt.Sprintf(help, strings.Join(words, "|")), func(word string) error {
-			if *value = word; !slices.Contains(words, word) {
+			*value = word
+			if !slices.Contains(words, word) {
 				return fmt.Errorf("use one of %s", strings.Join(words, ", "))
 			}
 			return nil

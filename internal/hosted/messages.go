@@ -82,7 +82,8 @@ func (t *Timing) append(buf []byte, bits uint8) []byte {
 
 func (t *Timing) read(r *wire.Reader) (bits uint8) {
 	bits = r.Byte()
-	if t.HasReport = bits&flagReport != 0; t.HasReport {
+	t.HasReport = bits&flagReport != 0
+	if t.HasReport {
 		t.Report = wire.Report{
 			Number: r.Byte(), Packets: r.Byte(), Echo: r.Byte(), Hold: r.Byte(), Loss: r.Byte(), Refresh: r.Byte(), Depth: r.Count(),
 		}

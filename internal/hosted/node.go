@@ -89,7 +89,8 @@ func (n *Node) BaseStats() instep.Stats {
 
 // Take gives a link the timing of a packet that has arrived on it.
 func (t *Timing) Take(l *clocksync.Link, p *clocksync.Pulse) {
-	if l.Arrive(); t.HasReport {
+	l.Arrive()
+	if t.HasReport {
 		l.Receive(&t.Report, p)
 	}
 }

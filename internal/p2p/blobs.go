@@ -44,8 +44,11 @@ func (s *Session) takeWant(from *address, body []byte) bool {
 	var blob *transfer.Blob
 	if key.Kind == snapshotKind {
 		blob = s.snapshotFor(follower, key)
-	} else if blob = s.desyncs.blob(key, s.Pulse.Now); blob == nil && follower != nil && follower.watches() {
-		blob = s.recall(key)
+	} else {
+		blob = s.desyncs.blob(key, s.Pulse.Now)
+		if blob == nil && follower != nil && follower.watches() {
+			blob = s.recall(key)
+		}
 	}
 	if blob != nil {
 		blob.Serve(key, &r, allowance, s.Pulse.Now, s.Buf, func(chunk []byte) {

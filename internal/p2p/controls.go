@@ -19,7 +19,8 @@ func (s *Session) Pause() {
 		return
 	}
 	m := s.member
-	if m.unpauseAsked = false; !m.pauseAsked {
+	m.unpauseAsked = false
+	if !m.pauseAsked {
 		m.pauseAsked = true
 		m.notes = append(m.notes, ledger.Note{Kind: ledger.NotePause, Pauses: s.ledger.Pause.Count})
 	}
@@ -63,7 +64,8 @@ func (s *Session) SetInputDelay(ticks int) error {
 	if err := checkDelay(ticks); err != nil {
 		return err
 	}
-	if s.policy.InputDelay = ticks; s.member != nil {
+	s.policy.InputDelay = ticks
+	if s.member != nil {
 		s.member.delay.Set(s.wantedDelay())
 	}
 	return nil

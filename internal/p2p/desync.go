@@ -56,7 +56,8 @@ func (d *desyncs) inquiring() bool { return d.told < len(d.cases) }
 func (s *Session) judge() {
 	d, check := &s.desyncs, &s.ledger.Check
 	v := check.Judge(d.hashes)
-	if d.hashes = v.Hashes; !v.Void {
+	d.hashes = v.Hashes
+	if !v.Void {
 		s.enforce(&v)
 	}
 	if slices.ContainsFunc(s.sponsor.followers, (*follower).watches) {
@@ -106,8 +107,11 @@ func (s *Session) openCase(v *hashcheck.Verdict) {
 			members = append(members, t.Peer)
 		}
 		sides, other = append(sides, members, own), []transport.Peer{s.feed.sponsor.Peer}
-	} else if other = sides[v.Against]; v.Mine >= 0 {
-		own = sides[v.Mine]
+	} else {
+		other = sides[v.Against]
+		if v.Mine >= 0 {
+			own = sides[v.Mine]
+		}
 	}
 
 	d := &s.desyncs
@@ -141,7 +145,8 @@ func (s *Session) orderRepair(v *hashcheck.Verdict) {
 	s.ledger.Check.Repaired(tick)
 	s.sponsor.snapshot = nil
 	d.offer, d.offerKey, d.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, s.Pulse.Now
-	if d.repair.sources = s.peersOf(v.Sides[0]); d.repair.right && s.member != nil {
+	d.repair.sources = s.peersOf(v.Sides[0])
+	if d.repair.right && s.member != nil {
 		over := binary.LittleEndian.AppendUint64(nil, uint64(s.timeline.Over()))
 		d.offer = transfer.NewBlob(s.timeline.Settled().Append(over))
 	}
@@ -212,7 +217,8 @@ func (s *Session) tendRepair() {
 			return
 		}
 	}
-	if d.repair = nil; s.shown {
+	d.repair = nil
+	if s.shown {
 		s.recorder.Begin(s.header(), s.Confirmed(), s.timeline.Settled())
 		s.emit(instep.Resynced{Tick: s.Confirmed(), Local: slices.Clone(s.Local())})
 	}

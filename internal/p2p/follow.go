@@ -100,7 +100,8 @@ func (s *Session) chooseSponsor(turn uint32) *lobby.Contact {
 // follow starts to follow a match from a fresh snapshot.
 func (s *Session) follow(c *lobby.Contact) {
 	s.feed = &feed{heard: s.Pulse.Now}
-	if s.feed.Seats = s.Status.Seats; s.feed.Seats > 0 {
+	s.feed.Seats = s.Status.Seats
+	if s.feed.Seats > 0 {
 		s.feed.Secret = s.Secret
 	}
 	s.Lobby.Announce()
@@ -128,7 +129,8 @@ func (s *Session) attempt() {
 	f, now := s.feed, s.Pulse.Now
 	s.attempts++
 	f.Attempt, f.turned, f.asked, f.fed, f.stable = s.attempts, now, now-askEvery, false, 0
-	if f.snapshot, f.progress = nil, 0; !f.Loaded {
+	f.snapshot, f.progress = nil, 0
+	if !f.Loaded {
 		f.snapshot = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(f.Attempt)}, now)
 	}
 }
@@ -145,7 +147,8 @@ func (s *Session) tendFeed() {
 	lost := c == nil || c.Nonce != f.sponsor.Nonce || c.Refusal != roster.Welcome || c.Status.Phase == lobby.Gone ||
 		now-max(f.heard, f.turned) > sponsorPatience
 	if (lost || stuck) && !s.finish.done {
-		if c = s.chooseSponsor(f.Attempt); c == nil {
+		c = s.chooseSponsor(f.Attempt)
+		if c == nil {
 			s.doWithoutSponsor()
 			return
 		}

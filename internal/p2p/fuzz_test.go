@@ -32,7 +32,8 @@ type tamperer struct {
 
 func (c *tamperer) Send(to transport.Peer, data []byte) error {
 	kind := wire.KindOf(data)
-	if c.others[kind]++; kind == c.kind && c.others[kind] > c.skip && c.hits < 8 {
+	c.others[kind]++
+	if kind == c.kind && c.others[kind] > c.skip && c.hits < 8 {
 		c.hits++
 		data = c.tamper(to, kind, data)
 	}
@@ -52,7 +53,8 @@ func (c *tamperer) tamper(to transport.Peer, kind wire.Kind, data []byte) []byte
 		address.Out = 0
 	case wire.KindInputs:
 		p := c.s.inputs
-		if r := wire.NewReader(c.patch); c.at%2 == 0 {
+		r := wire.NewReader(c.patch)
+		if c.at%2 == 0 {
 			p.Segment.Data = c.overwrite(p.Segment.Data)
 		} else {
 			p.Segment.Horizon += instep.Tick(r.Signed())
@@ -73,7 +75,8 @@ type wayward struct {
 }
 
 func (g *wayward) Step(f instep.Frame[uint16]) {
-	if g.Standard.Step(f); f.Tick == g.wrongAt {
+	g.Standard.Step(f)
+	if f.Tick == g.wrongAt {
 		g.Mix[7]++
 	}
 }

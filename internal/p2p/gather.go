@@ -155,7 +155,8 @@ func (s *Session) foundWith(status *lobby.Status) bool {
 }
 
 func (s *Session) found(id wire.Nonce, seed uint64, founders []ledger.Applicant) bool {
-	if s.ledger = ledger.Found(s.rules, founders); s.ledger == nil {
+	s.ledger = ledger.Found(s.rules, founders)
+	if s.ledger == nil {
 		return false
 	}
 	s.enter(id, seed)

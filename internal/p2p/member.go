@@ -183,7 +183,8 @@ func (s *Session) sendInputs() {
 			s.sendStream(l)
 		}
 	}
-	if m.changed = false; twin {
+	m.changed = false
+	if twin {
 		m.twins--
 	}
 }
@@ -221,13 +222,15 @@ func (s *Session) takeInputs(l *link, packet []byte, direct bool) bool {
 	if l.frozen() || !p.Parse(packet, l.In, known) {
 		return false
 	}
-	if l.met, l.heard = true, s.Pulse.Now; direct {
+	l.met, l.heard = true, s.Pulse.Now
+	if direct {
 		l.direct = s.Pulse.Now
 	}
 	l.sender.Ack(p.Ack)
 	l.track.Receive(&p.Segment)
 	s.ledger.Pause.Lift(p.Unpaused)
-	if l.timing.Arrive(); p.HasReport {
+	l.timing.Arrive()
+	if p.HasReport {
 		l.confirmed = max(l.confirmed, p.Report.Confirmed)
 		l.timing.Receive(&p.Report, &s.Pulse)
 	}
@@ -241,7 +244,8 @@ func (s *Session) write(fresh bool) {
 	if fresh || m.track.Stream.Horizon() == m.track.From {
 		m.input = m.input[:0]
 		for i, p := range m.track.Players {
-			if m.sample = m.sample[:0]; fresh {
+			m.sample = m.sample[:0]
+			if fresh {
 				m.sample = s.game.Sample(m.sample, p)
 			} else {
 				m.sample = append(m.sample, s.game.Zero()...)
@@ -255,7 +259,8 @@ func (s *Session) write(fresh bool) {
 	}
 
 	var extras stream.Extras
-	if extras.HasDigest = len(m.digests) > 0; extras.HasDigest {
+	extras.HasDigest = len(m.digests) > 0
+	if extras.HasDigest {
 		extras.Digest = m.digests[0]
 		m.digests = slices.Delete(m.digests, 0, 1)
 	}

@@ -95,7 +95,8 @@ func (s *Session) watchDepth() float64 {
 func (s *Session) watch(due, ready int, position, ticks float64) int {
 	f, target := s.feed, s.watchDepth()
 	backlog := int(min(f.stable-s.timeline.Tick(), 1<<20))
-	if f.starving = f.starving || ready < due; f.starving {
+	f.starving = f.starving || ready < due
+	if f.starving {
 		// Fill up again first, or every late packet would show. But a feed that
 		// has stopped growing, at a pause or the end, is played out.
 		if float64(backlog) < target && s.Pulse.Now-f.grew < watchBuffer {

@@ -115,7 +115,8 @@ func TestALeadIsWorkedOffWithoutOscillating(t *testing.T) {
 		require.Greater(t, math.Abs(first), 2.0, "the freeze left no lead to work off")
 		for i := range 100 {
 			w.Run(100 * time.Millisecond)
-			if overshoot = max(overshoot, -lead()*math.Copysign(1, first)); i >= 40 {
+			overshoot = max(overshoot, -lead()*math.Copysign(1, first))
+			if i >= 40 {
 				require.InDelta(t, 0, lead(), 0.25, "after %d ms", 100*i)
 			}
 		}
@@ -166,8 +167,11 @@ func TestStandardWorkloadMeetsItsTargets(t *testing.T) {
 						assert.LessOrEqual(t, f.maxDelay, delays[i])
 						assert.Less(t, f.waiting(), 0.001)
 						assert.Zero(t, f.rerun)
-					} else if assert.GreaterOrEqual(t, f.speed(), 0.999); peers == 2 {
-						assert.LessOrEqual(t, f.reruns(), reruns[i])
+					} else {
+						assert.GreaterOrEqual(t, f.speed(), 0.999)
+						if peers == 2 {
+							assert.LessOrEqual(t, f.reruns(), reruns[i])
+						}
 					}
 				})
 			}

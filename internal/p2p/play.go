@@ -77,12 +77,14 @@ func (s *Session) runTo(goal instep.Tick) (stalled bool) {
 			continue
 		}
 		guessing = true
-		if stalled = s.member == nil || tick-s.ledger.Confirmed() >= instep.Tick(s.policy.Window); stalled {
+		stalled = s.member == nil || tick-s.ledger.Confirmed() >= instep.Tick(s.policy.Window)
+		if stalled {
 			break
 		}
 		var pauses bool
 		s.row, pauses = s.ledger.Guess(s.row, tick)
-		if s.timeline.Run(tick, s.row); pauses {
+		s.timeline.Run(tick, s.row)
+		if pauses {
 			goal = tick + 1
 		}
 	}
@@ -101,7 +103,8 @@ func (s *Session) sampleThrough(tick instep.Tick) {
 // one about whether the game has ended, is caught like any other.
 func (s *Session) runEpilogue() {
 	for s.ended() && s.err == nil {
-		if s.ledger.Pause.Lift(s.ledger.Pause.At); s.halted() {
+		s.ledger.Pause.Lift(s.ledger.Pause.At)
+		if s.halted() {
 			return
 		}
 		for s.member != nil && s.member.track.Stream.Horizon() < s.ledger.Confirmed()+hashcheck.Window/2 {
@@ -232,7 +235,8 @@ func (s *Session) show() {
 		s.started, s.first = true, state.Value{}
 		s.emit(instep.Started{Tick: tick, Seed: s.seed, Local: slices.Clone(s.Local())})
 	}
-	if s.notePause(); s.ledger.Pause.On() && s.paused == 0 {
+	s.notePause()
+	if s.ledger.Pause.On() && s.paused == 0 {
 		s.beginPause()
 	}
 }

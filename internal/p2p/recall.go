@@ -38,7 +38,8 @@ func (s *Session) recall(key transfer.Key) *transfer.Blob {
 	var states [hashcheck.Window]state.Value
 	for i := range states {
 		var kept bool
-		if states[i], kept = s.timeline.State(from + instep.Tick(i) + 1); !kept {
+		states[i], kept = s.timeline.State(from + instep.Tick(i) + 1)
+		if !kept {
 			return diagnose.Forgotten()
 		}
 	}

@@ -35,7 +35,8 @@ func (s *Session) gossipRoutes() {
 			missing |= roster.Only(l.vertex())
 		}
 	}
-	if m.routes.Miss(m.vertex(), missing, now); m.routes.Calm(now) {
+	m.routes.Miss(m.vertex(), missing, now)
+	if m.routes.Calm(now) {
 		return
 	}
 	m.notices = m.routes.Notices(m.notices[:0], now)

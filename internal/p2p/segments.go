@@ -51,7 +51,8 @@ func (p *segmentPacker) flush(must bool) {
 // readSegments passes on each segment up to the first fault, and reports whether there was none.
 func readSegments(r *wire.Reader, take func(roster.ID, wire.Segment)) bool {
 	for r.Len() > 0 {
-		if id, seg := roster.ID(r.Count()), r.Segment(); r.OK() {
+		id, seg := roster.ID(r.Count()), r.Segment()
+		if r.OK() {
 			take(id, seg)
 		}
 	}

@@ -30,7 +30,8 @@ type counter struct {
 }
 
 func (c *counter) Step(f instep.Frame[uint16]) {
-	if c.Ticks++; f.Tick == c.Last {
+	c.Ticks++
+	if f.Tick == c.Last {
 		f.End()
 	}
 }
@@ -250,8 +251,10 @@ type choked struct {
 
 func (c choked) Send(to transport.Peer, data []byte) error {
 	const bytesPerSecond, queue = 30_000, 300 * time.Millisecond
-	if now := c.room.Now(); len(data) > 256 {
-		if *c.busy = max(*c.busy, now); *c.busy > now+queue {
+	now := c.room.Now()
+	if len(data) > 256 {
+		*c.busy = max(*c.busy, now)
+		if *c.busy > now+queue {
 			return nil
 		}
 		*c.busy += time.Duration(len(data)) * time.Second / bytesPerSecond
@@ -281,7 +284,8 @@ type ship struct {
 }
 
 func (g *ship) Step(f instep.Frame[uint16]) {
-	if g.Ships[1].Pos.X = fixed.Ratio(13, 4); f.Tick == 100 {
+	g.Ships[1].Pos.X = fixed.Ratio(13, 4)
+	if f.Tick == 100 {
 		g.Ships[1].Pos.X += g.nudge
 	}
 }
@@ -321,7 +325,8 @@ type quitter struct {
 }
 
 func (q *quitter) Step(f instep.Frame[uint16]) {
-	if q.counter.Step(f); q.early && f.Tick == 50 {
+	q.counter.Step(f)
+	if q.early && f.Tick == 50 {
 		f.End()
 	}
 }
@@ -351,7 +356,8 @@ type brawl struct{ virtual.Standard }
 type hit struct{ Damage int }
 
 func (g *brawl) Step(f instep.Frame[uint16]) {
-	if g.Standard.Step(f); f.Tick == 100 && f.Inputs[1] != 0xb10c {
+	g.Standard.Step(f)
+	if f.Tick == 100 && f.Inputs[1] != 0xb10c {
 		instep.Emit(f, hit{7})
 	}
 }
@@ -362,7 +368,8 @@ func TestAnEffectFiresOnceHoweverOftenItsTickRuns(t *testing.T) {
 		for range 2 {
 			m, tick := w.Add(virtual.Display{}), uint16(0)
 			w.drive(m, open(t, "rollback", &brawl{}, func(instep.Player) uint16 {
-				if tick++; tick == 101 && blocks {
+				tick++
+				if tick == 101 && blocks {
 					return 0xb10c
 				}
 				return tick // every guess is wrong

@@ -94,7 +94,8 @@ func (s *Session) takeFollow(from *address, body []byte) bool {
 			return true // there is nothing to give it yet
 		}
 		if f == nil {
-			if f = s.welcome(from, req); f == nil {
+			f = s.welcome(from, req)
+			if f == nil {
 				return true
 			}
 		}
@@ -176,7 +177,8 @@ func (s *Session) tendFollowers() {
 		return seated || c == nil || c.Refused != roster.Welcome || c.Status.Phase == lobby.Gone || now-f.heard > s.match.Timeout
 	})
 	for _, f := range sp.followers {
-		if f.reload = f.reload || s.ledger.Confirmed()-f.confirmed > s.Terms.Ticks(maxLag); !f.reload {
+		f.reload = f.reload || s.ledger.Confirmed()-f.confirmed > s.Terms.Ticks(maxLag)
+		if !f.reload {
 			needed = min(needed, f.confirmed)
 		}
 		if f.applicant.Seats > 0 {

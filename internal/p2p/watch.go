@@ -30,7 +30,8 @@ func (s *Session) watchMembers() {
 	m.fellows = m.fellows[:0]
 	stable := s.stable()
 	for _, l := range m.links {
-		if l.Newcomer = !l.met && l.track.Admitted > 0; l.Newcomer && stable < l.track.Admitted {
+		l.Newcomer = !l.met && l.track.Admitted > 0
+		if l.Newcomer && stable < l.track.Admitted {
 			l.expect(s.Pulse.Now) // it is not told of its seats until then
 		}
 		silence := s.silence(l)

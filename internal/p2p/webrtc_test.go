@@ -28,7 +28,8 @@ const lastInput = 0xffff
 
 func (g *finale) Step(f instep.Frame[uint16]) {
 	g.Standard.Step(f)
-	if g.Bulk[f.Rand.IntN(len(g.Bulk))]++; slices.Contains(f.Inputs, lastInput) {
+	g.Bulk[f.Rand.IntN(len(g.Bulk))]++
+	if slices.Contains(f.Inputs, lastInput) {
 		f.End()
 	}
 }

@@ -97,7 +97,8 @@ func (w *workload) drive(m *virtual.Machine, s session) *player {
 		if err := s.Update(now); err != nil {
 			require.NoError(w.tb, err)
 		}
-		if p.figures.refreshes++; s.Tick() == before+1 {
+		p.figures.refreshes++
+		if s.Tick() == before+1 {
 			p.figures.single++
 		}
 		if p.figures.refreshes%60 == 0 {

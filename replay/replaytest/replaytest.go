@@ -37,7 +37,8 @@ func Verify[I any, G instep.Game[I]](t testing.TB, dir string, newGame func() G)
 		if (errors.Is(err, replay.ErrForeign) || errors.Is(err, replay.ErrEmpty)) && !namedAsReplay(entry.Name()) {
 			return nil
 		}
-		if replays++; errors.Is(err, replay.ErrIncomplete) {
+		replays++
+		if errors.Is(err, replay.ErrIncomplete) {
 			t.Errorf(`%s: %v; to test as far as it goes, run "instep replay repair" on it`, path, err)
 		} else if err != nil {
 			t.Errorf("%s: %v", path, err)

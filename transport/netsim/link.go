@@ -93,7 +93,8 @@ func (f *faults) copies(rng *rand.PCG, losing *bool) int {
 	if *losing {
 		lose = f.loseAnother
 	}
-	if *losing = lose.hit(rng); *losing {
+	*losing = lose.hit(rng)
+	if *losing {
 		return 0
 	}
 	if f.duplicate.hit(rng) {

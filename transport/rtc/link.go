@@ -63,7 +63,8 @@ func (l *link) advance(now time.Time) {
 		// The peer may not have switched yet, so the old pipe lingers.
 		l.mesh.discard(l.current, flushTime)
 		l.current, l.number, l.next = a.pipe, a.number, nil
-		if l.relayed = a.relayed || a.pipe.relayed(); l.relayed {
+		l.relayed = a.relayed || a.pipe.relayed()
+		if l.relayed {
 			l.mesh.tell(l.peer, message{Kind: kindRelayed, Attempt: a.number})
 		}
 	case a.pipe.is(dead) || now.After(a.deadline):
@@ -106,7 +107,8 @@ func (l *link) hurry() {
 }
 
 func (l *link) set(state LinkState, err error) {
-	if log := l.mesh.cfg.Logger; err != nil {
+	log := l.mesh.cfg.Logger
+	if err != nil {
 		log.Warn("link "+state.String(), "peer", l.peer, "error", err)
 	} else if state != l.state {
 		log.Info("link "+state.String(), "peer", l.peer, "relayed", l.relayed)

@@ -121,7 +121,8 @@ func (s *Shape) simplifyMap(v reflect.Value, accept func() bool) {
 	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	for _, key := range keys {
 		elem := settable(v.MapIndex(key))
-		if v.SetMapIndex(key, reflect.Value{}); accept() {
+		v.SetMapIndex(key, reflect.Value{})
+		if accept() {
 			continue
 		}
 		s.elem.Simplify(elem, func() bool {

@@ -23,7 +23,8 @@ import (
 type tally struct{ Sum uint64 }
 
 func (w *tally) Step(f instep.Frame[uint8]) {
-	if w.Sum += uint64(f.Inputs[0]); f.Tick == 400 {
+	w.Sum += uint64(f.Inputs[0])
+	if f.Tick == 400 {
 		f.End()
 	}
 }

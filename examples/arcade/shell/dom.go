@@ -58,7 +58,8 @@ func toast(sentence string) {
 		return
 	}
 	list := element("toasts")
-	if list.add("li", sentence); list.Get("childElementCount").Int() > 4 {
+	list.add("li", sentence)
+	if list.Get("childElementCount").Int() > 4 {
 		list.Get("firstElementChild").Call("remove")
 	}
 }

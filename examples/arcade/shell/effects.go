@@ -76,7 +76,8 @@ func (e *Effects) cancelIfUndone(event instep.AnyEffect) {
 	cause := event.With(instep.Fired)
 	for i := range e.running {
 		if fx := &e.running[i]; fx.cause == cause {
-			if fx.cancelled = true; fx.voice.Truthy() {
+			fx.cancelled = true
+			if fx.voice.Truthy() {
 				fx.voice.Call("stop")
 			}
 		}
@@ -86,7 +87,8 @@ func (e *Effects) cancelIfUndone(event instep.AnyEffect) {
 func (e *Effects) age(dt time.Duration) {
 	for i := range e.running {
 		fx := &e.running[i]
-		if fx.age += dt; fx.cancelled {
+		fx.age += dt
+		if fx.cancelled {
 			fx.strength -= float64(dt) / float64(fadeOut)
 		}
 	}

@@ -161,7 +161,8 @@ func (l *live[W, I]) sit(me *station[W]) (err error) {
 	autopilot, engaged := l.app.game.Bots(), element("autopilot")
 	peer, err := l.app.game.Join(me.conn, seating, func(world *W, seat instep.Player) I {
 		defer l.app.pad.endTick()
-		if input := l.app.view.Input(); !engaged.checked() {
+		input := l.app.view.Input()
+		if !engaged.checked() {
 			return input
 		}
 		return autopilot(world, seat)
@@ -238,7 +239,8 @@ func (l *live[W, I]) recording() []byte {
 }
 
 func (l *live[W, I]) update(r browser.Refresh) error {
-	if l.now = r.Now; l.me == nil {
+	l.now = r.Now
+	if l.me == nil {
 		return nil
 	}
 	if l.ended != nil && l.app.pad.Pressed("Enter", PadStart) {
@@ -255,7 +257,8 @@ func (l *live[W, I]) update(r browser.Refresh) error {
 		return nil // recording may have closed the session
 	}
 	l.saboteur.Work(l.me.Session)
-	if l.stalled += r.Elapsed; l.me.Session.Stats().Phase != instep.PhaseWaiting {
+	l.stalled += r.Elapsed
+	if l.me.Session.Stats().Phase != instep.PhaseWaiting {
 		l.stalled = 0
 	}
 	return err

@@ -89,7 +89,8 @@ func (p *panel) reset() {
 func (p *panel) measure(r browser.Refresh, session instep.Session, busy time.Duration) {
 	stats := session.Stats()
 	p.elapsed, p.busy, p.refreshes = p.elapsed+r.Elapsed, p.busy+busy, p.refreshes+1
-	if p.deepest = max(p.deepest, stats.LastRollback); p.elapsed < sampleEvery {
+	p.deepest = max(p.deepest, stats.LastRollback)
+	if p.elapsed < sampleEvery {
 		return
 	}
 	if len(stats.Peers) > 0 && stats.Phase != instep.PhaseEnded && stats.Phase != instep.PhaseFailed {

@@ -106,7 +106,8 @@ func (a *app[W, I]) addControls() {
 		box.Set("type", "checkbox")
 		box.Set("checked", s.On)
 		a.on(box, "change", func() {
-			if s.On = box.checked(); a.scene != nil {
+			s.On = box.checked()
+			if a.scene != nil {
 				s.Set(a.scene.Session, s.On)
 			}
 		})

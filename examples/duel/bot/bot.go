@@ -79,7 +79,8 @@ func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 
 	in := b.plan[0].buttons
 	if w.Freeze == 0 {
-		if b.plan[0].ticks--; b.plan[0].ticks <= 0 {
+		b.plan[0].ticks--
+		if b.plan[0].ticks <= 0 {
 			b.plan = b.plan[1:]
 		}
 	}
@@ -92,7 +93,8 @@ func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 // look notes the present, and returns what the bot has had time to take in.
 func (b *Bot) look(now sight) sight {
 	if len(b.seen) > 0 && now.foe.Move != rules.NoMove && now.foe.Move != b.seen[0].foe.Move {
-		if b.repeats++; now.foe.Move != b.habit {
+		b.repeats++
+		if now.foe.Move != b.habit {
 			b.habit, b.repeats = now.foe.Move, 0
 		}
 	}

@@ -223,7 +223,8 @@ func (w *World) awaitLeaver(f instep.Frame[Input]) bool {
 		w.Absent = 0
 		return false
 	}
-	if w.Absent++; w.Absent <= w.Settings.Grace*TickRate {
+	w.Absent++
+	if w.Absent <= w.Settings.Grace*TickRate {
 		return true
 	}
 	w.Winner, w.Ending, w.Absent = ahead(stays[0], stays[1]), Forfeit, 0

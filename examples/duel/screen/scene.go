@@ -98,7 +98,8 @@ func (s *Scene) draw(c *canvas, w *rules.World, tick instep.Tick) {
 	}
 	c.rect(0, 2*stageRows, c.columns, 2*len(s.Footer), black)
 
-	if text, col := headline(w); s.Notice == "" {
+	text, col := headline(w)
+	if s.Notice == "" {
 		c.banner(max(9, stageRows/2), max(1, min(c.columns/60, stageRows/14)), text, col)
 	}
 	s.hud(c, w)

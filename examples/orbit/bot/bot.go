@@ -32,7 +32,8 @@ func New(seed uint64) *Bot { return &Bot{rand: fixed.NewRand(seed)} }
 
 // Input returns the buttons of seat p. Call it once per tick.
 func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
-	if b.wait--; b.wait <= 0 {
+	b.wait--
+	if b.wait <= 0 {
 		b.held, b.wait = b.think(w, &w.Ships[p]), thinkEvery
 	}
 	return b.held

@@ -55,7 +55,8 @@ func (s *Ship) Alive() bool { return s.Hull > 0 }
 func (w *World) fly(f instep.Frame[Input], p instep.Player, bodies []fixed.Circle) {
 	s, in := &w.Ships[p], f.Inputs[p]
 	if !s.Alive() {
-		if s.Respawn -= min(s.Respawn, f.DT); s.Present && s.Respawn == 0 {
+		s.Respawn -= min(s.Respawn, f.DT)
+		if s.Present && s.Respawn == 0 {
 			s.spawn(f.Rand)
 		}
 		return
@@ -97,7 +98,8 @@ func (s *Ship) steer(in Input, dt fixed.Num) {
 		s.Angle = fixed.WrapAngle(s.Angle + turnRate.Mul(dt))
 	}
 	push, keep := pull(s.Pos), drag
-	if s.Thrusting = in.Thrust; in.Thrust {
+	s.Thrusting = in.Thrust
+	if in.Thrust {
 		push = push.Add(fixed.Polar(thrust, s.Angle))
 	}
 	if in.Brake {
@@ -150,7 +152,8 @@ func (w *World) damage(f instep.Frame[Input], p, by instep.Player) {
 	if s.Shield > 0 {
 		return
 	}
-	if s.Hull--; s.Alive() {
+	s.Hull--
+	if s.Alive() {
 		instep.Emit(f, Damaged{p})
 		return
 	}

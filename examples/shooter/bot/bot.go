@@ -39,10 +39,12 @@ func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 		b.aim = me.Angle
 		return rules.Input{Aim: rules.Toward(fixed.Polar(fixed.One, b.aim))}
 	}
-	if b.wait--; b.wait <= 0 {
+	b.wait--
+	if b.wait <= 0 {
 		b.think(w, me, prey, visible)
 	}
-	if b.watched++; !visible {
+	b.watched++
+	if !visible {
 		b.watched = 0
 	}
 	target := prey.Pos.Sub(me.Pos).Angle() + b.wobble

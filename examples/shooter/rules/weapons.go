@@ -108,7 +108,8 @@ func (w *World) fly(f instep.Frame[Input], rocket *Rocket) {
 	}
 	rocket.Age += f.DT
 	hit, ok := arena.Fly(&w.history, &rocket.Projectile, f.DT)
-	if rocket.Flying = !ok; rocket.Flying || w.predicted {
+	rocket.Flying = !ok
+	if rocket.Flying || w.predicted {
 		return
 	}
 	at := hit.Point.Add(hit.Normal).XZ() // clear of the wall that it struck
@@ -135,7 +136,8 @@ func (w *World) harm(f instep.Frame[Input], d Damaged) {
 		return
 	}
 	instep.Emit(f, d)
-	if r.Health = max(r.Health-d.Amount, 0); !r.Alive() {
+	r.Health = max(r.Health-d.Amount, 0)
+	if !r.Alive() {
 		r.Respawn = respawnTime
 		w.Robots[d.By].Score++
 		w.history.Forget(d.Player)

@@ -175,7 +175,8 @@ func (w *World) judge(dt fixed.Num) {
 	}
 	countDown(&w.Clock, dt)
 	best, second := w.Robots[ranks[0]].Score, w.Robots[ranks[1]].Score
-	if w.Over = best >= w.Settings.Goal || w.Clock == 0; w.Over && best > second {
+	w.Over = best >= w.Settings.Goal || w.Clock == 0
+	if w.Over && best > second {
 		w.Winner = ranks[0]
 	}
 }

@@ -136,7 +136,8 @@ func (v *view) rocket(p instep.Player) {
 func (v *view) kits() {
 	c := v.Canvas
 	for i, spot := range rules.KitSpots {
-		if x, y := spot.Float64(); v.seen.Kits[i] == 0 {
+		x, y := spot.Float64()
+		if v.seen.Kits[i] == 0 {
 			c.Glow(x, y, 42+5*math.Sin(v.Time*4), green.Fade(0.45))
 			c.Box(x-12, y-4, 24, 8, green)
 			c.Box(x-4, y-12, 8, 24, green)

@@ -57,7 +57,8 @@ func (c *crowd) jostle() {
 	for i := range c.bodies {
 		a, seen := &c.bodies[i], 0
 		for j := range c.all.Near(a.pos, 2*a.radius) {
-			if seen++; seen > maxNeighbours {
+			seen++
+			if seen > maxNeighbours {
 				break
 			}
 			b := &c.bodies[j]

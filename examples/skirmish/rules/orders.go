@@ -61,7 +61,8 @@ func (o *Outbox) Take() Input {
 func fitting(orders []Order) int {
 	handles := 0
 	for i, order := range orders {
-		if handles += len(order.Units); i == maxOrders || handles > MaxArmy {
+		handles += len(order.Units)
+		if i == maxOrders || handles > MaxArmy {
 			return i
 		}
 	}

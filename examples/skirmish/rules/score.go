@@ -71,7 +71,8 @@ func (w *World) contest(f instep.Frame[Input], beacon int) {
 	if strongest == Nobody {
 		return
 	}
-	if b.Claim++; b.Claim == ClaimSeconds {
+	b.Claim++
+	if b.Claim == ClaimSeconds {
 		b.Owner, b.Claimant, b.Claim = strongest, Nobody, 0
 		instep.Emit(f, Captured{beacon, strongest})
 	}

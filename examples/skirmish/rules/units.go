@@ -107,7 +107,8 @@ func (w *World) hurt(u *Unit, by *Kind) {
 func (w *World) flyShells(f instep.Frame[Input]) {
 	flying := w.Shells[:0]
 	for _, shell := range w.Shells {
-		if shell.Pos = shell.Pos.MoveToward(shell.To, shellSpeed.Mul(f.DT)); shell.Pos != shell.To {
+		shell.Pos = shell.Pos.MoveToward(shell.To, shellSpeed.Mul(f.DT))
+		if shell.Pos != shell.To {
 			flying = append(flying, shell)
 			continue
 		}
@@ -151,7 +152,8 @@ func (w *World) move(dt fixed.Num) {
 // bury removes the dead, and the army of a player who has left and not come back.
 func (w *World) bury(f instep.Frame[Input]) {
 	for p, seat := range f.Seats[:min(len(f.Seats), len(w.Sides))] {
-		if side := &w.Sides[p]; seat.Held() {
+		side := &w.Sides[p]
+		if seat.Held() {
 			side.Absent = 0
 		} else if seat == instep.Leaving || side.Absent > 0 {
 			side.Absent += f.DT
@@ -166,7 +168,8 @@ func (w *World) bury(f instep.Frame[Input]) {
 		}
 		instep.Emit(f, Died{owner, body.unit.Pos})
 		w.Units.Remove(body.handle)
-		if w.Sides[owner].Units--; w.Sides[owner].Units == 0 {
+		w.Sides[owner].Units--
+		if w.Sides[owner].Units == 0 {
 			w.eliminate(f, owner)
 		}
 	}

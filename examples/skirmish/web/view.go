@@ -127,7 +127,8 @@ func (v *view) units() {
 		}
 		kind, way := v.World.KindOf(u), u.Vel
 		if target, blow := v.World.Units.Get(u.Target), v.World.SinceAttack(u).Float64()/blowSeconds; target != nil {
-			if way = target.Pos.Sub(u.Pos); blow < 1 && kind.Splash == 0 {
+			way = target.Pos.Sub(u.Pos)
+			if blow < 1 && kind.Splash == 0 {
 				x, y = v.strike(x, y, way.X.Float64(), way.Y.Float64(), blow)
 			}
 		}
@@ -195,7 +196,8 @@ func (v *view) pointer() {
 		c.Circle(v.last.To.X.Float64(), v.last.To.Y.Float64(), 28*pixel*(1-t))
 		c.Stroke(color, 3*pixel)
 	}
-	if x, y := v.camera.toMap(v.Pad.X, v.Pad.Y); v.Pad.HasGamepad() {
+	x, y := v.camera.toMap(v.Pad.X, v.Pad.Y)
+	if v.Pad.HasGamepad() {
 		c.Circle(x, y, 7*pixel)
 		c.Stroke(canvas.White, 2*pixel)
 	}

@@ -52,7 +52,8 @@ func (c *Client) give(due int) {
 	}
 	c.Counts.Refreshes++
 	for range due {
-		if c.waiting = s.pending() >= hosted.History; c.waiting {
+		c.waiting = s.pending() >= hosted.History
+		if c.waiting {
 			c.Counts.Waits++
 			return
 		}

@@ -27,7 +27,8 @@ func (c *Client) reconcile() {
 		if f == nil {
 			break
 		}
-		if s.owes = true; !c.adopt(f, head) {
+		s.owes = true
+		if !c.adopt(f, head) {
 			c.fail(errUnsound)
 		}
 	}
@@ -88,7 +89,8 @@ func (c *Client) encodes(guess, truth []byte) bool {
 // show tells the game's loop that its struct now holds the match.
 func (c *Client) show() {
 	s := c.stay
-	if s.loaded = true; c.started {
+	s.loaded = true
+	if c.started {
 		c.Queue.Push(instep.Resynced{Tick: c.Confirmed(), Local: slices.Clone(s.seats)})
 	} else {
 		c.started = true

@@ -75,7 +75,8 @@ func isMode(d state.Difference) bool { return d.Path == "mode" }
 
 // disagree fails, once the other side knows why as well.
 func (c *Client) disagree(other *lobby.Contact) {
-	if other.Refuse(roster.Mismatch); other.Refusal == roster.Mismatch || c.Pulse.Now-other.Since > grace {
+	other.Refuse(roster.Mismatch)
+	if other.Refusal == roster.Mismatch || c.Pulse.Now-other.Since > grace {
 		c.fail(node.Mismatch(other))
 	}
 }

@@ -73,7 +73,8 @@ func (h *Host) admit() {
 			waiting = append(waiting, a)
 		}
 	}
-	if h.applicants = waiting; !h.begun {
+	h.applicants = waiting
+	if !h.begun {
 		h.begin()
 	}
 }

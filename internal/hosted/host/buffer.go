@@ -91,7 +91,8 @@ func (b *buffer) take(n *hosted.Node) (guessable bool) {
 func (b *buffer) split(n *hosted.Node) bool {
 	r := wire.NewReader(b.cursor.Input)
 	for i := range b.read {
-		if b.read[i] = r.Sized(); !r.OK() || !n.Game.Valid(b.read[i]) {
+		b.read[i] = r.Sized()
+		if !r.OK() || !n.Game.Valid(b.read[i]) {
 			return false
 		}
 	}

@@ -200,7 +200,8 @@ func (h *Host) Stats() instep.Stats {
 		peer.Players, peer.Interrupted = slices.Clone(g.seats), g.interrupted
 		stats.Peers = append(stats.Peers, peer)
 		if len(g.seats) > 0 {
-			if players++; players == 1 || peer.LocalDepth < stats.Depth {
+			players++
+			if players == 1 || peer.LocalDepth < stats.Depth {
 				stats.Depth = peer.LocalDepth
 			}
 		}

@@ -97,7 +97,8 @@ func (h *Host) takeInputs(tick instep.Tick) {
 			h.drop(g, instep.Quit)
 			continue
 		}
-		if b.advance(&h.Node); b.faulty {
+		b.advance(&h.Node)
+		if b.faulty {
 			h.drop(g, instep.Faulty)
 			continue
 		}

@@ -72,7 +72,8 @@ func (h *Host) appendRow(row game.Row, g *guest) game.Row {
 	for p := range instep.Player(len(h.seats)) {
 		status, input, lag := game.NextSeat(&r)
 		if h.View.Hide != nil && status.Held() && !slices.Contains(g.seats, p) {
-			if lag = 0; h.View.RevealsInput == nil || !h.View.RevealsInput(p, g.viewpoint()) {
+			lag = 0
+			if h.View.RevealsInput == nil || !h.View.RevealsInput(p, g.viewpoint()) {
 				input = h.Game.Zero()
 			}
 		}
@@ -95,7 +96,8 @@ func (h *Host) tell(g *guest) {
 	u.HasReport = g.link.Send(&u.Report, &h.Pulse)
 	for range g.sender.Burst(&g.news) {
 		var segment wire.Segment
-		if g.sender.Next(&segment, &g.news); len(segment.Data) <= smallPacket/2 && u.News.Horizon == 0 {
+		g.sender.Next(&segment, &g.news)
+		if len(segment.Data) <= smallPacket/2 && u.News.Horizon == 0 {
 			u.News = segment
 		} else {
 			h.Post(&g.Address, segment.Append(append(h.Buf[:0], byte(wire.KindNews))))

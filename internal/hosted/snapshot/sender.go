@@ -99,7 +99,8 @@ func (s *Sender) Ack(tick instep.Tick, now time.Duration) {
 		s.pool.Drop(s.base)
 		s.base = f
 	}
-	if s.unacked, s.since = slices.Delete(s.unacked, 0, i+1), now; len(s.unacked) == 0 {
+	s.unacked, s.since = slices.Delete(s.unacked, 0, i+1), now
+	if len(s.unacked) == 0 {
 		s.blob = nil
 	}
 }

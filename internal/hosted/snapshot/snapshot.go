@@ -64,7 +64,8 @@ func (p *Pool) Drop(f *Frame) {
 	if f == nil {
 		return
 	}
-	if f.holders--; f.holders == 0 {
+	f.holders--
+	if f.holders == 0 {
 		p.free = append(p.free, f)
 	}
 }

@@ -39,7 +39,8 @@ func (k *talk) run(d, oneWay, jitter time.Duration, loss float64) *Link {
 			at := p.Now + (oneWay + time.Duration(k.rng.NormFloat64()*float64(jitter))).Round(ms)
 			if k.rng.Float64() >= loss {
 				k.flying[at] = append(k.flying[at], func() {
-					if to.Arrive(); reports {
+					to.Arrive()
+					if reports {
 						to.Receive(&r, p)
 					}
 				})

@@ -63,7 +63,8 @@ func (l *Link) Send(r *wire.Report, p *Pulse) bool {
 	if p.Now < l.reportDue {
 		return false
 	}
-	if l.reportDue = p.Now + reportEvery; l.samples < earlySamples {
+	l.reportDue = p.Now + reportEvery
+	if l.samples < earlySamples {
 		l.reportDue = p.Now + reportEvery/8
 	}
 	l.number++
@@ -111,7 +112,8 @@ func (l *Link) Receive(r *wire.Report, p *Pulse) {
 func (l *Link) time(trip float64) {
 	const leeway, newRoute = 0.04, 3 // seconds; samples
 	if l.weight > 0 && math.Abs(trip-l.trip) > 4*math.Sqrt(l.variance)+leeway {
-		if l.strays++; l.strays < newRoute {
+		l.strays++
+		if l.strays < newRoute {
 			return
 		}
 		l.weight = 0
@@ -119,7 +121,8 @@ func (l *Link) time(trip float64) {
 	l.samples, l.weight, l.strays = l.samples+1, min(l.weight+1, tripMemory), 0
 	l.trip += (trip - l.trip) / float64(l.weight)
 	// Jitter comes from the steps between samples, so a slow change is not taken for any.
-	if step := trip - l.lastTrip; l.weight > 1 {
+	step := trip - l.lastTrip
+	if l.weight > 1 {
 		l.variance += (step*step/2 - l.variance) / float64(min(l.samples-1, jitterMemory))
 	}
 	l.lastTrip = trip

@@ -85,7 +85,8 @@ func (w *Writer) Append(input []byte, extras Extras) (changed bool) {
 		flags |= flagPatch // an empty one
 	} else {
 		coded := input
-		if w.patch = AppendPatch(w.patch[:0], w.input, input); len(w.patch) < len(input) {
+		w.patch = AppendPatch(w.patch[:0], w.input, input)
+		if len(w.patch) < len(input) {
 			flags, coded = flags|flagPatch, w.patch
 		}
 		body = append(body, coded...)
@@ -136,7 +137,8 @@ func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
 
 	var step Step
 	r := wire.NewReader(s.body(f))
-	if step.HasDigest = f.flags&flagDigest != 0; step.HasDigest {
+	step.HasDigest = f.flags&flagDigest != 0
+	if step.HasDigest {
 		step.Digest = Digest{States: r.Uint32(), Stamp: r.Byte()}
 	}
 	if f.flags&flagNote != 0 {

@@ -48,7 +48,8 @@ func move(t *testing.T, data []byte, trip time.Duration, loss float64) (now time
 		if want := fetch.Want(nil, now); want != nil && rng.Float64() >= loss {
 			blob.Serve(key, body(want), &allowance, now, nil, func(packet []byte) {
 				require.LessOrEqual(t, len(wire.Seal(packet, 0)), wire.Room)
-				if sent++; rng.Float64() >= loss {
+				sent++
+				if rng.Float64() >= loss {
 					arrivals[now+trip] = append(arrivals[now+trip], bytes.Clone(packet))
 				}
 			})

@@ -106,7 +106,8 @@ func (p *Inputs) Parse(packet []byte, salt Salt, known Known) bool {
 	if flags&flagUnpaused != 0 {
 		p.Unpaused = instep.Tick(r.Count())
 	}
-	if p.HasReport = flags&flagReport != 0; p.HasReport {
+	p.HasReport = flags&flagReport != 0
+	if p.HasReport {
 		p.Report = Report{
 			Number: r.Byte(), Packets: r.Byte(), Echo: r.Byte(), Hold: r.Byte(), Loss: r.Byte(), Refresh: r.Byte(),
 			Drift: int8(r.Byte()), Depth: r.Signed(), Confirmed: seg.Horizon - instep.Tick(r.Signed()),

@@ -71,7 +71,8 @@ func TestInputsAreCompletedFromWhatTheReceiverKnows(t *testing.T) {
 			Start: rng.Int64N(1 << 40), Horizon: instep.Tick(rng.Int64N(1 << 40)),
 			Ending: Ending(rng.IntN(3)), Data: make([]byte, rng.IntN(2)*MaxSegment),
 		}}
-		if sent.HasReport = seed%3 == 0; sent.HasReport {
+		sent.HasReport = seed%3 == 0
+		if sent.HasReport {
 			sent.Report = Report{1, 2, 3, 4, 5, 6, -7, -800, sent.Segment.Horizon - 9}
 		}
 		near := seed%2 == 0

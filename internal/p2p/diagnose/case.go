@@ -52,7 +52,8 @@ func (c *Case) ask(b int64, now time.Duration) {
 }
 
 func (c *Case) askNext(now time.Duration) {
-	if c.Fetch = nil; len(c.witnesses) > 0 {
+	c.Fetch = nil
+	if len(c.witnesses) > 0 {
 		c.Witness, c.witnesses = c.witnesses[0], c.witnesses[1:]
 		c.ask(0, now)
 	}

@@ -71,7 +71,8 @@ func (v *Verdict) compare(posters []*Poster) {
 	for _, p := range posters {
 		for _, q := range posters {
 			if p.Judged && q.Judged && p.Side == q.Side && p.digest() != q.digest() {
-				if parted = true; p.digest() == mine {
+				parted = true
+				if p.digest() == mine {
 					nearest = min(nearest, indexOf(sides, q.digest()))
 				}
 			}

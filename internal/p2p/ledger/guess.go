@@ -26,11 +26,13 @@ func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses boo
 		}
 		if ousted || !r.rests(t, tick) {
 			step := r.advance(t, ousted, tick, inputs)
-			if changed = true; step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
+			changed = true
+			if step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
 				pauses = pauses || l.note.Kind == NotePause
 			}
 		}
-		if r.blind = r.blind || tick >= t.Stream.Horizon(); predicts && r.blind && r.seat == instep.Playing {
+		r.blind = r.blind || tick >= t.Stream.Horizon()
+		if predicts && r.blind && r.seat == instep.Playing {
 			r.predict(inputs)
 			changed = true
 		}

@@ -284,7 +284,8 @@ func TestGuessesThatStandAreThoseThatWouldBeMadeAgain(t *testing.T) {
 			}
 			for l.Ready() && l.Confirmed() < head {
 				tick := l.Confirmed()
-				if twin.Confirm(nil); show(l.Confirm(nil)) != guessed[tick] {
+				twin.Confirm(nil)
+				if show(l.Confirm(nil)) != guessed[tick] {
 					head = tick + 1
 				}
 			}

@@ -80,7 +80,8 @@ func TestSurvivorsCloseOnOneTickEvenIfAVoterDies(t *testing.T) {
 					v.fellows = append(v.fellows, &Fellow{Doubt: Doubt{ID: other}})
 				}
 			}
-			if v.of(0).Doubt = (Doubt{Stance: Suspect, Horizon: instep.Tick(rng.IntN(50))}); id != doomed {
+			v.of(0).Doubt = (Doubt{Stance: Suspect, Horizon: instep.Tick(rng.IntN(50))})
+			if id != doomed {
 				most = max(most, v.of(0).Horizon)
 			}
 		}
@@ -97,7 +98,8 @@ func TestSurvivorsCloseOnOneTickEvenIfAVoterDies(t *testing.T) {
 			Freeze(from.fellows, 0)
 			from.ballot.Fill(roster.ID(a), from.fellows)
 			from.closed = from.closed || from.of(0).Stance == Frozen && from.ballot.Decided(from.fellows)
-			if to.hear(a, from); rng.IntN(2) == 0 {
+			to.hear(a, from)
+			if rng.IntN(2) == 0 {
 				require.False(t, to.closed && from.of(0).Horizon > to.of(0).Horizon, "seed %d: closed too soon", seed)
 				to.of(0).Horizon = max(to.of(0).Horizon, from.of(0).Horizon)
 			}

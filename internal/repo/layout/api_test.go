@@ -16,7 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const listing = "../../../api/instep.txt"
+const listing = root + "/api/instep.txt"
 
 var update = flag.Bool("update", false, "add what is new to the listing of the public API")
 
@@ -134,7 +134,8 @@ func signature(f *types.Func, text func(types.Type) string) string {
 		out = "[" + strings.Join(generic, ", ") + "]"
 	}
 	params := list(sig.Params())
-	if last := len(params) - 1; sig.Variadic() {
+	last := len(params) - 1
+	if sig.Variadic() {
 		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
 	}
 	out += "(" + strings.Join(params, ", ") + ")"

@@ -15,6 +15,9 @@ import (
 
 const module = "github.com/instep-netcode/instep"
 
+// root is the path of the module from this folder.
+const root = "../../.."
+
 // layers is the module from the bottom up. An entry covers the packages under it.
 var layers = [][]string{
 	{"fixed"},
@@ -54,7 +57,7 @@ func local(path string) (string, bool) {
 var platforms = [][]string{{"GOOS=linux", "GOARCH=amd64"}, {"GOOS=js", "GOARCH=wasm"}}
 
 func load(t *testing.T, mode packages.LoadMode, platform []string, patterns ...string) []*packages.Package {
-	cfg := &packages.Config{Mode: mode | packages.NeedName, Dir: "../../..", Env: slices.Concat(os.Environ(), platform, []string{"CGO_ENABLED=0"})}
+	cfg := &packages.Config{Mode: mode | packages.NeedName, Dir: root, Env: slices.Concat(os.Environ(), platform, []string{"CGO_ENABLED=0"})}
 	loaded, err := packages.Load(cfg, patterns...)
 	require.NoError(t, err)
 	require.NotEmpty(t, loaded)

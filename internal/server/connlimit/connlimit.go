@@ -86,7 +86,8 @@ func (l *listener) release(addr netip.Addr) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.total--
-	if l.open[block]--; l.open[block] == 0 {
+	l.open[block]--
+	if l.open[block] == 0 {
 		delete(l.open, block)
 	}
 }

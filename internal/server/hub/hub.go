@@ -199,10 +199,12 @@ func (h *Hub) exit(r *room, v Visitor) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	a := h.addresses[v.Address]
-	if a.rooms[v.Room]--; a.rooms[v.Room] == 0 {
+	a.rooms[v.Room]--
+	if a.rooms[v.Room] == 0 {
 		delete(a.rooms, v.Room)
 	}
-	if r.users--; r.users > 0 {
+	r.users--
+	if r.users > 0 {
 		return
 	}
 	delete(h.rooms, r.name)

@@ -63,7 +63,8 @@ func (l *ledger) open(user string) (charged []*account) {
 
 func (l *ledger) close(charged []*account) {
 	for _, a := range charged {
-		if a.relays--; a.relays == 0 {
+		a.relays--
+		if a.relays == 0 {
 			delete(l.accounts, a.name)
 		}
 	}

@@ -111,9 +111,11 @@ func (b *bound[I]) Step(tick instep.Tick, row Row) instep.Outcome {
 	for p := range b.seats {
 		seat, lag := instep.Playing, uint16(0)
 		input, rest, ok := row.short()
-		if row = rest; !ok {
+		row = rest
+		if !ok {
 			r := wire.NewReader(row)
-			if seat, input, lag = NextSeat(&r); !seat.Held() {
+			seat, input, lag = NextSeat(&r)
+			if !seat.Held() {
 				input = b.zero
 			}
 			row = r.Rest()

@@ -59,10 +59,12 @@ func (r Row) short() (input []byte, rest Row, ok bool) {
 // NextSeat takes one seat off the front of a row.
 func NextSeat(r *wire.Reader) (seat instep.Seat, input []byte, lag uint16) {
 	mark := r.Byte()
-	if seat = instep.Seat(mark &^ lagged); !seat.Held() {
+	seat = instep.Seat(mark &^ lagged)
+	if !seat.Held() {
 		return seat, nil, 0
 	}
-	if input = r.Sized(); mark&lagged != 0 {
+	input = r.Sized()
+	if mark&lagged != 0 {
 		lag = r.Uint16()
 	}
 	return seat, input, lag

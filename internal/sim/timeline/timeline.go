@@ -106,7 +106,8 @@ func (t *Timeline) Run(tick instep.Tick, row game.Row) {
 
 	var outcome instep.Outcome
 	if tick < t.over {
-		if outcome = t.game.Step(tick, row); outcome.Ended {
+		outcome = t.game.Step(tick, row)
+		if outcome.Ended {
 			t.over = tick + 1
 		}
 	}

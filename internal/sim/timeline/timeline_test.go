@@ -17,7 +17,8 @@ import (
 type digits struct{ N uint64 }
 
 func (d *digits) Step(f instep.Frame[uint8]) {
-	if d.N = d.N*10 + uint64(f.Inputs[0]); f.Inputs[0] == 9 {
+	d.N = d.N*10 + uint64(f.Inputs[0])
+	if f.Inputs[0] == 9 {
 		f.End()
 		return
 	}

@@ -82,7 +82,8 @@ func TestScenarios(t *testing.T) {
 // told returns what a transcript tells each peer, whatever the order and the ticks.
 func told(transcript string) (lines []string) {
 	for line := range strings.Lines(transcript) {
-		if peers, text, _ := strings.Cut(line, ":"); strings.HasPrefix(line, " ") {
+		peers, text, _ := strings.Cut(line, ":")
+		if strings.HasPrefix(line, " ") {
 			for _, peer := range strings.Fields(peers) {
 				lines = append(lines, peer+regexp.MustCompile(`T\d+`).ReplaceAllString(text, "T"))
 			}

@@ -43,7 +43,8 @@ func Generate(seed uint64) string {
 	g.say("match mode=%s players=%d max=%d link=%s seed=%d timeout=%v rate=%d orders=%d ballast=%d desync=repair repairs=99", g.mode, players, players+g.IntN(3),
 		g.link(), seed, g.timeout, pick(g, 60, 60, 30, 30, 20), pick(g, 0, 0, 3, 600), pick(g, 0, 0, 0, 3000))
 	for i := range peers {
-		if g.join(double && i == 1); g.IntN(4) == 0 {
+		g.join(double && i == 1)
+		if g.IntN(4) == 0 {
 			g.wait()
 		}
 	}
@@ -98,9 +99,11 @@ func (g *generator) join(double bool) {
 
 // remove takes a player out, unless it is the last.
 func (g *generator) remove(how string) {
-	if name := g.player(); len(g.players) > 1 {
+	name := g.player()
+	if len(g.players) > 1 {
 		g.players = slices.DeleteFunc(g.players, func(n string) bool { return n == name })
-		if g.say("%s %s", how, name); how == "crash" {
+		g.say("%s %s", how, name)
+		if how == "crash" {
 			g.crashed = append(g.crashed, name)
 		}
 	}
@@ -114,7 +117,8 @@ func (g *generator) fault() {
 	case 2:
 		g.remove("quit")
 	case 3:
-		if g.remove("crash"); len(g.crashed) > 0 {
+		g.remove("crash")
+		if len(g.crashed) > 0 {
 			g.wait()
 			g.say("restart %s", g.crashed[0])
 			g.players, g.crashed = append(g.players, g.crashed[0]), g.crashed[1:]
@@ -125,7 +129,8 @@ func (g *generator) fault() {
 		g.say("join %s watch hz=%d", g.newName(), pick(g, 30, 60))
 	case 7:
 		g.say("pause %s", a)
-		if g.wait(); g.IntN(2) == 0 {
+		g.wait()
+		if g.IntN(2) == 0 {
 			g.say("unpause %s", b)
 		}
 	case 8:

@@ -49,7 +49,8 @@ func (p *peer) openHosted() (err error) {
 	c, h := p.config, &hosted{peer: p, told: map[instep.Tick][]instep.Event{}}
 	world := &hostedWorld{World: World{Ballast: make([]byte, c.ballast)}, stepped: func(instep.Frame[Input]) {}}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(world.Ballast) // it cannot fail
-	if h.value = must(state.Of(world)); c.hosts {
+	h.value = must(state.Of(world))
+	if c.hosts {
 		p.match.truth = truth{host: p, hashes: []uint64{h.value.Hash()}, told: h.told, orders: map[uint32]uint32{}}
 		world.stepped = h.stepped
 	}
@@ -64,7 +65,8 @@ func (p *peer) openHosted() (err error) {
 func (h *hosted) sample(instep.Player) Input {
 	h.drain()
 	p, n := h.peer, h.peer.rand.Uint64()
-	if p.input.Orders = p.input.Orders[:0]; n%5 == 0 {
+	p.input.Orders = p.input.Orders[:0]
+	if n%5 == 0 {
 		p.input.Buttons = uint16(n >> 48)
 	}
 	if p.config.orders > 0 && n>>8%30 == 0 {
@@ -83,7 +85,8 @@ func (h *hosted) stepped(f instep.Frame[Input]) {
 	for _, in := range f.Inputs {
 		for _, order := range in.Orders {
 			sender, count := order>>countBits, order&(1<<countBits-1)
-			if t.orders[sender]++; t.orders[sender] != count {
+			t.orders[sender]++
+			if t.orders[sender] != count {
 				h.peer.violate("applied order %d of sender %d in place of %d", count, sender, t.orders[sender])
 			}
 		}
@@ -159,7 +162,8 @@ func (h *hosted) effect(e instep.Effect[Spark]) {
 	case e.Status == instep.Fired || i < 0:
 		h.peer.violate("was told %v out of turn", e)
 	default:
-		if h.fired = slices.Delete(h.fired, i, i+1); e.Status == instep.Confirmed {
+		h.fired = slices.Delete(h.fired, i, i+1)
+		if e.Status == instep.Confirmed {
 			h.told[e.Tick] = append(h.told[e.Tick], e)
 		}
 	}

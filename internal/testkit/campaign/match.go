@@ -91,7 +91,8 @@ func (m *match) settle() {
 	}
 	var trouble error
 	for deadline := m.room.Now() + settleWithin*timeout + 15*time.Second; m.room.Now() < deadline && m.violation == nil; {
-		if trouble = watch(); trouble == nil {
+		trouble = watch()
+		if trouble == nil {
 			m.checkMemory()
 			return
 		}

@@ -134,7 +134,8 @@ func (p *peer) drain() {
 			w.told = append(w.told, e)
 			p.match.noteLeft(e)
 		case instep.Desynced:
-			if p.desynced = true; !p.match.corrupted {
+			p.desynced = true
+			if !p.match.corrupted {
 				p.violate("%v", e)
 			}
 		case instep.Ended:

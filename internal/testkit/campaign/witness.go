@@ -102,11 +102,13 @@ func (w *witness) sample(p instep.Player, in Input) {
 
 func (w *witness) effect(e instep.Effect[Spark]) {
 	status := e.Status
-	if e.Status = instep.Fired; status == instep.Fired {
+	e.Status = instep.Fired
+	if status == instep.Fired {
 		w.fired[e]++
 		return
 	}
-	if w.fired[e]--; w.fired[e] < 0 {
+	w.fired[e]--
+	if w.fired[e] < 0 {
 		w.peer.violate("was told that %+v is %v, but not that it fired", e, status)
 	} else if w.fired[e] == 0 {
 		delete(w.fired, e)
@@ -173,7 +175,8 @@ func (w *witness) check(s *step) {
 		expect(func(told instep.Event) bool { return told == e }, e)
 	}
 	for i, seat := range s.seats {
-		if p := instep.Player(i); seat == instep.Joining || seat == instep.Leaving {
+		p := instep.Player(i)
+		if seat == instep.Joining || seat == instep.Leaving {
 			expect(func(told instep.Event) bool { return seatChange(told) == change{s.tick, p, seat} }, seat)
 		}
 	}
