@@ -75,7 +75,7 @@ func (m *metrics) handler(s *Server) http.Handler {
 		total("relay_bytes_total", "Bytes relayed.", func() uint64 { return r.Stats().Bytes })
 		total("relay_over_rate_total", "Packets dropped for a quota of bytes.", func() uint64 { return r.Stats().OverRate })
 		total("relay_over_quota_total", "Relays refused for a quota.", func() uint64 { return r.Stats().OverQuota })
-		total("relay_forbidden_total", "Packets and permissions refused for their address.", func() uint64 { return r.Stats().Forbidden })
+		total("relay_forbidden_total", "Packets dropped for their address.", func() uint64 { return r.Stats().Forbidden })
 	}
 	if c := s.cluster; c != nil {
 		gauge("nats_connected", "1 while NATS is in reach.", func() int {

@@ -57,8 +57,6 @@ func TestOnThisMachineOnlyOtherRelaysAreInReach(t *testing.T) {
 	require.NoError(t, err)
 	a.sockets[50000] = &socket{}
 
-	assert.True(t, a.permit(nil, net.ParseIP("11.0.0.1")))
-	assert.False(t, a.permit(nil, net.ParseIP("127.0.0.1")))
 	to, ok := a.route(ipPort("11.0.0.1:50000"), a.public, a.local)
 	assert.True(t, ok)
 	assert.Equal(t, ipPort("127.0.0.1:50000"), to)

@@ -118,10 +118,10 @@ func Start(cfg Config) (_ *Server, err error) {
 		},
 		QuotaHandler:      a.admit,
 		EventHandler:      a.events(),
-		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newUDPFront(udp), RelayAddressGenerator: a, PermissionHandler: a.permit}},
+		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newUDPFront(udp), RelayAddressGenerator: a}},
 	}
 	for _, l := range streams {
-		server.ListenerConfigs = append(server.ListenerConfigs, turn.ListenerConfig{Listener: streamFront{l, ctx}, RelayAddressGenerator: a, PermissionHandler: a.permit})
+		server.ListenerConfigs = append(server.ListenerConfigs, turn.ListenerConfig{Listener: streamFront{l, ctx}, RelayAddressGenerator: a})
 	}
 	if _, err := turn.NewServer(server); err != nil { // it stops when its listeners close
 		return nil, err
@@ -214,7 +214,7 @@ type Stats struct {
 	Relays    int    // open now
 	Bytes     uint64 // relayed
 	OverRate  uint64 // packets dropped for a quota
-	Forbidden uint64 // packets and permissions refused for their address
+	Forbidden uint64 // packets dropped for their address
 	OverQuota uint64 // relays refused
 }
 

@@ -125,6 +125,37 @@ func TestAnAllowedNetworkIsRelayedToWithinTheRate(t *testing.T) {
 	})
 }
 
+func TestAPermissionForAForbiddenAddressIsGrantedButNoPacketPasses(t *testing.T) {
+	s, service := start(t, Config{}), listenUDP(t)
+	neighbour := listenUDP(t)
+	for i, conn := range []net.PacketConn{listenUDP(t), dialTCP(t, s)} {
+		c := client(t, s, conn, member(transport.Peer(i+1), "192.0.2.1"))
+		relayed, err := c.Allocate()
+		require.NoError(t, err)
+		require.NoError(t, c.CreatePermission(&net.UDPAddr{IP: net.IP{10, 0, 0, 1}, Port: 9}))
+
+		// The first packets go as indications, and the later ones on a channel.
+		const packets = 20
+		before := s.Stats().Forbidden
+		for range packets {
+			_, err = relayed.WriteTo([]byte("outwards"), service.LocalAddr())
+			require.NoError(t, err)
+			_, err = service.WriteTo([]byte("inwards"), relayed.LocalAddr())
+			require.NoError(t, err)
+			time.Sleep(time.Millisecond)
+		}
+		roomtest.Until(t, "all are dropped", func() bool { return s.Stats().Forbidden == before+2*packets })
+	}
+	assert.Zero(t, s.Stats().Bytes)
+
+	_, err := neighbour.WriteTo([]byte("the first to arrive"), service.LocalAddr())
+	require.NoError(t, err)
+	buffer := make([]byte, maxDatagram)
+	n, _, err := service.ReadFrom(buffer)
+	require.NoError(t, err)
+	assert.Equal(t, "the first to arrive", string(buffer[:n]))
+}
+
 func TestOnlyCurrentCredentialsOpenARelay(t *testing.T) {
 	s, good := start(t, Config{}), member(1, "192.0.2.1")
 	var expired, foreign login

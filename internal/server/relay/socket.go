@@ -29,8 +29,10 @@ var (
 )
 
 // allocator opens the sockets of relays, and is the last word on what passes
-// through them. TURN's own permissions go by IP address alone, which cannot tell
-// another relay here from any other service on this machine.
+// through them. TURN's own permissions are all granted, and decide nothing: they
+// go by IP address alone, which cannot tell another relay here from any other
+// service on this machine. A refusal would also hold up the client, since pion
+// asks again in each round of checks, and checks nothing else meanwhile.
 type allocator struct {
 	bind     netip.Addr // where the sockets are opened
 	public   netip.Addr // where players see them
@@ -98,16 +100,6 @@ func (a *allocator) admit(user, _ string, _ net.Addr) bool {
 	ok := !a.draining && a.ledger.hasRoom(user)
 	if !ok {
 		a.counters.overQuota.Add(1)
-	}
-	return ok
-}
-
-// permit lets pion refuse a permission with TURN's own code for that.
-func (a *allocator) permit(_ net.Addr, peer net.IP) bool {
-	addr, _ := netip.AddrFromSlice(peer)
-	ok := addr.Unmap() == a.public || a.policy.permits(addr)
-	if !ok {
-		a.counters.forbidden.Add(1)
 	}
 	return ok
 }
