@@ -42,6 +42,14 @@ type Conn interface {
 	Close() error
 }
 
+// BrowserReporter is a [Conn] that knows which peers run in a browser. Those send
+// large transfers slowly, so a session prefers another source when it has one.
+type BrowserReporter interface {
+	// InBrowser reports whether a peer, which may be Self, runs in a browser. It is
+	// false for one that is not reachable.
+	InBrowser(Peer) bool
+}
+
 // The errors of Send, for use with errors.Is.
 var (
 	ErrTooLarge    = errors.New("transport: packet is larger than MaxPacket")

@@ -106,6 +106,9 @@ func TestBrowser(t *testing.T) {
 		after := p.start("TestPageGreets", s.room())
 		greet(t, c, 2)
 		awaitGreeted(before, after)
+		for _, peer := range c.Peers() {
+			require.True(t, c.InBrowser(peer))
+		}
 	})
 
 	run("HiddenTabLinksAndKeepsPackets", func(t *testing.T, p pages, s *server) {

@@ -18,7 +18,10 @@ type Conn struct {
 	leave func()
 }
 
-var _ transport.Conn = (*Conn)(nil)
+var (
+	_ transport.Conn            = (*Conn)(nil)
+	_ transport.BrowserReporter = (*Conn)(nil)
+)
 
 // Join enters the room at a URL such as ws://localhost:7800/rooms/friday, and
 // links with the peers that are there already. Later ones are linked as they
@@ -91,6 +94,15 @@ func (c *Conn) Send(to transport.Peer, data []byte) error {
 // Receive implements [transport.Conn]. Packets wait while nobody calls it, as in
 // a hidden tab; when too many do, the oldest are dropped.
 func (c *Conn) Receive() (transport.Packet, bool) { return c.mesh.inbox.take() }
+
+// InBrowser implements [transport.BrowserReporter]. A peer that was built with the
+// first release does not say, and counts as native.
+func (c *Conn) InBrowser(peer transport.Peer) bool {
+	if peer == c.Self() {
+		return inBrowser
+	}
+	return slices.Contains(c.mesh.view.Load().browsers, peer)
+}
 
 // Links describes each other peer that is in the room or still linked, in
 // ascending order.

@@ -40,6 +40,7 @@ func TestJoinReturnsLinkedToThoseWhoCameFirst(t *testing.T) {
 	room := newServer(t).room()
 	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
 	assert.Equal(t, []Link{{Peer: a.Self(), State: Connected}}, b.Links())
+	assert.False(t, b.InBrowser(a.Self()) || b.InBrowser(b.Self()))
 }
 
 func TestLinkThatThePeerRelaysIsRenewedWhenTheServerRestarts(t *testing.T) {

@@ -19,9 +19,10 @@ const (
 // outage the old one is back first, and needs no server; after a change of
 // address only the new one can work.
 type link struct {
-	mesh    *mesh
-	peer    transport.Peer
-	present bool // the peer is connected to the signalling server
+	mesh      *mesh
+	peer      transport.Peer
+	present   bool // the peer is connected to the signalling server
+	inBrowser bool
 
 	current *pipe    // has been open; may be nil
 	next    *attempt // may be nil

@@ -47,6 +47,7 @@ type view struct {
 	links     []Link
 	peers     []transport.Peer // the Connected ones
 	pipes     []*pipe          // to those
+	browsers  []transport.Peer // those of them that run in a browser
 	signalErr error
 	closed    bool
 }
@@ -240,6 +241,9 @@ func (m *mesh) publish() {
 		v.links = append(v.links, Link{Peer: peer, State: l.state, Relayed: l.relayed && l.state == Connected, Err: l.err})
 		if l.state == Connected {
 			v.peers, v.pipes = append(v.peers, peer), append(v.pipes, l.current)
+			if l.inBrowser {
+				v.browsers = append(v.browsers, peer)
+			}
 		}
 	}
 	m.view.Store(v)

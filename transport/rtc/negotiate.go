@@ -13,6 +13,7 @@ type message struct {
 	Attempt    uint32   `json:"attempt,omitempty"` // the offer's number
 	SDP        string   `json:"sdp,omitempty"`
 	Candidates []string `json:"candidates,omitempty"`
+	Browser    bool     `json:"browser,omitempty"` // in an offer or answer: the sender runs in one
 }
 
 type kind string
@@ -71,7 +72,7 @@ func (l *link) describe(now time.Time, as kind, description func(*pipe) (string,
 		l.fail(now, l.errorf(ErrNegotiation, "making the %s: %w", as, err))
 		return
 	}
-	m.tell(l.peer, message{Kind: as, Attempt: a.number, SDP: sdp})
+	m.tell(l.peer, message{Kind: as, Attempt: a.number, SDP: sdp, Browser: inBrowser})
 }
 
 // handle takes a message from the peer, and ignores one that is stale or out of turn.
@@ -85,10 +86,11 @@ func (l *link) handle(now time.Time, msg message) {
 			l.begin(now)
 		}
 	case msg.Kind == kindOffer && !l.makesOffers():
+		l.inBrowser = msg.Browser
 		l.newAttempt(now, msg.Attempt)
 		l.describe(now, kindAnswer, func(p *pipe) (string, error) { return p.answer(msg.SDP) })
 	case msg.Kind == kindAnswer && ours && !a.agreed:
-		a.agreed = true
+		a.agreed, l.inBrowser = true, msg.Browser
 		if err := a.pipe.accept(msg.SDP); err != nil {
 			l.fail(now, l.errorf(ErrNegotiation, "taking the answer: %w", err))
 		}

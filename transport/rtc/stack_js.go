@@ -7,6 +7,8 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
+const inBrowser = true
+
 // laneRoom is the most bytes that a lane holds. A browser counts those that wait
 // to be sent, and also all that were written since the page last yielded.
 var laneRoom = [lanes]int{smallLane: 16 << 10, largeLane: 64 << 10}

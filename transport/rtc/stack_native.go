@@ -16,6 +16,8 @@ import (
 	"github.com/pion/webrtc/v4"
 )
 
+const inBrowser = false
+
 // laneRoom is the most bytes that a lane holds. pion counts them until they are
 // acknowledged, and its window is kept larger, so none ever waits to be sent.
 var laneRoom = [lanes]int{smallLane: 64 << 10, largeLane: 192 << 10}
