@@ -49,7 +49,7 @@ func (p *peer) connect(ctx context.Context, room room, opts *options, record io.
 		return err
 	}
 	var conn transport.Conn = p.conn
-	if link, ok := links[opts.net]; ok {
+	if link, err := netsim.ParseLink(opts.net); err == nil { // without -net there is no name
 		conn = netsim.Wrap(conn, rand.Uint64(), link)
 	}
 	onDesync := instep.StopOnDesync

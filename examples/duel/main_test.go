@@ -77,7 +77,7 @@ func TestWholeMatches(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "match.replay")
 	demo := start(t, "-record", file)
 	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
-	hosted := start(t, "-mode", "authority", "-net", "wifi")
+	hosted := start(t, "-mode", "authority", "-net", "DSL")
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short", "-net", "good")
 	guest := start(t, "-join", host.room(), "-length", "short", "-net", "good")
 	host.await("fight!")
@@ -151,7 +151,7 @@ func TestPeersThatEndOnDifferentHashesFail(t *testing.T) {
 func TestBadFlagsAreExplained(t *testing.T) {
 	for args, want := range map[string]string{
 		"-mode rolback":            "authority, lockstep, rollback",
-		"-net 5g":                  "use one of lan, good, wifi, bad",
+		"-net 5g":                  "use one of lan, good, wifi, bad, dsl, mobile",
 		"-host 7800":               "use localhost:7800",
 		"-join localhost:7800":     "it looks like ws://",
 		"-host :0 -join x":         "not both",
@@ -164,7 +164,7 @@ func TestBadFlagsAreExplained(t *testing.T) {
 	} {
 		assert.Contains(t, start(t, strings.Fields(args)...).exits(statusUsage), want)
 	}
-	assert.Contains(t, start(t, "-help").exits(0), "-net lan|good|wifi|bad")
+	assert.Contains(t, start(t, "-help").exits(0), "-net lan|good|wifi|bad|dsl|mobile")
 }
 
 func TestAFileIsNeitherOverwrittenNorTakenForAReplay(t *testing.T) {

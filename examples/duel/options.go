@@ -17,7 +17,6 @@ import (
 	"github.com/instep-netcode/instep/examples/duel/rules"
 	"github.com/instep-netcode/instep/examples/duel/screen"
 	"github.com/instep-netcode/instep/examples/internal/iceflag"
-	"github.com/instep-netcode/instep/transport/netsim"
 	"github.com/instep-netcode/instep/transport/rtc"
 )
 
@@ -49,7 +48,6 @@ const (
 var (
 	levels  = map[string]bot.Level{"easy": bot.Easy, "normal": bot.Normal, "hard": bot.Hard}
 	lengths = map[string]rules.Settings{"short": rules.Short(), "full": rules.Full()}
-	links   = map[string]netsim.Link{"lan": netsim.LAN, "good": netsim.Good, "wifi": netsim.WiFi, "bad": netsim.Bad}
 )
 
 type options struct {
@@ -68,15 +66,15 @@ func parseOptions(args []string, con console) (*options, error) {
 	flags := flag.NewFlagSet("duel", flag.ContinueOnError)
 	choice := func(value *string, name, help string, words ...string) {
 		flags.Func(name, fmt.Sprintf(help, strings.Join(words, "|")), func(word string) error {
-			*value = word
-			if !slices.Contains(words, word) {
+			*value = strings.ToLower(strings.TrimSpace(word))
+			if !slices.Contains(words, *value) {
 				return fmt.Errorf("use one of %s", strings.Join(words, ", "))
 			}
 			return nil
 		})
 	}
 	choice(&o.mode, "mode", "the network model, `%s` (default rollback)", slices.Sorted(maps.Keys(modes))...)
-	choice(&o.net, "net", "add the delay and loss of a `%s` link to the packets that arrive", "lan", "good", "wifi", "bad")
+	choice(&o.net, "net", "add the delay, loss and bandwidth of a `%s` link", "lan", "good", "wifi", "bad", "dsl", "mobile")
 	choice(&o.play, "play", "this side's part, `%s` (default keys with -host or -join in a terminal, or else bot)", byKeys, byBot, watching)
 	choice(&o.level, "level", "the bots' skill, `%s` (default normal; hard for two bots)", "easy", "normal", "hard")
 	choice(&o.length, "length", "one brief round or the best of three, `%s` (default full; short for two bots)", "short", "full")

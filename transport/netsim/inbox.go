@@ -20,12 +20,16 @@ type flight struct {
 	from   transport.Peer
 	buffer uint16
 	size   uint16
+	queued bool // it has reached the downlink, and is due when it has passed that
 }
 
-// inbox holds one peer's packets until they are due.
+// inbox holds one peer's packets until they have crossed the network, and then
+// its downlink.
 type inbox struct {
-	flights []flight // those from head on, in order of arrival
+	down    line
+	flights []flight // those from head on, in the order in which they are due
 	head    int
+	ready   int // how many of those are known to have passed the downlink
 	buffers [][]byte
 	free    [2][]uint16 // unused buffers: small, then large
 	lent    flight      // the last packet taken, whose buffer the caller may be reading
@@ -36,11 +40,15 @@ type inbox struct {
 // that has arrived, so that a reader who was away finds fresh ones.
 func (b *inbox) put(now, due time.Duration, from transport.Peer, data []byte) {
 	if len(b.flights)-b.head == maxQueued {
-		if b.flights[b.head].due > now {
+		b.arrive(now)
+	}
+	if len(b.flights)-b.head == maxQueued {
+		if b.ready == 0 {
 			return
 		}
 		b.release(b.flights[b.head])
 		b.head++
+		b.ready--
 	}
 	if len(b.flights) == cap(b.flights) && b.head >= len(b.flights)/2 {
 		b.flights = b.flights[:copy(b.flights, b.flights[b.head:])]
@@ -58,9 +66,39 @@ func (b *inbox) put(now, due time.Duration, from transport.Peer, data []byte) {
 	b.flights[i] = f
 }
 
+// arrive offers the downlink the packets that have reached it by now, each at its
+// own time. That can wait until somebody looks, because no later packet comes before them.
+func (b *inbox) arrive(now time.Duration) {
+	for i := b.head + b.ready; i < len(b.flights) && b.flights[i].due <= now; i = b.head + b.ready {
+		f := b.flights[i]
+		if f.queued {
+			b.ready++
+			continue
+		}
+		_, passed, ok := b.down.offer(f.due, int(f.size))
+		switch {
+		case !ok:
+			b.release(f)
+			copy(b.flights[b.head+1:], b.flights[b.head:i])
+			b.head++
+		case passed == f.due:
+			b.ready++
+		default:
+			f.due, f.queued = passed, true
+			for ; i+1 < len(b.flights) && b.flights[i+1].due <= passed; i++ {
+				b.flights[i] = b.flights[i+1]
+			}
+			b.flights[i] = f
+		}
+	}
+}
+
 // take returns the next packet that is due. Its data is valid until the next take.
 func (b *inbox) take(now time.Duration) (transport.Packet, bool) {
-	if b.head == len(b.flights) || b.flights[b.head].due > now {
+	if b.ready == 0 {
+		b.arrive(now)
+	}
+	if b.ready == 0 {
 		return transport.Packet{}, false
 	}
 	if b.lending {
@@ -68,6 +106,7 @@ func (b *inbox) take(now time.Duration) (transport.Packet, bool) {
 	}
 	f := b.flights[b.head]
 	b.head++
+	b.ready--
 	b.lent, b.lending = f, true
 	return transport.Packet{From: f.from, Data: b.buffers[f.buffer][:f.size:f.size]}, true
 }

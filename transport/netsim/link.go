@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
 
@@ -22,6 +23,9 @@ type Link struct {
 	Burst float64
 	// Duplicate is the share of arriving packets that arrive twice, from 0 to 1.
 	Duplicate float64
+	// Up and Down are the lines that [New] gives each peer, and [Wrap] its one. A
+	// packet passes its sender's uplink, then the path, then its receiver's downlink.
+	Up, Down Line
 }
 
 // The standard links, from best to worst.
@@ -32,9 +36,27 @@ var (
 	Bad  = Link{Delay: 75 * time.Millisecond, Jitter: 25 * time.Millisecond, Loss: 0.10}
 )
 
-// ParseLink returns the standard link called "lan", "good", "wifi" or "bad".
+// The standard links that have narrow lines.
+var (
+	// DSL is a home line of 16 Mbit/s down and 1 Mbit/s up, behind a modem that
+	// queues half a second.
+	DSL = Link{
+		Delay: 20 * time.Millisecond, Jitter: 2 * time.Millisecond, Loss: 0.002,
+		Up: Narrow(1_000_000, 500*time.Millisecond), Down: Narrow(16_000_000, 100*time.Millisecond),
+	}
+	// Mobile is a weak cellular link of 4 Mbit/s down and 500 kbit/s up. Its queues
+	// count packets, and its radio is away for 200 ms in every 10 s.
+	Mobile = Link{
+		Delay: 40 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.01, Burst: 2,
+		Up:   Line{Rate: 500_000, QueuePackets: 128, Overhead: Headers, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
+		Down: Line{Rate: 4_000_000, QueuePackets: 256, Overhead: Headers, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
+	}
+)
+
+// ParseLink returns the standard link called "lan", "good", "wifi", "bad", "dsl"
+// or "mobile", in any letter case.
 func ParseLink(name string) (Link, error) {
-	switch name {
+	switch strings.ToLower(strings.TrimSpace(name)) {
 	case "lan":
 		return LAN, nil
 	case "good":
@@ -43,8 +65,12 @@ func ParseLink(name string) (Link, error) {
 		return WiFi, nil
 	case "bad":
 		return Bad, nil
+	case "dsl":
+		return DSL, nil
+	case "mobile":
+		return Mobile, nil
 	}
-	return Link{}, fmt.Errorf("netsim: no link is called %q; use lan, good, wifi or bad", name)
+	return Link{}, fmt.Errorf("netsim: no link is called %q; use lan, good, wifi, bad, dsl or mobile", name)
 }
 
 // maxDelay keeps sums of delays far from overflow.

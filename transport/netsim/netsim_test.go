@@ -133,13 +133,13 @@ func TestReaderWhoWasAwayFindsTheNewestPackets(t *testing.T) {
 }
 
 func TestParseLinkNamesTheChoices(t *testing.T) {
-	for name, want := range map[string]netsim.Link{"lan": netsim.LAN, "good": netsim.Good, "wifi": netsim.WiFi, "bad": netsim.Bad} {
+	for name, want := range map[string]netsim.Link{"lan": netsim.LAN, "good": netsim.Good, "wifi": netsim.WiFi, "bad": netsim.Bad, "dsl": netsim.DSL, " Mobile\n": netsim.Mobile} {
 		got, err := netsim.ParseLink(name)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
 	_, err := netsim.ParseLink("dialup")
-	assert.EqualError(t, err, `netsim: no link is called "dialup"; use lan, good, wifi or bad`)
+	assert.EqualError(t, err, `netsim: no link is called "dialup"; use lan, good, wifi, bad, dsl or mobile`)
 }
 
 func TestWrapDelaysOnTheWallClockAndFollowsSetLink(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package netsim is a network for tests, with delay, jitter, loss, duplicates
-// and partitions that all follow from one seed.
+// Package netsim is a network for tests, with delay, jitter, loss, duplicates,
+// partitions and narrow lines that all follow from one seed.
 //
 // A [Network] runs in virtual time: nothing arrives until [Network.Advance]
 // moves its clock, so an hour of play takes moments and every failure repeats.
@@ -18,10 +18,12 @@ import (
 // Network is one room in virtual time. It and its Conns belong to one goroutine.
 // Methods that name peers panic on one that never joined.
 type Network struct {
-	rng     rand.PCG
-	link    faults // of paths that are yet to be made
-	elapsed time.Duration
-	conns   []*Conn // by Peer-1, closed ones too
+	rng      rand.PCG
+	seed     uint64
+	link     faults // of paths that are yet to be made
+	up, down Line   // of peers that are yet to join
+	elapsed  time.Duration
+	conns    []*Conn // by Peer-1, closed ones too
 }
 
 // path is one direction between two peers.
@@ -31,10 +33,11 @@ type path struct {
 	cut    bool
 }
 
-// New returns an empty network in which every path is like link. The same seed
-// and the same calls give the same packets at the same times, on every CPU.
+// New returns an empty network in which every path is like link, and every peer
+// has its lines. The same seed and the same calls give the same packets at the
+// same times, on every CPU.
 func New(seed uint64, link Link) *Network {
-	return &Network{rng: newRand(seed), link: link.faults()}
+	return &Network{rng: newRand(seed), seed: seed, link: link.faults(), up: link.Up, down: link.Down}
 }
 
 // Join adds a peer, which at once reaches and is reached by all the others.
@@ -46,6 +49,9 @@ func (n *Network) Join() *Conn {
 		other.paths = append(other.paths, path{faults: n.link})
 	}
 	n.conns = append(n.conns, c)
+	c.up.seed = n.seed<<16 + uint64(c.self)
+	c.inbox.down.seed = c.up.seed
+	n.SetLines(c.self, n.up, n.down)
 	return c
 }
 
@@ -58,8 +64,25 @@ func (n *Network) Now() time.Time { return epoch.Add(n.elapsed) }
 func (n *Network) Advance(d time.Duration) { n.elapsed += max(d, 0) }
 
 // SetLink changes one direction between two peers, for packets sent from now on.
+// It leaves their lines alone, which other paths share: see [Network.SetLines].
 func (n *Network) SetLink(from, to transport.Peer, link Link) {
 	n.path(from, to).faults = link.faults()
+}
+
+// SetLines changes a peer's uplink and downlink. Packets that are already in a
+// queue pass when they would have.
+func (n *Network) SetLines(peer transport.Peer, up, down Line) {
+	c := n.conn(peer)
+	c.up.set(up)
+	c.downlink().set(down)
+}
+
+// Hold stops a peer's uplink and its downlink once, each for the time given.
+// Packets that come meanwhile wait in the queue, as far as it has room.
+func (n *Network) Hold(peer transport.Peer, up, down time.Duration) {
+	c := n.conn(peer)
+	c.up.hold(n.elapsed, up)
+	c.downlink().hold(n.elapsed, down)
 }
 
 // Cut drops every packet that from sends to to, until Heal. As on a real network

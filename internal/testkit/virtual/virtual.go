@@ -30,6 +30,7 @@ type Machine struct {
 	period  float64 // nanoseconds of true time
 	beat    float64 // the next refresh, were there no noise
 	next    time.Duration
+	work    work
 }
 
 // Room is machines on one network.
@@ -76,20 +77,46 @@ func (r *Room) Run(d time.Duration) { r.RunUntil(d, nil) }
 func (r *Room) RunUntil(d time.Duration, done func() bool) bool {
 	for end := r.now + d; done == nil || !done(); {
 		var m *Machine
+		first := end
 		for _, other := range r.machines {
-			if other.Refresh != nil && other.next < end && (m == nil || other.next < m.next) {
-				m = other
+			if at, on := other.due(); on && at < first {
+				m, first = other, at
 			}
 		}
 		if m == nil {
 			r.advance(end)
 			return false
 		}
-		r.advance(m.next)
-		r.schedule(m)
-		m.Refresh(r.start.Add(r.now + time.Duration(float64(r.now)*m.display.Fast) + m.Offset))
+		r.advance(first)
+		if m.work.busy {
+			m.work.finish(m.Conn)
+		} else {
+			r.refresh(m)
+		}
 	}
 	return true
+}
+
+// due returns when the machine next does something, or false if it is off.
+func (m *Machine) due() (time.Duration, bool) {
+	if m.work.busy {
+		return m.work.until, true
+	}
+	return m.next, m.Refresh != nil
+}
+
+// refresh runs one refresh. If that outlasts the next one's moment, the next
+// follows as soon as it is over, as in a loop on a time.Ticker.
+func (r *Room) refresh(m *Machine) {
+	r.schedule(m)
+	m.work.busy, m.work.until = true, r.now
+	m.Refresh(r.start.Add(r.now + time.Duration(float64(r.now)*m.display.Fast) + m.Offset))
+	if m.work.until == r.now {
+		m.work.finish(m.Conn)
+	} else if m.work.until > m.next {
+		m.next = m.work.until
+		m.beat -= m.period // so that schedule finds the first beat after it
+	}
 }
 
 func (r *Room) advance(to time.Duration) {
