@@ -12,9 +12,9 @@ import (
 type Line struct {
 	// Rate is the bits that pass in a second. At 0 a packet passes in no time.
 	Rate int
-	// QueueBytes is the most bytes that wait or are passing, Overhead included.
-	// A packet that does not fit is dropped, unless the line is empty. At 0 only
-	// QueuePackets limits the queue.
+	// QueueBytes is how many bytes fill the queue, with Overhead and the packet
+	// that is passing. A full queue drops whatever comes, small packets as well as
+	// large ones. At 0 only QueuePackets limits the queue.
 	QueueBytes int
 	// QueuePackets is the most packets that wait or are passing, up to 4,096,
 	// which is also the default.
@@ -95,8 +95,7 @@ func (l *line) offer(now time.Duration, size int) (begins, passed time.Duration,
 		return now, now, true
 	}
 	l.drain(now)
-	waiting := len(l.queue) - l.head
-	if waiting >= l.QueuePackets || waiting > 0 && l.QueueBytes > 0 && l.queued+bytes > l.QueueBytes {
+	if len(l.queue)-l.head >= l.QueuePackets || l.QueueBytes > 0 && l.queued >= l.QueueBytes {
 		l.load.Dropped.add(bytes)
 		return 0, 0, false
 	}

@@ -37,7 +37,7 @@ func arrivals(n *netsim.Network, c transport.Conn) (times []int) {
 
 func TestALinePassesPacketsInTurnAndDropsThoseThatComeLast(t *testing.T) {
 	inBytes, inPackets, tiny := slow, slow, slow
-	inBytes.QueueBytes, inPackets.QueuePackets, tiny.QueueBytes = 399, 2, 1
+	inBytes.QueueBytes, inPackets.QueuePackets, tiny.QueueBytes = 300, 2, 1
 	for line, want := range map[netsim.Line][]int{slow: {15, 25, 35, 45, 55}, inBytes: {15, 25, 35}, inPackets: {15, 25}, tiny: {15}} {
 		for _, link := range []netsim.Link{{Delay: 5 * ms, Up: line}, {Delay: 5 * ms, Down: line}} {
 			n := netsim.New(1, link)

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"replay", "hitbox"},
 	{"internal"},
 	{"lockstep", "rollback", "authority"},
-	{"desync", "internal/testkit/campaign"},
+	{"desync", "internal/testkit/campaign", "internal/testkit/narrow"},
 	{"cmd", "examples"},
 }
 

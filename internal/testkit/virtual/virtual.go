@@ -109,7 +109,7 @@ func (m *Machine) due() (time.Duration, bool) {
 // follows as soon as it is over, as in a loop on a time.Ticker.
 func (r *Room) refresh(m *Machine) {
 	r.schedule(m)
-	m.work.busy, m.work.until = true, r.now
+	m.work.busy, m.work.began, m.work.until = true, r.now, r.now
 	m.Refresh(r.start.Add(r.now + time.Duration(float64(r.now)*m.display.Fast) + m.Offset))
 	if m.work.until == r.now {
 		m.work.finish(m.Conn)

@@ -9,10 +9,10 @@ import (
 
 // work is the refresh that a machine is in the middle of.
 type work struct {
-	busy    bool
-	until   time.Duration // when it is over
-	packets []heldPacket  // that were sent in it
-	bytes   []byte        // of those, one after the other
+	busy         bool
+	began, until time.Duration
+	packets      []heldPacket // that were sent in it
+	bytes        []byte       // of those, one after the other
 }
 
 type heldPacket struct {
@@ -37,6 +37,9 @@ func (m *Machine) Spend(d time.Duration) {
 		m.work.until += d
 	}
 }
+
+// Spent returns how long the latest refresh has taken.
+func (m *Machine) Spent() time.Duration { return m.work.until - m.work.began }
 
 // SlowConn returns the machine's Conn for a session whose Steps call
 // [Machine.Spend]. What is sent on it in a refresh leaves when that is over.
