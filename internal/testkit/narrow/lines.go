@@ -126,7 +126,7 @@ func largeInput(o Options, up netsim.Line) Figures {
 			in := letter{buttons(seat), text}
 			text = nil
 			return in
-		}, p, rollback.Config{Match: m.terms, InputDelay: 2})
+		}, p, rollback.Config{Match: m.termsFor(p), InputDelay: 2})
 	})
 	m.run(warmUp)
 	text = noise(5000)
@@ -174,7 +174,7 @@ func forest(o Options, game func() instep.Game[uint16]) Figures {
 	const measured = 10 * time.Second
 	m := newMatch(o, uplink(0), 2)
 	players := m.several(2, func(p *peer) (instep.Session, error) {
-		return authority.New(game(), m.input(p), p, authority.Config{Match: m.terms, Host: p == m.peers[0]})
+		return authority.New(game(), m.input(p), p, authority.Config{Match: m.termsFor(p), Host: p == m.peers[0]})
 	})
 	m.run(warmUp)
 	host := players[0].machine.Conn

@@ -1,6 +1,7 @@
 package narrow
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -53,7 +54,7 @@ type match struct {
 }
 
 func newMatch(o Options, link netsim.Link, players int) *match {
-	m := &match{room: virtual.NewRoom(o.Seed, link), seed: o.Seed, overhead: link.Up.Overhead, terms: instep.Match{Players: players}, timeouts: map[instep.Left]bool{}}
+	m := &match{room: virtual.NewRoom(o.Seed, link), seed: o.Seed, overhead: link.Up.Overhead, terms: instep.Match{Players: players, Seed: o.Seed + 1}, timeouts: map[instep.Left]bool{}}
 	m.trace = trace{match: m, out: o.Trace}
 	return m
 }
@@ -64,6 +65,13 @@ func (m *match) add() *peer {
 	p.Conn = p.machine.SlowConn()
 	m.peers = append(m.peers, p)
 	return p
+}
+
+// termsFor leaves nothing for a session to draw, so that a scenario repeats.
+func (m *match) termsFor(p *peer) instep.Match {
+	terms := m.terms
+	terms.Token = fmt.Sprint("peer ", p.Self())
+	return terms
 }
 
 func (m *match) world(p *peer) *world {
@@ -85,21 +93,21 @@ func (m *match) input(p *peer) func(instep.Player) uint16 {
 // rollback adds peers that play in rollback with an input delay.
 func (m *match) rollback(peers, delay int) []*peer {
 	return m.several(peers, func(p *peer) (instep.Session, error) {
-		return rollback.New(m.world(p), m.input(p), p, rollback.Config{Match: m.terms, InputDelay: delay})
+		return rollback.New(m.world(p), m.input(p), p, rollback.Config{Match: m.termsFor(p), InputDelay: delay})
 	})
 }
 
 // lockstep adds peers that play in lockstep.
 func (m *match) lockstep(peers int) []*peer {
 	return m.several(peers, func(p *peer) (instep.Session, error) {
-		return lockstep.New(m.world(p), m.input(p), p, lockstep.Config{Match: m.terms})
+		return lockstep.New(m.world(p), m.input(p), p, lockstep.Config{Match: m.termsFor(p)})
 	})
 }
 
 // hosted adds a host or clients. The first peer of a match is its host.
 func (m *match) hosted(peers int) []*peer {
 	return m.several(peers, func(p *peer) (instep.Session, error) {
-		return authority.New(m.world(p), m.input(p), p, authority.Config{Match: m.terms, Host: p == m.peers[0]})
+		return authority.New(m.world(p), m.input(p), p, authority.Config{Match: m.termsFor(p), Host: p == m.peers[0]})
 	})
 }
 
