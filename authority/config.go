@@ -64,11 +64,11 @@ const (
 	RewindHalfTrip
 )
 
-// resolve returns the settings with their defaults, or every one that is out of range.
-func (c Config) resolve(offline bool) (hosted.Settings, error) {
+// resolve returns the match and the settings with their defaults, or every one that is out of range.
+func (c Config) resolve(offline bool) (instep.Match, hosted.Settings, error) {
 	match, err := terms.Resolve(c.Match, MaxSeats, offline)
 	s := hosted.Settings{
-		Match: match, HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip,
+		HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip,
 		MaxLocal:         cmp.Or(c.MaxLocal, hosted.MaxLocal),
 		SnapshotRate:     cmp.Or(c.SnapshotRate, max(min(20, match.TickRate), 1)),
 		MaxExtrapolation: max(cmp.Or(c.MaxExtrapolation, 100*time.Millisecond), 0),
@@ -89,7 +89,7 @@ func (c Config) resolve(offline bool) (hosted.Settings, error) {
 	default:
 		role = terms.Within("a client's Local", match.Local, 0, hosted.MaxLocal)
 	}
-	return s, errors.Join(err, role,
+	return match, s, errors.Join(err, role,
 		terms.Within("MaxLocal", s.MaxLocal, 1, hosted.MaxLocal),
 		terms.Within("SnapshotRate", s.SnapshotRate, slowest, max(match.TickRate, 1)),
 		terms.Within("InterpolationDelay", s.InterpolationDelay, time.Millisecond, hosted.MaxDelay),

@@ -9,7 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted/client"
 	"github.com/instep-netcode/instep/internal/hosted/host"
 	"github.com/instep-netcode/instep/internal/session/offline"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -21,26 +21,7 @@ var ErrHostLost = hosted.ErrHostLost
 // Session is one peer's part in a match: the host's, or a client's. It is an
 // [instep.Session] with [instep.Controls].
 type Session[I any] struct {
-	role role
-	node *hosted.Node
-}
-
-// role is a host or a client.
-type role interface {
-	Update(now time.Time) error
-	Tick() instep.Tick
-	Confirmed() instep.Tick
-	Local() []instep.Player
-	Alpha() float64
-	Previous() state.Value
-	Stats() instep.Stats
-	Close() error
-	Interpolated() (from, to state.Value, alpha float64)
-	Rewound(instep.Player) uint16
-	Guessed(instep.Player) int64
-	Pause()
-	Unpause()
-	Kick(instep.Player) error
+	peer *hosted.Peer
 }
 
 var _ interface {
@@ -55,11 +36,11 @@ var _ interface {
 // input once for each local seat and tick, and keeps no part of the result. With
 // Match.Spectate it may be nil.
 func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
-	settings, err := cfg.resolve(conn == nil)
+	match, settings, err := cfg.resolve(conn == nil)
 	if err != nil {
 		return nil, err
 	}
-	bound, err := game.Bind(g, input, &settings.Match)
+	bound, err := sim.Bind(g, input, &match)
 	if err != nil {
 		return nil, err
 	}
@@ -70,75 +51,72 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 		conn, cfg.Host = offline.Conn(), true
 	}
 
+	newPeer := client.New
 	if cfg.Host {
-		h, err := host.New(bound, conn, settings)
-		if err != nil {
-			return nil, err
-		}
-		return &Session[I]{h, &h.Node}, nil
+		newPeer = host.New
 	}
-	c, err := client.New(bound, conn, settings)
+	peer, err := newPeer(bound, conn, match, settings)
 	if err != nil {
 		return nil, err
 	}
-	return &Session[I]{c, &c.Node}, nil
+	return &Session[I]{peer}, nil
 }
 
 // Update exchanges packets and runs the ticks that are due. Call it once per
 // refresh. It never blocks, and an error is final.
-func (s *Session[I]) Update(now time.Time) error { return s.role.Update(now) }
+func (s *Session[I]) Update(now time.Time) error { return s.peer.Update(now) }
 
 // Events yields, once each and in order, what has happened since it was last drained.
 func (s *Session[I]) Events() iter.Seq[instep.Event] {
-	return func(yield func(instep.Event) bool) { s.node.Queue.Drain(yield) }
+	return func(yield func(instep.Event) bool) { s.peer.Events(yield) }
 }
 
 // Tick returns the next tick to run. On a client it is a prediction, and a
 // snapshot may move it either way.
-func (s *Session[I]) Tick() instep.Tick { return s.role.Tick() }
+func (s *Session[I]) Tick() instep.Tick { return s.peer.Tick() }
 
 // Confirmed returns the host's Tick: on a client, as of the newest snapshot.
-func (s *Session[I]) Confirmed() instep.Tick { return s.role.Confirmed() }
+func (s *Session[I]) Confirmed() instep.Tick { return s.peer.Confirmed() }
 
 // Local returns this machine's seats, none before [instep.Started].
-func (s *Session[I]) Local() []instep.Player { return s.role.Local() }
+func (s *Session[I]) Local() []instep.Player { return s.peer.Role().Local() }
 
 // Alpha returns how far now lies between Previous and the game's own struct.
-func (s *Session[I]) Alpha() float64 { return s.role.Alpha() }
+func (s *Session[I]) Alpha() float64 { return s.peer.Role().Alpha() }
 
 // Previous returns the state one tick before the game's own. On a client that
 // does not predict, the game holds the newest snapshot and this is the one before.
-func (s *Session[I]) Previous() state.Value { return s.role.Previous() }
+func (s *Session[I]) Previous() state.Value { return s.peer.Role().Previous() }
 
 // Stats returns the session's figures.
-func (s *Session[I]) Stats() instep.Stats { return s.role.Stats() }
+func (s *Session[I]) Stats() instep.Stats { return s.peer.Stats() }
 
 // Close leaves the match, which on the host ends it for everyone, and completes
 // the replay. It leaves the Conn open.
-func (s *Session[I]) Close() error { return s.role.Close() }
+func (s *Session[I]) Close() error { return s.peer.Close() }
 
 // Pause stops the match. On a client it does nothing.
-func (s *Session[I]) Pause() { s.role.Pause() }
+func (s *Session[I]) Pause() { s.peer.Role().Pause() }
 
 // Unpause ends a pause. On a client it does nothing.
-func (s *Session[I]) Unpause() { s.role.Unpause() }
+func (s *Session[I]) Unpause() { s.peer.Role().Unpause() }
 
 // Kick removes the client that holds a seat, and refuses its token and its
 // Peer from then on. Only the host can.
-func (s *Session[I]) Kick(p instep.Player) error { return s.role.Kick(p) }
+func (s *Session[I]) Kick(p instep.Player) error { return s.peer.Role().Kick(p) }
 
 // Token returns the secret to give as Match.Token after a restart, to get the
 // same seats back.
-func (s *Session[I]) Token() string { return s.node.Token }
+func (s *Session[I]) Token() string { return s.peer.Match.Token }
 
 // Rewound returns a seat's latest [instep.Frame.Lag], as far as this peer knows it.
 func (s *Session[I]) Rewound(p instep.Player) time.Duration {
-	return time.Duration(game.LagStep.Float64() * float64(s.role.Rewound(p)) * float64(time.Second) / float64(s.node.TickRate))
+	return time.Duration(sim.LagStep.Float64() * float64(s.peer.Role().Rewound(p)) * float64(time.Second) / float64(s.peer.Match.TickRate))
 }
 
 // Guessed returns for how many ticks the host has had to guess the input of the
 // client that holds a seat. On a client it is 0.
-func (s *Session[I]) Guessed(p instep.Player) int64 { return s.role.Guessed(p) }
+func (s *Session[I]) Guessed(p instep.Player) int64 { return s.peer.Role().Guessed(p) }
 
 // Interpolated returns the two states to draw the other players between, and how
 // far: from 0 to 1, or beyond while snapshots are overdue. W is the game's
@@ -148,7 +126,7 @@ func (s *Session[I]) Guessed(p instep.Player) int64 { return s.role.Guessed(p) }
 // Inside the input function it still returns what was drawn last. On the host it
 // returns the last two ticks.
 func Interpolated[W, I any](s *Session[I]) (from, to *W, alpha float64) {
-	a, b, alpha := s.role.Interpolated()
+	a, b, alpha := s.peer.Role().Interpolated()
 	return a.Interface().(*W), b.Interface().(*W), alpha
 }
 
@@ -169,11 +147,11 @@ const (
 // SetEnabled switches a feature from the next Update on. All start switched on.
 func (s *Session[I]) SetEnabled(f Feature, on bool) {
 	const all = hosted.Prediction | hosted.Interpolation | hosted.LagCompensation
-	s.node.Off |= hosted.Features(f) & all
+	s.peer.Off |= hosted.Features(f) & all
 	if on {
-		s.node.Off &^= hosted.Features(f)
+		s.peer.Off &^= hosted.Features(f)
 	}
 }
 
 // Enabled reports whether this peer has a feature switched on.
-func (s *Session[I]) Enabled(f Feature) bool { return s.node.Off&hosted.Features(f) == 0 }
+func (s *Session[I]) Enabled(f Feature) bool { return s.peer.Off&hosted.Features(f) == 0 }

@@ -1,11 +1,14 @@
 package hosted
 
 import (
+	"math"
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/pace"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -38,6 +41,18 @@ type Welcome struct {
 	Seed     uint64        // 0 if the game hides anything
 	Delay    time.Duration // of interpolation
 	Dilation [3]int64      // Target, Gain and Max, in millionths
+}
+
+// SetDilation puts the host's dilation in the welcome.
+func (w *Welcome) SetDilation(d pace.Dilation) {
+	millionths := func(x float64) int64 { return int64(math.Round(x * 1e6)) }
+	w.Dilation = [3]int64{millionths(d.Target), millionths(d.Gain), millionths(d.Max)}
+}
+
+// HostsDilation returns the dilation in the welcome, within the limits of the setting.
+func (w *Welcome) HostsDilation() pace.Dilation {
+	within := func(millionths int64, most float64) float64 { return min(max(float64(millionths)/1e6, 0), most) }
+	return pace.Dilation{Target: within(w.Dilation[0], 32), Gain: within(w.Dilation[1], 1), Max: within(w.Dilation[2], 0.5)}.WithDefaults()
 }
 
 // Change is a seat that is Joining or Leaving.
@@ -89,6 +104,14 @@ func (t *Timing) read(r *wire.Reader) (bits uint8) {
 		}
 	}
 	return bits &^ flagReport
+}
+
+// Take gives a link the timing of a packet that has arrived on it.
+func (t *Timing) Take(l *clocksync.Link, p *clocksync.Pulse) {
+	l.Arrive()
+	if t.HasReport {
+		l.Receive(&t.Report, p)
+	}
 }
 
 // Command is what a client sends on every tick. Its stream counts inputs, not

@@ -1,77 +1,183 @@
 package p2p
 
 import (
-	"encoding/binary"
+	"cmp"
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
 )
 
-// feedEvery is the pace of a feed.
-const feedEvery = 30 * time.Millisecond
-
-// feedHeader starts each packet of a feed.
-type feedHeader struct {
-	attempt        uint32
-	reload         bool
-	stable, lifted instep.Tick
-	silent         roster.Seats
-	pass           roster.Pass // once the follower is admitted
-}
-
-// The flags of a feed.
 const (
-	feedReload = 1 << iota
-	feedPass
+	// askEvery is the pace of a follower's requests.
+	askEvery = 80 * time.Millisecond
+	// feederPatience is the silence after which a follower turns to another member.
+	feederPatience = 1200 * time.Millisecond
 )
 
-func (h feedHeader) append(buf []byte) []byte {
-	buf = append(buf, byte(wire.KindFeed), 0, byte(h.silent), byte(h.silent>>8))
-	buf = wire.AppendCount(wire.AppendCount(wire.AppendCount(buf, h.attempt), h.stable), h.lifted)
+// feed is a follower's side of its conversation with its feeder. Each feeder, and
+// each snapshot, begins a new attempt.
+type feed struct {
+	*match
+	feeder   session.Address
+	request  request
+	snapshot *transfer.Fetch // the one that is being fetched, until the ledger is loaded
+
+	began    time.Duration // when this attempt began
+	asked    time.Duration // when the last request went
+	supplied time.Duration // when the streams last reached as far as the feeder says
+
+	// What the feeder said last.
+	heard    time.Duration // when any feeder was last heard
+	speaker  wire.Nonce    // which feeder that was
+	fed      bool          // streams have come in this attempt
+	admitted bool          // the feeder counts on this peer as a member
+	stable   instep.Tick   // every member has confirmed the ticks below it
+	grew     time.Duration // when stable last grew
+	silent   roster.Seats  // the seats whose members the feeder does not hear
+}
+
+// loaded reports whether the match's ledger is one that the feed continues.
+func (f *feed) loaded() bool { return f.request.Loaded }
+
+// turnTo begins an attempt with a feeder, from the ledger if one is loaded.
+func (f *feed) turnTo(c *hello.Contact) {
+	f.feeder = f.AddressOf(c.Peer, c.Nonce)
+	if f.loaded() {
+		f.ledger.Rewind()
+	}
+	f.attempt()
+}
+
+// reload gives up the ledger for a new snapshot. The game stands still meanwhile.
+func (f *feed) reload() {
+	f.hide()
+	f.request.Loaded = false
+	f.attempt()
+}
+
+func (f *feed) attempt() {
+	f.attempts++
+	f.request.Attempt = f.attempts
+	f.began, f.asked = f.Now(), f.Now()-askEvery
+	f.fed, f.stable, f.snapshot = false, 0, nil
+	if !f.loaded() {
+		f.snapshot = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(f.attempts)}, f.Now())
+	}
+}
+
+// refusal returns why the feeder, whose contact c may be nil, has turned this peer away for good.
+func (f *feed) refusal(c *hello.Contact) error {
+	if c == nil || c.Nonce != f.feeder.Nonce || c.Refusal == roster.Busy {
+		return nil
+	}
+	return c.Refusal.Err()
+}
+
+// broken reports whether it is time to look for another feeder than the one whose contact is c.
+func (f *feed) broken(c *hello.Contact) bool {
+	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
+	silent := f.Now()-max(f.heard, f.began) > feederPatience
+	stuck := f.snapshot != nil && f.Now()-f.snapshot.Progressed > f.Match.Timeout
+	return gone || c.Refusal != roster.Welcome || silent || stuck
+}
+
+// checkSupply loads anew if the feeder has for long confirmed what it cannot pass on.
+func (f *feed) checkSupply() {
+	starved := f.loaded() && f.fed && !f.Ready() && f.stable > f.ledger.Confirmed() && !f.Halted()
+	if !starved {
+		f.supplied = f.Now()
+	} else if f.Now()-f.supplied > f.Match.Timeout+time.Second {
+		f.reload()
+	}
+}
+
+// caughtUp reports whether this peer is close enough to the present to be admitted.
+func (f *feed) caughtUp() bool {
+	return f.loaded() && f.fed && f.stable-f.ledger.Confirmed() < f.rules.Lead/4
+}
+
+// silentSeats returns the seats that the feeder does not hear, and the feeder's own if it is silent.
+func (f *feed) silentSeats() roster.Seats {
+	silent := f.silent
+	for _, t := range f.ledger.Tracks {
+		leaving := t.Stream.Closed() && f.Interrupted(t.Peer)
+		if leaving || t.Nonce == f.speaker && f.Now()-f.heard >= session.InterruptAfter {
+			silent |= t.Seats
+		}
+	}
+	return silent
+}
+
+// ask sends the feeder a request.
+func (f *feed) ask() {
+	req := &f.request
+	f.asked = f.Now()
+	req.Done, req.Holds = f.finish.done, req.Holds[:0]
+	if f.loaded() {
+		req.Confirmed, req.Lineage = f.ledger.Confirmed(), f.ledger.Roster.Lineage
+		for _, t := range f.ledger.Tracks {
+			req.Holds = append(req.Holds, holding{t.ID, t.Stream.Len()})
+		}
+	}
+	f.PostSealed(f.feeder.Peer, wire.Pack(f.Buf, wire.KindFollow, f.feeder.Out, requestCodec, req))
+}
+
+// take adds a packet of the feed to the ledger, and reports whether it was sound and wanted.
+func (f *feed) take(from transport.Peer, body []byte) bool {
+	r := wire.NewReader(body)
+	h := readFeedHeader(&r)
+	if from != f.feeder.Peer || !r.OK() || h.attempt != f.request.Attempt {
+		return false
+	}
+	f.heard, f.speaker = f.Now(), f.feeder.Nonce
+	if !f.loaded() {
+		return true
+	}
 	if h.reload {
-		buf[1] |= feedReload
+		f.reload()
+		return true
 	}
-	if h.pass != 0 {
-		buf[1] |= feedPass
-		buf = binary.LittleEndian.AppendUint64(buf, uint64(h.pass))
+	if h.stable > f.stable {
+		f.grew = f.Now()
 	}
-	return buf
-}
-
-func readFeedHeader(r *wire.Reader) feedHeader {
-	flags := r.Byte()
-	h := feedHeader{
-		reload: flags&feedReload != 0, silent: roster.Seats(r.Uint16()),
-		attempt: uint32(r.Count()), stable: instep.Tick(r.Count()), lifted: instep.Tick(r.Count()),
+	if h.stable >= f.stable {
+		f.fed, f.stable, f.silent, f.admitted = true, h.stable, h.silent, h.pass != 0
 	}
-	if flags&feedPass != 0 {
-		h.pass = roster.Pass(r.Uint64())
-	}
-	return h
-}
-
-func (s *Session) feedFollowers() {
-	for _, f := range s.sponsor.followers {
-		if s.Pulse.Now-f.fedAt >= feedEvery && s.Pulse.Now-f.heard < sponsorPatience {
-			s.feedOne(f)
+	f.ledger.Pause.Lift(h.lifted)
+	f.pass = cmp.Or(h.pass, f.pass)
+	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
+		if t := f.ledger.Track(id); t != nil {
+			t.Receive(&seg)
 		}
-	}
+	})
 }
 
-func (s *Session) feedOne(f *follower) {
-	f.fedAt = s.Pulse.Now
-	h := feedHeader{attempt: f.attempt, reload: f.reload, stable: s.stable(), lifted: s.ledger.Pause.Lifted, silent: s.interrupted}
-	if l := s.linkTo(f.Peer); l != nil && l.In == f.In && l.counted() {
-		h.pass = s.pass
+// fetchSnapshot asks for more of the snapshot, and returns it once it is all there.
+func (f *feed) fetchSnapshot() (data []byte, arrived bool) {
+	if f.snapshot == nil {
+		return nil, false
 	}
-	var header [40]byte
-	out := s.segments(&f.address, h.append(header[:0]))
-	for i := range f.senders {
-		if t := s.ledger.Track(f.senders[i].id); t != nil && !f.reload {
-			out.add(t, &f.senders[i].Sender, h.stable)
-		}
+	if want := f.snapshot.Want(f.Buf, f.Now()); want != nil {
+		f.Post(&f.feeder, want)
 	}
-	out.flush(true)
+	f.TellLoading(f.snapshot)
+	return f.snapshot.Data()
+}
+
+// takeChunk reports whether a chunk was a sound one of the snapshot.
+func (f *feed) takeChunk(from transport.Peer, body []byte) bool {
+	r := wire.NewReader(body)
+	key := transfer.ReadKey(&r)
+	return f.snapshot != nil && from == f.feeder.Peer && key == f.snapshot.Key && f.snapshot.Receive(&r, f.Now())
+}
+
+// beginStreams asks for the streams, now that the snapshot is loaded.
+func (f *feed) beginStreams() {
+	f.request.Loaded, f.snapshot, f.asked = true, nil, f.Now()-askEvery
 }

@@ -21,7 +21,7 @@ import (
 // packets and seals them again, so that they get past the check to the decoders.
 type tamperer struct {
 	transport.Conn
-	s      *Session
+	s      *Peer
 	kind   wire.Kind
 	skip   int
 	at     int
@@ -47,12 +47,17 @@ func (c *tamperer) overwrite(data []byte) []byte {
 }
 
 func (c *tamperer) tamper(to transport.Peer, kind wire.Kind, data []byte) []byte {
-	address, _ := c.s.lookUp(to)
+	address, _ := c.s.Acquaintance(to)
+	m, seated := c.s.Source().(*member)
+	if seated {
+		found, _ := m.lookUp(to)
+		address = found.Address
+	}
 	switch kind {
 	case wire.KindHello:
 		address.Out = 0
 	case wire.KindInputs:
-		p := c.s.inputs
+		p := m.courier.packet
 		r := wire.NewReader(c.patch)
 		if c.at%2 == 0 {
 			p.Segment.Data = c.overwrite(p.Segment.Data)

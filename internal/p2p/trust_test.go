@@ -12,7 +12,8 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
-	"github.com/instep-netcode/instep/internal/session/lobby"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport"
@@ -37,10 +38,12 @@ func (c *editor) Send(to transport.Peer, p []byte) error {
 }
 
 type insider struct {
-	*Session
+	*Peer
 	conn    *editor
 	machine *virtual.Machine
 }
+
+func (i insider) member() *member { return i.Source().(*member) }
 
 func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) {
 	room := virtual.NewRoom(1, netsim.Link{})
@@ -59,22 +62,25 @@ func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) 
 	return room, peers
 }
 
+// impostor is a role that keeps saying the same in its hellos, whatever is true.
+type impostor struct {
+	session.Source
+	peer *Peer
+}
+
+func (impostor) Tend()    {}
+func (i impostor) Greet() { i.peer.greetAll(true) }
+
 func TestASpectatorCannotPoseAsTheLargerSideOfASplit(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{}, instep.Match{Spectate: true})
 	poser := p[2]
-	claim := poser.Lobby.Contact(1).Status
-	claim.Members = []lobby.Member{{Seats: 1}, {Seats: 2}, {Seats: 4}}
-	poser.machine.Refresh = func(now time.Time) {
-		poser.Advance(now)
-		poser.Receive(poser.take)
-		for _, c := range poser.Lobby.Contacts {
-			poser.Send(c.Peer, poser.Lobby.Greet(nil, c, &claim, poser.Pulse.Now))
-		}
-	}
+	poser.Hello = poser.Room.Contact(1).Status
+	poser.Hello.Members = []hello.Member{{Seats: 1}, {Seats: 2}, {Seats: 4}}
+	poser.Become(impostor{poser.Source(), poser.Peer})
 	before := p[0].Confirmed()
 	room.Run(3 * time.Second)
 	for _, player := range p[:2] {
-		require.Len(t, player.Lobby.Contact(3).Status.Members, 3, "the claim did not arrive")
+		require.Len(t, player.Room.Contact(3).Status.Members, 3, "the claim did not arrive")
 		assert.Equal(t, instep.PhaseRunning, player.Stats().Phase)
 		assert.Greater(t, player.Confirmed(), before+170)
 	}
@@ -84,25 +90,25 @@ func TestAMemberThatNeverReportsProgressCannotPinTheLog(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{})
 	liar := p[1]
 	liar.conn.edit = func(packet []byte) []byte {
-		if wire.KindOf(packet) != wire.KindInputs || liar.member == nil || len(liar.member.links) == 0 {
+		if wire.KindOf(packet) != wire.KindInputs || len(liar.member().links) == 0 {
 			return packet
 		}
-		in := liar.inputs
+		in := liar.member().courier.packet
 		in.Report.Confirmed = 0
-		return in.Append(nil, liar.member.links[0].Out, false)
+		return in.Append(nil, liar.member().links[0].Out, false)
 	}
 	room.Run(10 * time.Minute)
-	assert.Zero(t, (&stream.Sender{Acked: 30_000}).Burst(&p[0].member.track.Stream), "bytes of the first 20 s are still held after 10 minutes")
+	assert.Zero(t, (&stream.Sender{Acked: 30_000}).Burst(&p[0].member().own.Stream), "bytes of the first 20 s are still held after 10 minutes")
 }
 
 func TestBallotsAreNotAnsweredFasterThanTheyAreCast(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{})
-	me := p[1].member
+	me := p[1].member()
 	l, before := me.links[0], p[0].Stats().BytesSent
-	b := vote.Ballot{Doubts: slices.Repeat([]vote.Doubt{{ID: me.track.ID, Stance: vote.Quiet}}, 16)}
+	b := vote.Ballot{Doubts: slices.Repeat([]vote.Doubt{{ID: me.own.ID, Stance: vote.Quiet}}, 16)}
 	for range 100 {
 		b.Number++
-		p[1].Send(l.Peer, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
+		p[1].PostSealed(l.Peer, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
 	}
 	room.Run(50 * time.Millisecond)
 	assert.Less(t, p[0].Stats().BytesSent-before, int64(500_000))

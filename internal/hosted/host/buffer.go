@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 // buffer is one client's inputs, which wait their turn.
@@ -24,8 +25,8 @@ type buffer struct {
 
 	inputs  [][]byte // by the client's seat: those of the latest tick
 	read    [][]byte // the last in the stream, as views of the cursor
-	next    []byte
-	guessed int64 // ticks
+	next    []byte   // room for a guess
+	guessed int64    // the ticks that ran on one
 }
 
 func newBuffer(seats int, zero []byte) buffer {
@@ -50,10 +51,10 @@ func (b *buffer) receive(seg wire.Segment) {
 }
 
 // advance sets inputs for the next tick.
-func (b *buffer) advance(n *hosted.Node) {
+func (b *buffer) advance(game sim.Inputs) {
 	if b.depth() == 0 {
 		for i, last := range b.inputs {
-			b.inputs[i] = n.Guess(last[:0], last)
+			b.inputs[i] = game.Predict(last[:0], last)
 		}
 		if b.taken > 0 {
 			b.guessed++
@@ -61,7 +62,7 @@ func (b *buffer) advance(n *hosted.Node) {
 		}
 		return
 	}
-	for b.take(n) && b.owed > 0 && b.depth() > 0 {
+	for b.take(game) && b.owed > 0 && b.depth() > 0 {
 		b.owed--
 	}
 	b.owed = min(b.owed, b.depth())
@@ -69,9 +70,9 @@ func (b *buffer) advance(n *hosted.Node) {
 }
 
 // take moves on by one input, and reports whether a guess could stand for it.
-func (b *buffer) take(n *hosted.Node) (guessable bool) {
+func (b *buffer) take(game sim.Inputs) (guessable bool) {
 	step := b.cursor.Read(&b.stream, b.taken, b.limit())
-	if step.Faulty || (step.Changed || b.taken == 0) && !b.split(n) {
+	if step.Faulty || (step.Changed || b.taken == 0) && !sim.AllSized.Split(b.read, b.cursor.Input, game) {
 		b.faulty = true
 		return false
 	}
@@ -79,22 +80,10 @@ func (b *buffer) take(n *hosted.Node) (guessable bool) {
 	guessable = b.owed > 0
 	for i, input := range b.read {
 		if guessable {
-			b.next = n.Guess(b.next[:0], b.inputs[i])
+			b.next = game.Predict(b.next[:0], b.inputs[i])
 			guessable = bytes.Equal(b.next, input)
 		}
 		b.inputs[i] = append(b.inputs[i][:0], input...)
 	}
 	return guessable
-}
-
-// split finds each seat's input in the cursor's, and reports whether all are valid.
-func (b *buffer) split(n *hosted.Node) bool {
-	r := wire.NewReader(b.cursor.Input)
-	for i := range b.read {
-		b.read[i] = r.Sized()
-		if !r.OK() || !n.Game.Valid(b.read[i]) {
-			return false
-		}
-	}
-	return r.Len() == 0
 }

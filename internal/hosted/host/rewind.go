@@ -7,14 +7,14 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/internal/hosted"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 const (
 	// assumedTrip is the round trip until the first ping has come back.
 	assumedTrip = 100 * time.Millisecond
 	// stepsPerTick is the resolution of a rewind.
-	stepsPerTick = float64(fixed.One / game.LagStep)
+	stepsPerTick = float64(fixed.One / sim.LagStep)
 )
 
 type ping struct {
@@ -29,7 +29,7 @@ type ping struct {
 type rewinder struct {
 	pings  [64]ping
 	serial int64 // of the last ping
-	echoed int64
+	echoed int64 // the latest that has been answered
 
 	trip hosted.Average
 	// lead is the number of an input, less the tick of the newest update that the
@@ -46,33 +46,33 @@ func (r *rewinder) ping(now time.Duration, tick instep.Tick) int64 {
 }
 
 // echo takes the answer to a ping, which came with the inputs below horizon.
-func (r *rewinder) echo(n *hosted.Node, serial int64, horizon instep.Tick) {
+func (r *rewinder) echo(host *hosted.Peer, serial int64, horizon instep.Tick) {
 	p := r.pings[serial%int64(len(r.pings))]
 	if serial <= r.echoed || p.serial != serial {
 		return
 	}
 	r.echoed = serial
-	jolt := n.Ticks(hosted.Jolt)
-	r.trip.Add(n.Ticks(n.Pulse.Now-p.at-n.Pulse.Refresh), jolt) // each end waits half a refresh for an update
+	jolt := host.Ticks(hosted.Jolt)
+	r.trip.Add(host.Ticks(host.Pulse.Now-p.at-host.Pulse.Refresh), jolt) // each end waits half a refresh for an update
 	if horizon > 0 {
 		r.lead.Add(float64(horizon-1-p.tick), jolt)
 	}
 }
 
 // age returns, in ticks, what to rewind by for the input that b has just given to a tick.
-func (r *rewinder) age(n *hosted.Node, tick instep.Tick, b *buffer, off hosted.Features) float64 {
-	trip, delay := n.Ticks(assumedTrip), n.Ticks(n.InterpolationDelay)
+func (r *rewinder) age(host *hosted.Peer, tick instep.Tick, b *buffer, off hosted.Features) float64 {
+	trip, delay := host.Ticks(assumedTrip), host.Ticks(host.InterpolationDelay)
 	if r.trip.Known() {
 		trip = r.trip.Value
 	}
 	if off&hosted.Interpolation != 0 { // it draws the newest snapshot until the next comes
-		delay = (float64(n.TickRate)/float64(n.SnapshotRate) - 1) / 2
+		delay = (float64(host.Match.TickRate)/float64(host.SnapshotRate) - 1) / 2
 	}
 	const drawn = 1 // an input answers the picture of the refresh before
 	switch {
 	case off&hosted.LagCompensation != 0:
 		return 0
-	case n.HalfTrip:
+	case host.HalfTrip:
 		return trip / 2
 	case !r.lead.Known():
 		return trip + float64(b.depth()) + delay + drawn

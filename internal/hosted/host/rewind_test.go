@@ -7,11 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/session"
 )
 
 func TestRewindRestsOnTheHostsOwnPings(t *testing.T) {
-	var n hosted.Node
-	n.TickRate, n.HalfTrip = 60, true
+	n := hosted.Peer{Driver: new(session.Driver)}
+	n.Match.TickRate, n.HalfTrip = 60, true
 	var r rewinder
 	age := func() float64 { return r.age(&n, 0, &buffer{}, 0) }
 

@@ -29,17 +29,17 @@ type Receiver struct {
 	Fetch *transfer.Fetch
 
 	pool       Pool
-	frames     []*Frame // those that the host may use as a base, oldest first
+	snapshots     []*Snapshot // those that the host may use as a base, oldest first
 	assemblies [4]assembly
 	unpacked   []byte
 }
 
-// Latest returns the tick of the last frame taken, or None.
+// Latest returns the tick of the last snapshot taken, or None.
 func (r *Receiver) Latest() instep.Tick {
-	if len(r.frames) == 0 {
+	if len(r.snapshots) == 0 {
 		return None
 	}
-	return r.frames[len(r.frames)-1].Tick
+	return r.snapshots[len(r.snapshots)-1].Tick
 }
 
 // Receive adds a sound part. Those of stale snapshots are ignored.
@@ -79,15 +79,15 @@ func (r *Receiver) Chunk(body []byte, now time.Duration) bool {
 }
 
 // Take returns the oldest snapshot before a tick that is complete and newer than
-// the last, or nil. The frame is valid until the next call.
-func (r *Receiver) Take(before instep.Tick) (*Frame, Head) {
+// the last, or nil. The snapshot is valid until the next call.
+func (r *Receiver) Take(before instep.Tick) (*Snapshot, Head) {
 	for {
 		tick, data := r.next(before)
 		if data == nil {
 			return nil, Head{}
 		}
-		if f, head := r.decode(tick, data); f != nil {
-			return f, head
+		if snap, head := r.decode(tick, data); snap != nil {
+			return snap, head
 		}
 	}
 }
@@ -118,28 +118,28 @@ func (r *Receiver) next(before instep.Tick) (tick instep.Tick, data []byte) {
 	return 0, nil
 }
 
-func (r *Receiver) decode(tick instep.Tick, data []byte) (*Frame, Head) {
+func (r *Receiver) decode(tick instep.Tick, data []byte) (*Snapshot, Head) {
 	reader := wire.NewReader(data)
 	flags, taken, back := reader.Byte(), reader.Count(), instep.Tick(reader.Count())
 	patch, base := reader.Rest(), &nothing
-	at := slices.IndexFunc(r.frames, func(f *Frame) bool { return f.Tick == tick-back })
+	at := slices.IndexFunc(r.snapshots, func(snap *Snapshot) bool { return snap.Tick == tick-back })
 	if at >= 0 {
-		base = r.frames[at]
+		base = r.snapshots[at]
 	}
 	if !reader.OK() || at < 0 && back != 0 || flags&flagPacked != 0 && !r.unpack(&patch) {
 		return nil, Head{}
 	}
 
-	f, reader := r.pool.Take(tick), wire.NewReader(patch)
+	snap, reader := r.pool.Take(tick), wire.NewReader(patch)
 	var rowOK, stateOK bool
-	f.Row, rowOK = stream.ApplyPatch(append(f.Row, base.Row...), reader.Sized(), MaxRow)
-	f.State, stateOK = stream.ApplyPatch(append(f.State, base.State...), reader.Rest(), instep.MaxState)
+	snap.Row, rowOK = stream.ApplyPatch(append(snap.Row, base.Row...), reader.Sized(), MaxRow)
+	snap.State, stateOK = stream.ApplyPatch(append(snap.State, base.State...), reader.Rest(), instep.MaxState)
 	if !rowOK || !stateOK {
-		r.pool.Drop(f)
+		r.pool.Drop(snap)
 		return nil, Head{}
 	}
-	r.keep(f, at)
-	return f, Head{Taken: instep.Tick(taken), Final: flags&flagFinal != 0}
+	r.keep(snap, at)
+	return snap, Head{Taken: instep.Tick(taken), Final: flags&flagFinal != 0}
 }
 
 func (r *Receiver) unpack(patch *[]byte) bool {
@@ -152,11 +152,11 @@ func (r *Receiver) unpack(patch *[]byte) bool {
 	return err == nil
 }
 
-// keep adds a frame, and drops those before its base: the host is done with them.
-func (r *Receiver) keep(f *Frame, base int) {
-	done := max(base, len(r.frames)-maxUnacked, 0)
-	for _, old := range r.frames[:done] {
+// keep adds a snapshot, and drops those before its base: the host is done with them.
+func (r *Receiver) keep(snap *Snapshot, base int) {
+	done := max(base, len(r.snapshots)-maxUnacked, 0)
+	for _, old := range r.snapshots[:done] {
 		r.pool.Drop(old)
 	}
-	r.frames = append(slices.Delete(r.frames, 0, done), f)
+	r.snapshots = append(slices.Delete(r.snapshots, 0, done), snap)
 }

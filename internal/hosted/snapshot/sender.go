@@ -17,8 +17,8 @@ const pushFor = 700 * time.Millisecond
 // Sender is the host's end.
 type Sender struct {
 	pool    *Pool
-	base    *Frame   // the latest acknowledged, or nil
-	unacked []*Frame // oldest first
+	base    *Snapshot   // the latest acknowledged, or nil
+	unacked []*Snapshot // oldest first
 	since   time.Duration
 
 	encoded   []byte // the newest of unacked
@@ -26,13 +26,13 @@ type Sender struct {
 	allowance transfer.Allowance
 }
 
-// NewSender returns a sender whose frames come from pool.
+// NewSender returns a sender whose snapshots come from pool.
 func NewSender(pool *Pool) Sender { return Sender{pool: pool} }
 
 // Acked returns the tick of the latest snapshot that the client has, or None.
 func (s *Sender) Acked() instep.Tick { return cmp.Or(s.base, &nothing).Tick }
 
-// Wants reports whether Add would take a frame of a tick. It takes none while
+// Wants reports whether Add would take a snapshot of a tick. It takes none while
 // the client is fetching, or has too many to acknowledge.
 func (s *Sender) Wants(tick instep.Tick) bool {
 	n := len(s.unacked)
@@ -43,14 +43,14 @@ func (s *Sender) Wants(tick instep.Tick) bool {
 	return tick > newest.Tick && s.blob == nil && n < maxUnacked && (n < 2 || n*len(newest.State) < unackedBudget)
 }
 
-// Add makes a frame that the sender Wants the one to send, and holds it.
-func (s *Sender) Add(f *Frame, head Head, now time.Duration) {
+// Add makes a snapshot that the sender Wants the one to send, and holds it.
+func (s *Sender) Add(snap *Snapshot, head Head, now time.Duration) {
 	if len(s.unacked) == 0 {
 		s.since = now
 	}
-	f.holders++
-	s.unacked = append(s.unacked, f)
-	s.encoded = f.appendTo(s.encoded[:0], cmp.Or(s.base, &nothing), head)
+	snap.holders++
+	s.unacked = append(s.unacked, snap)
+	s.encoded = snap.appendTo(s.encoded[:0], cmp.Or(s.base, &nothing), head)
 }
 
 // Parts returns how many parts to send now, each from Part.
@@ -91,13 +91,13 @@ func (s *Sender) Serve(body []byte, now time.Duration, buf []byte, send func([]b
 
 // Ack notes that the client has a snapshot. One that was never sent is ignored.
 func (s *Sender) Ack(tick instep.Tick, now time.Duration) {
-	i := slices.IndexFunc(s.unacked, func(f *Frame) bool { return f.Tick == tick })
+	i := slices.IndexFunc(s.unacked, func(snap *Snapshot) bool { return snap.Tick == tick })
 	if i < 0 {
 		return
 	}
-	for _, f := range s.unacked[:i+1] {
+	for _, snap := range s.unacked[:i+1] {
 		s.pool.Drop(s.base)
-		s.base = f
+		s.base = snap
 	}
 	s.unacked, s.since = slices.Delete(s.unacked, 0, i+1), now
 	if len(s.unacked) == 0 {
@@ -105,10 +105,10 @@ func (s *Sender) Ack(tick instep.Tick, now time.Duration) {
 	}
 }
 
-// Close gives the sender's frames back to the pool.
+// Close gives the sender's snapshots back to the pool.
 func (s *Sender) Close() {
-	for _, f := range append(s.unacked, s.base) {
-		s.pool.Drop(f)
+	for _, snap := range append(s.unacked, s.base) {
+		s.pool.Drop(snap)
 	}
 	*s = NewSender(s.pool)
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// None is the tick of no snapshot.
 	None = instep.Tick(-1)
-	// MaxRow is the most bytes of inputs in a frame.
+	// MaxRow is the most bytes of inputs in a snapshot.
 	MaxRow = 1 << 20
 
 	partSize, maxParts = 1024, 8
@@ -29,10 +29,10 @@ const (
 	worthPacking = 200
 )
 
-// Frame is the match at one tick, as some clients may see it.
-type Frame struct {
+// Snapshot is the match at one tick, as some clients may see it.
+type Snapshot struct {
 	Tick  instep.Tick // next to run
-	Row   []byte      // the game.Row of the tick before
+	Row   []byte      // the sim.Row of the tick before
 	State []byte
 
 	holders int
@@ -43,30 +43,30 @@ type Frame struct {
 }
 
 // nothing is the base of a client's first snapshot.
-var nothing = Frame{Tick: None}
+var nothing = Snapshot{Tick: None}
 
-// Pool reuses the memory of frames.
-type Pool struct{ free []*Frame }
+// Pool reuses the memory of snapshots.
+type Pool struct{ free []*Snapshot }
 
-// Take returns an empty frame that the caller holds until it calls Drop.
-func (p *Pool) Take(tick instep.Tick) *Frame {
+// Take returns an empty snapshot that the caller holds until it calls Drop.
+func (p *Pool) Take(tick instep.Tick) *Snapshot {
 	if len(p.free) == 0 {
-		return &Frame{Tick: tick, holders: 1}
+		return &Snapshot{Tick: tick, holders: 1}
 	}
-	f := p.free[len(p.free)-1]
+	snap := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
-	f.Tick, f.Row, f.State, f.holders, f.patched = tick, f.Row[:0], f.State[:0], 1, false
-	return f
+	snap.Tick, snap.Row, snap.State, snap.holders, snap.patched = tick, snap.Row[:0], snap.State[:0], 1, false
+	return snap
 }
 
-// Drop gives up a hold on a frame, which may be nil.
-func (p *Pool) Drop(f *Frame) {
-	if f == nil {
+// Drop gives up a hold on a snapshot, which may be nil.
+func (p *Pool) Drop(snap *Snapshot) {
+	if snap == nil {
 		return
 	}
-	f.holders--
-	if f.holders == 0 {
-		p.free = append(p.free, f)
+	snap.holders--
+	if snap.holders == 0 {
+		p.free = append(p.free, snap)
 	}
 }
 
@@ -83,16 +83,16 @@ const (
 	flagPacked
 )
 
-func (f *Frame) appendTo(buf []byte, base *Frame, head Head) []byte {
-	if !f.patched || f.patchBase != base.Tick {
-		f.diff(base)
+func (snap *Snapshot) appendTo(buf []byte, base *Snapshot, head Head) []byte {
+	if !snap.patched || snap.patchBase != base.Tick {
+		snap.diff(base)
 	}
-	flags, patch, back := byte(0), f.patch, f.Tick-base.Tick
+	flags, patch, back := byte(0), snap.patch, snap.Tick-base.Tick
 	if head.Final {
 		flags |= flagFinal
 	}
-	if len(f.packed) > 0 && len(f.packed) < len(f.patch) {
-		flags, patch = flags|flagPacked, f.packed
+	if len(snap.packed) > 0 && len(snap.packed) < len(snap.patch) {
+		flags, patch = flags|flagPacked, snap.packed
 	}
 	if base.Tick == None {
 		back = 0
@@ -100,14 +100,14 @@ func (f *Frame) appendTo(buf []byte, base *Frame, head Head) []byte {
 	return append(wire.AppendCount(wire.AppendCount(append(buf, flags), head.Taken), back), patch...)
 }
 
-func (f *Frame) diff(base *Frame) {
-	f.patched, f.patchBase = true, base.Tick
-	f.packed = stream.AppendPatch(f.packed[:0], base.Row, f.Row)
-	f.patch = stream.AppendPatch(wire.AppendSized(f.patch[:0], f.packed), base.State, f.State)
-	f.packed = f.packed[:0]
-	if len(f.patch) >= worthPacking && len(f.patch) <= 4*maxParts*partSize { // a blob is compressed anyway
-		f.packed = append(f.packed, make([]byte, s2.MaxEncodedLen(len(f.patch)))...)
-		f.packed = s2.Encode(f.packed, f.patch)
+func (snap *Snapshot) diff(base *Snapshot) {
+	snap.patched, snap.patchBase = true, base.Tick
+	snap.packed = stream.AppendPatch(snap.packed[:0], base.Row, snap.Row)
+	snap.patch = stream.AppendPatch(wire.AppendSized(snap.patch[:0], snap.packed), base.State, snap.State)
+	snap.packed = snap.packed[:0]
+	if len(snap.patch) >= worthPacking && len(snap.patch) <= 4*maxParts*partSize { // a blob is compressed anyway
+		snap.packed = append(snap.packed, make([]byte, s2.MaxEncodedLen(len(snap.patch)))...)
+		snap.packed = s2.Encode(snap.packed, snap.patch)
 	}
 }
 

@@ -16,20 +16,20 @@ const never = instep.Tick(1) << 60
 
 // send returns the only part of a snapshot of 4 KB in which one byte is the tick.
 func send(s *snapshot.Sender, pool *snapshot.Pool, tick instep.Tick) []byte {
-	f := pool.Take(tick)
-	defer pool.Drop(f)
-	f.State = append(append(f.State, bytes.Repeat([]byte("ballast "), 500)...), byte(tick))
-	s.Add(f, snapshot.Head{Taken: tick}, 0)
+	snap := pool.Take(tick)
+	defer pool.Drop(snap)
+	snap.State = append(append(snap.State, bytes.Repeat([]byte("ballast "), 500)...), byte(tick))
+	s.Add(snap, snapshot.Head{Taken: tick}, 0)
 	return s.Part(0).Append(nil)
 }
 
-func take(r *snapshot.Receiver, packet []byte) *snapshot.Frame {
+func take(r *snapshot.Receiver, packet []byte) *snapshot.Snapshot {
 	reader := wire.NewReader(packet)
 	if part, ok := snapshot.ReadPart(&reader); ok {
 		r.Receive(part, 0)
 	}
-	f, _ := r.Take(never)
-	return f
+	snap, _ := r.Take(never)
+	return snap
 }
 
 func TestDeltasFollowTheAcknowledgedBaseAndStaleOnesAreIgnored(t *testing.T) {
@@ -57,9 +57,9 @@ func FuzzReceiver(f *testing.F) {
 		for _, packet := range [][]byte{a, b, a} {
 			latest := r.Latest()
 			r.Chunk(packet, 0)
-			if frame := take(&r, packet); frame != nil {
-				require.Greater(t, frame.Tick, latest)
-				require.LessOrEqual(t, len(frame.State), instep.MaxState)
+			if snap := take(&r, packet); snap != nil {
+				require.Greater(t, snap.Tick, latest)
+				require.LessOrEqual(t, len(snap.State), instep.MaxState)
 			}
 		}
 	})

@@ -31,23 +31,23 @@ type Extras struct {
 	Note      []byte // a change to the match
 }
 
-// frame is an entry whose body has not been looked into. It fits in registers.
-type frame struct {
+// span is an entry whose body has not been looked into. It fits in registers.
+type span struct {
 	tick  instep.Tick // a lower bound, if not even that has arrived
 	flags int64       // and the size of the body, which ends the entry
 	end   int64
 	whole bool
 }
 
-func (s *Stream) frameAt(at Position) frame {
+func (s *Stream) spanAt(at Position) span {
 	r := wire.NewReader(s.log[at.Offset-s.base.Offset:])
 	tick, flags := at.Tick+instep.Tick(r.Count()), r.Count()
 	r.Bytes(flags >> flagBits)
-	return frame{tick: tick, flags: flags, end: s.Len() - int64(r.Len()), whole: r.OK()}
+	return span{tick: tick, flags: flags, end: s.Len() - int64(r.Len()), whole: r.OK()}
 }
 
-// body returns that of a whole frame.
-func (s *Stream) body(f frame) []byte {
+// body returns that of a whole span.
+func (s *Stream) body(f span) []byte {
 	end := f.end - s.base.Offset
 	return s.log[end-f.flags>>flagBits : end]
 }
@@ -124,7 +124,7 @@ func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
 	if c.Idle(s) {
 		return Step{}
 	}
-	f := s.frameAt(c.Position)
+	f := s.spanAt(c.Position)
 	switch {
 	case !f.whole:
 		return Step{}

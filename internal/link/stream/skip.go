@@ -7,7 +7,7 @@ import "github.com/instep-netcode/instep"
 func (s *Stream) Release(offset int64) {
 	at := s.base
 	for at.Offset < offset {
-		f := s.frameAt(at)
+		f := s.spanAt(at)
 		if !f.whole || f.end > offset {
 			break
 		}
@@ -19,6 +19,6 @@ func (s *Stream) Release(offset int64) {
 // Upcoming returns the tick of the next entry, if all of it is held. The ticks
 // before it bring nothing, and Read may skip them.
 func (c *Cursor) Upcoming(s *Stream) (instep.Tick, bool) {
-	f := s.frameAt(c.Position)
+	f := s.spanAt(c.Position)
 	return f.tick, f.whole
 }

@@ -131,7 +131,7 @@ func (s *Stream) horizonAt(offset int64) instep.Tick {
 		at = s.stops[passed-1]
 	}
 	for stop, uncharted := at, passed == len(s.stops); ; {
-		f := s.frameAt(at)
+		f := s.spanAt(at)
 		if !f.whole || f.end > offset || f.tick >= s.horizon {
 			return min(s.horizon, f.tick)
 		}

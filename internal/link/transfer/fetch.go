@@ -6,6 +6,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/zeebo/xxh3"
 
+	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/wire"
 )
 
@@ -34,11 +35,12 @@ type Fetch struct {
 	// Progressed is when the last new chunk came, or the fetch began.
 	Progressed time.Duration
 
-	packed []byte
-	sum    uint64
-	have   []bool
-	got    int
-	data   []byte // once complete
+	packed   []byte
+	sum      uint64
+	have     []bool
+	got      int
+	data     []byte // once complete
+	reported int    // bytes that the last Loading event told of
 
 	fresh     int       // the first chunk never asked for
 	again     []int     // chunks whose request went unanswered
@@ -58,6 +60,18 @@ func NewFetch(key Key, now time.Duration) *Fetch {
 // Progress returns the compressed bytes that have arrived, and their total.
 func (f *Fetch) Progress() (received, total int) {
 	return min(f.got*chunkSize, len(f.packed)), len(f.packed)
+}
+
+// Loading returns the event that reports the fetch's progress, if that has grown
+// enough since the last one. One fetch gives about progressSteps of them.
+func (f *Fetch) Loading() (event instep.Loading, due bool) {
+	const progressSteps = 50
+	received, total := f.Progress()
+	if received <= f.reported || received < total && received-f.reported < total/progressSteps {
+		return event, false
+	}
+	f.reported = received
+	return instep.Loading{Received: received, Total: total}, true
 }
 
 // Data returns the verified blob, once it is all there.

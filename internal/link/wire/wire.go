@@ -31,8 +31,8 @@ type Kind uint8
 // The kinds.
 const (
 	KindHello   Kind = iota + 1 // who I am and what I am doing
-	KindFollow                  // to a sponsor: feed me the match
-	KindFeed                    // from a sponsor: the streams of the match
+	KindFollow                  // to a feeder: feed me the match
+	KindFeed                    // from a feeder: the streams of the match
 	KindBallot                  // whom I do not hear
 	KindForward                 // in answer to a ballot: their streams
 	KindWant                    // send me these chunks

@@ -7,7 +7,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/replay"
 )
@@ -30,7 +30,7 @@ type Evidence struct {
 	from  instep.Tick
 	mine  summary
 	blobs map[int64]*transfer.Blob
-	rows  []game.Row // from the first state kept
+	rows  []sim.Row // from the first state kept
 }
 
 // Gather sets aside what the timeline has of the window that starts at a tick.

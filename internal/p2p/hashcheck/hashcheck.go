@@ -26,13 +26,13 @@ type Checker struct {
 	From    instep.Tick // the start of the oldest window without a verdict
 	Hashes  []uint64    // this peer's own, of each tick from From on
 	Stamps  []uint8     // the roster's at the end of each whole window of them
-	Posters []Poster
+	Accounts []Account
 	Void    instep.Tick // windows that start before it were overtaken by a repair
 	Repairs int64       // that count towards the cap
 }
 
-// Poster is what one member has posted.
-type Poster struct {
+// Account is what one member has posted.
+type Account struct {
 	ID      roster.ID
 	Seat    instep.Player   // its lowest, which breaks ties
 	First   instep.Tick     // the start of the first window that it answers for
@@ -44,17 +44,17 @@ type Poster struct {
 
 // Add makes a member answer for the windows from its first input on.
 func (c *Checker) Add(m roster.Member) {
-	c.Posters = append(c.Posters, Poster{
+	c.Accounts = append(c.Accounts, Account{
 		ID: m.ID, Seat: m.Seats.Lowest(), First: m.From / Window * Window, Judged: m.Admitted == 0,
 	})
 }
 
 // Remove forgets the i'th member.
-func (c *Checker) Remove(i int) { c.Posters = slices.Delete(c.Posters, i, i+1) }
+func (c *Checker) Remove(i int) { c.Accounts = slices.Delete(c.Accounts, i, i+1) }
 
 // Post takes the next digest of the i'th member, unless it has posted too many.
 func (c *Checker) Post(i int, digest stream.Digest) bool {
-	p := &c.Posters[i]
+	p := &c.Accounts[i]
 	if len(p.Digests) >= maxOpen {
 		return false
 	}
@@ -65,16 +65,16 @@ func (c *Checker) Post(i int, digest stream.Digest) bool {
 // Overdue reports whether the i'th member has held up a verdict for longer than
 // a working peer can.
 func (c *Checker) Overdue(i int) bool {
-	return len(c.Hashes) >= maxOpen*Window && c.Posters[i].owes(c.From)
+	return len(c.Hashes) >= maxOpen*Window && c.Accounts[i].owes(c.From)
 }
 
-// Estranged reports whether the i'th member plays on in another history than
+// Diverged reports whether the i'th member plays on in another history than
 // this one, in which others have left.
-func (c *Checker) Estranged(i int) bool { return c.Posters[i].Foreign >= 3 }
+func (c *Checker) Diverged(i int) bool { return c.Accounts[i].Foreign >= 3 }
 
-func (p *Poster) digest() uint32 { return p.Digests[0].States }
+func (p *Account) digest() uint32 { return p.Digests[0].States }
 
-func (p *Poster) owes(from instep.Tick) bool { return p.First <= from && len(p.Digests) == 0 }
+func (p *Account) owes(from instep.Tick) bool { return p.First <= from && len(p.Digests) == 0 }
 
 // Record takes this peer's hash of the next confirmed tick, and the roster's
 // stamp after it. If that completes a window, it returns the digest to post.
@@ -100,8 +100,8 @@ func (c *Checker) Due() bool {
 	if len(c.Hashes) < Window {
 		return false
 	}
-	for i := range c.Posters {
-		if c.Posters[i].owes(c.From) {
+	for i := range c.Accounts {
+		if c.Accounts[i].owes(c.From) {
 			return false
 		}
 	}
@@ -112,27 +112,27 @@ func (c *Checker) Due() bool {
 // copied into buf.
 func (c *Checker) Judge(buf []uint64) Verdict {
 	v := Verdict{From: c.From, Hashes: append(buf[:0], c.Hashes[:Window]...), Void: c.From < c.Void}
-	var few [instep.MaxSeats]*Poster
-	posters := few[:0]
-	for i := range c.Posters {
+	var few [instep.MaxSeats]*Account
+	accounts := few[:0]
+	for i := range c.Accounts {
 		// A member on its way out may have confirmed inputs that a vote then cut
 		// off. Its stamp shows that, and its digest is of another history.
-		switch p := &c.Posters[i]; {
+		switch p := &c.Accounts[i]; {
 		case p.First > c.From:
 		case p.Digests[0].Stamp != c.Stamps[0]:
 			p.Foreign++
 		case !v.Void:
-			p.Foreign, posters = 0, append(posters, p)
+			p.Foreign, accounts = 0, append(accounts, p)
 		}
 	}
-	if len(posters) > 0 {
-		v.compare(posters)
+	if len(accounts) > 0 {
+		v.compare(accounts)
 	}
-	for _, p := range posters {
+	for _, p := range accounts {
 		p.Judged, p.Side = true, p.digest()
 	}
-	for i := range c.Posters {
-		if p := &c.Posters[i]; p.First <= c.From {
+	for i := range c.Accounts {
+		if p := &c.Accounts[i]; p.First <= c.From {
 			p.Digests = slices.Delete(p.Digests, 0, 1)
 		}
 	}
@@ -145,8 +145,8 @@ func (c *Checker) Judge(buf []uint64) Verdict {
 // Repaired notes that every peer has the same state again, with tick next to run.
 func (c *Checker) Repaired(tick instep.Tick) {
 	c.Void = tick
-	for i := range c.Posters {
-		c.Posters[i].Judged, c.Posters[i].Side = true, 0
+	for i := range c.Accounts {
+		c.Accounts[i].Judged, c.Accounts[i].Side = true, 0
 	}
 }
 
@@ -154,7 +154,7 @@ func (c *Checker) Repaired(tick instep.Tick) {
 func (c *Checker) Sound(r *roster.Roster, tick instep.Tick) bool {
 	return c.From >= 0 && c.From%Window == 0 && c.From+instep.Tick(len(c.Hashes)) == tick &&
 		len(c.Hashes) <= 2*maxOpen*Window && len(c.Stamps) == len(c.Hashes)/Window &&
-		slices.EqualFunc(c.Posters, r.Members, func(p Poster, m roster.Member) bool {
+		slices.EqualFunc(c.Accounts, r.Members, func(p Account, m roster.Member) bool {
 			return p.ID == m.ID && len(p.Digests) <= maxOpen
 		})
 }

@@ -112,9 +112,9 @@ func TestACheckerThatDoesNotFitIsNotSound(t *testing.T) {
 	for name, spoil := range map[string]func(*Checker){
 		"hashes":  func(c *Checker) { c.Hashes = append(c.Hashes, 0) },
 		"stamps":  func(c *Checker) { c.Stamps = nil },
-		"posters": func(c *Checker) { c.Remove(0) },
-		"ID":      func(c *Checker) { c.Posters[0].ID = 7 },
-		"digests": func(c *Checker) { c.Posters[0].Digests = make([]stream.Digest, maxOpen+1) },
+		"accounts": func(c *Checker) { c.Remove(0) },
+		"ID":      func(c *Checker) { c.Accounts[0].ID = 7 },
+		"digests": func(c *Checker) { c.Accounts[0].Digests = make([]stream.Digest, maxOpen+1) },
 	} {
 		c, r := founded(2)
 		window(c, 'a')

@@ -34,8 +34,8 @@ type side struct {
 }
 
 // sidesOf groups members by their oldest digest, the majority first.
-func sidesOf(posters []*Poster) (sides []side) {
-	for _, p := range posters {
+func sidesOf(accounts []*Account) (sides []side) {
+	for _, p := range accounts {
 		at := indexOf(sides, p.digest())
 		if at < 0 {
 			at, sides = len(sides), append(sides, side{digest: p.digest(), seat: p.Seat})
@@ -53,23 +53,23 @@ func indexOf(sides []side, digest uint32) int {
 	return slices.IndexFunc(sides, func(s side) bool { return s.digest == digest })
 }
 
-func (v *Verdict) compare(posters []*Poster) {
-	mine, first := digestOf(v.Hashes), posters[0].digest()
-	if !slices.ContainsFunc(posters, func(p *Poster) bool { return p.digest() != first }) {
+func (v *Verdict) compare(accounts []*Account) {
+	mine, first := digestOf(v.Hashes), accounts[0].digest()
+	if !slices.ContainsFunc(accounts, func(p *Account) bool { return p.digest() != first }) {
 		if mine != first {
 			v.Mine = -1
 		}
 		return
 	}
 
-	sides := sidesOf(posters)
+	sides := sidesOf(accounts)
 	for _, s := range sides {
 		v.Sides = append(v.Sides, s.ids)
 		v.Fresh = v.Fresh || !s.judged // newcomers that agree with nobody from before
 	}
 	parted, nearest := false, len(sides)
-	for _, p := range posters {
-		for _, q := range posters {
+	for _, p := range accounts {
+		for _, q := range accounts {
 			if p.Judged && q.Judged && p.Side == q.Side && p.digest() != q.digest() {
 				parted = true
 				if p.digest() == mine {

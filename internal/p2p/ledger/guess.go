@@ -2,13 +2,13 @@ package ledger
 
 import (
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 // Guess returns, built in buf, the likeliest row of a tick that is not
 // confirmed. Guessing starts at the confirmed tick, or carries on where it Stands,
 // and skips none. pauses says that a member has asked to pause after this tick.
-func (l *Ledger) Guess(buf game.Row, tick instep.Tick) (row game.Row, pauses bool) {
+func (l *Ledger) Guess(buf sim.Row, tick instep.Tick) (row sim.Row, pauses bool) {
 	inputs := l.rules.Inputs
 	predicts := inputs.Predicts()
 	if tick == l.confirmed {
@@ -81,7 +81,7 @@ func (r *reader) fork(from *reader) {
 	r.inputs = append(r.inputs[:0], from.inputs...)
 }
 
-func (r *reader) predict(inputs game.Inputs) {
+func (r *reader) predict(inputs sim.Inputs) {
 	if r.guesses == nil {
 		r.guesses = make([][]byte, len(r.inputs))
 	}

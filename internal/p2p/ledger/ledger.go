@@ -13,7 +13,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 // Rules are what every peer's ledger is set up with alike.
@@ -21,7 +21,7 @@ type Rules struct {
 	Seats   int
 	Lead    instep.Tick // from an admission to the newcomer's first input: its time to find out
 	Reserve instep.Tick // for which a lost member's seats are kept
-	Inputs  game.Inputs
+	Inputs  sim.Inputs
 }
 
 // Ledger holds the streams of a match, and its roster as of the confirmed tick.
@@ -37,12 +37,12 @@ type Ledger struct {
 	rules     Rules
 	confirmed instep.Tick
 	seats     [instep.MaxSeats]seat
-	last      game.Row    // of the last confirmed tick; empty if the seats have changed since
-	guess     game.Row    // of the last guessed tick, once guesses have parted from it
+	last      sim.Row     // of the last confirmed tick; empty if the seats have changed since
+	guess     sim.Row     // of the last guessed tick, once guesses have parted from it
 	guessed   instep.Tick // the tick after it, or 0 if guessing must start over
 	notes     []authored
 	note      Note
-	heir      *Applicant // see Secede
+	successor *Applicant // see Secede
 	past      past
 }
 
@@ -105,7 +105,7 @@ func (l *Ledger) Horizon() instep.Tick {
 	switch {
 	case horizon != never:
 		return horizon
-	case len(l.Tracks) > 0 || l.heir != nil:
+	case len(l.Tracks) > 0 || l.successor != nil:
 		return l.confirmed + 1
 	}
 	return l.confirmed
@@ -117,7 +117,7 @@ const never = instep.Tick(1) << 62
 func (l *Ledger) Ready() bool { return l.Horizon() > l.confirmed }
 
 // Confirm moves past a tick that is Ready, and returns its row, built in buf.
-func (l *Ledger) Confirm(buf game.Row) game.Row {
+func (l *Ledger) Confirm(buf sim.Row) sim.Row {
 	tick := l.confirmed
 	l.Changes, l.notes = l.Changes[:0], l.notes[:0]
 	gone, changed := false, len(l.last) == 0
@@ -139,7 +139,7 @@ func (l *Ledger) Confirm(buf game.Row) game.Row {
 	for i := range l.notes {
 		l.apply(&l.notes[i])
 	}
-	if l.heir != nil {
+	if l.successor != nil {
 		l.inherit()
 	}
 	l.past.note(l)
@@ -153,7 +153,7 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 	if step.Faulty || step.HasDigest && !l.Check.Post(i, step.Digest) || l.Check.Overdue(i) {
 		l.Roster.Oust(member, instep.Faulty)
 	}
-	if l.Check.Estranged(i) {
+	if l.Check.Diverged(i) {
 		l.Roster.Oust(member, instep.TimedOut) // which makes it a split like any other
 	}
 	if t.final.seat == instep.Joining {
@@ -165,7 +165,7 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 }
 
 // row builds a row from the confirmed readers, or from those that are ahead.
-func (l *Ledger) row(buf game.Row, ahead bool) game.Row {
+func (l *Ledger) row(buf sim.Row, ahead bool) sim.Row {
 	buf = buf[:0]
 	for _, s := range l.seats[:l.rules.Seats] {
 		if s.track == nil {
@@ -241,27 +241,27 @@ func (l *Ledger) index() {
 }
 
 // Rewind forgets all that is known beyond the confirmed tick. A follower does
-// so before it turns to another sponsor, which may have seen things end otherwise.
+// so before it turns to another feeder, which may have seen things end otherwise.
 func (l *Ledger) Rewind() {
 	for _, t := range l.Tracks {
 		t.Stream.Rewind(max(l.confirmed, t.From))
 	}
 }
 
-// Secede makes every member leave on the next tick, and gives the match to an
-// heir that is not among them. It is the last resort of a peer that gave up its
+// Secede makes every member leave on the next tick, and gives the match to a
+// successor that is not among them. It is the last resort of a peer that gave up its
 // own side of a split for one that then vanished.
-func (l *Ledger) Secede(heir Applicant) {
+func (l *Ledger) Secede(successor Applicant) {
 	l.Rewind()
 	for i := range l.Roster.Members {
 		l.Roster.Oust(&l.Roster.Members[i], instep.TimedOut)
 	}
 	l.Pause.Lift(l.confirmed)
-	l.heir = &heir
+	l.successor = &successor
 }
 
 func (l *Ledger) inherit() {
-	l.admit(*l.heir, never, l.confirmed)
-	l.heir = nil
+	l.admit(*l.successor, never, l.confirmed)
+	l.successor = nil
 	l.past.begin(l) // no stream tells of this tick, so no follower can be fed across it
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -49,7 +49,7 @@ func write(w *stream.Writer, inputs string, note ...Note) {
 }
 
 // show spells a row: each seat's input, after + if joining; - if leaving; a dot if empty.
-func show(row game.Row) (text string) {
+func show(row sim.Row) (text string) {
 	var turn replay.Turn
 	row.Unpack(&turn)
 	for p, seat := range turn.Seats {
@@ -89,7 +89,7 @@ func TestATickWaitsForEveryOpenStream(t *testing.T) {
 func TestOneStreamCarriesSeveralSeats(t *testing.T) {
 	assert.Nil(t, Found(rules, []Applicant{applicant(1, 2), applicant(2, 2)}))
 	l := Found(rules, []Applicant{applicant(1, 2)})
-	new(stream.NewWriter(&l.Tracks[0].Stream)).Append(AppendInput(AppendInput(nil, []byte("a"), false), []byte("b"), true), stream.Extras{})
+	new(stream.NewWriter(&l.Tracks[0].Stream)).Append(sim.LastBare.Append(sim.LastBare.Append(nil, []byte("a"), false), []byte("b"), true), stream.Extras{})
 	expect(t, l, "+a+b.")
 }
 
@@ -164,7 +164,7 @@ func TestGuessesRepeatOrPredictAndLeaveTheLogAlone(t *testing.T) {
 	}
 }
 
-func TestSecedingLeavesOnlyTheHeir(t *testing.T) {
+func TestSecedingLeavesOnlyTheSuccessor(t *testing.T) {
 	l, a, b := pair(rules)
 	write(a, "ab")
 	write(b, "x")
@@ -193,11 +193,11 @@ func TestThePastIsKeptUntilTrimmed(t *testing.T) {
 }
 
 // travel returns a ledger's snapshot as another peer receives it.
-func travel(t *testing.T, l *Ledger) *Snapshot {
+func travel(t *testing.T, l *Ledger) *Bookmark {
 	t.Helper()
-	var s Snapshot
-	codec := wire.Codec[Snapshot]()
-	require.NoError(t, codec.Decode(&s, codec.Append(nil, new(l.Snapshot()))))
+	var s Bookmark
+	codec := wire.Codec[Bookmark]()
+	require.NoError(t, codec.Decode(&s, codec.Append(nil, new(l.Bookmark()))))
 	return &s
 }
 
@@ -228,15 +228,15 @@ func TestASnapshotThatBreaksTheRulesIsRefused(t *testing.T) {
 	drain(l)
 	l.Check.Record(0, 0)
 	require.NotNil(t, Restore(rules, travel(t, l)))
-	for name, spoil := range map[string]func(*Snapshot){
-		"tick":                   func(s *Snapshot) { s.Tick = -1 },
-		"cursors":                func(s *Snapshot) { s.Cursors = s.Cursors[1:] },
-		"input":                  func(s *Snapshot) { s.Cursors[0].Input = nil },
-		"offset":                 func(s *Snapshot) { s.Cursors[0].Offset = -1 },
-		"seat":                   func(s *Snapshot) { s.Roster.Members[0].Seats = 1 << 9 },
-		"checker":                func(s *Snapshot) { s.Check.Posters = nil },
-		"paused by no such seat": func(s *Snapshot) { s.Pause.By = 3 },
-		"read before it began":   func(s *Snapshot) { s.Cursors[2].Offset = 1000 },
+	for name, spoil := range map[string]func(*Bookmark){
+		"tick":                   func(s *Bookmark) { s.Tick = -1 },
+		"cursors":                func(s *Bookmark) { s.Cursors = s.Cursors[1:] },
+		"input":                  func(s *Bookmark) { s.Cursors[0].Input = nil },
+		"offset":                 func(s *Bookmark) { s.Cursors[0].Offset = -1 },
+		"seat":                   func(s *Bookmark) { s.Roster.Members[0].Seats = 1 << 9 },
+		"checker":                func(s *Bookmark) { s.Check.Accounts = nil },
+		"paused by no such seat": func(s *Bookmark) { s.Pause.By = 3 },
+		"read before it began":   func(s *Bookmark) { s.Cursors[2].Offset = 1000 },
 	} {
 		s := travel(t, l)
 		spoil(s)
@@ -254,7 +254,7 @@ func TestAnyBytesInAStreamGiveRowsOfValidInputs(t *testing.T) {
 			noise = append(noise, byte(rng.IntN(1+rng.IntN(40))))
 		}
 		l.Tracks[1].Receive(&wire.Segment{Data: noise, Horizon: 20})
-		var guesses []game.Row
+		var guesses []sim.Row
 		for tick := range instep.Tick(20) {
 			row, _ := l.Guess(nil, tick)
 			guesses = append(guesses, row)

@@ -36,7 +36,7 @@ type authored struct {
 }
 
 func (l *Ledger) apply(n *authored) {
-	if author := l.Roster.Wearer(n.by.Badge); author == nil || author.Ousted {
+	if author := l.Roster.WithBadge(n.by.Badge); author == nil || author.Ousted {
 		return
 	}
 	switch n.Kind {

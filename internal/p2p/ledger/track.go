@@ -5,7 +5,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 // Track is one member's stream and how far it has been read.
@@ -23,7 +23,7 @@ type Track struct {
 	marks []mark
 }
 
-func newTrack(m roster.Member, inputs game.Inputs) *Track {
+func newTrack(m roster.Member, inputs sim.Inputs) *Track {
 	t := &Track{
 		Identity: m.Identity, ID: m.ID, Seats: m.Seats, Players: m.Seats.Players(),
 		Admitted: m.Admitted, From: m.From,
@@ -42,15 +42,6 @@ func (t *Track) Receive(seg *wire.Segment) { t.Stream.Receive(seg, t.final.Offse
 // Read returns how many bytes of the stream the confirmed ticks took.
 func (t *Track) Read() int64 { return t.final.Offset }
 
-// AppendInput adds one seat's input to a member's input for a tick. All but the
-// last seat's have their length in front.
-func AppendInput(buf, input []byte, last bool) []byte {
-	if last {
-		return append(buf, input...)
-	}
-	return wire.AppendSized(buf, input)
-}
-
 // reader turns a stream into its member's part of each row.
 type reader struct {
 	stream.Cursor
@@ -68,7 +59,7 @@ func (r *reader) rests(t *Track, tick instep.Tick) bool {
 }
 
 // advance moves past a tick. Beyond the stream's horizon the inputs stay as they are.
-func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs game.Inputs) (step stream.Step) {
+func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs sim.Inputs) (step stream.Step) {
 	known := tick < t.Stream.Horizon()
 	wasOver := r.over
 	r.over = r.over || ousted || !known && t.Stream.Closed() && tick >= t.From
@@ -79,31 +70,9 @@ func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs game.In
 			step, r.over = stream.Step{Faulty: true}, true
 		}
 	}
-	switch {
-	case wasOver || tick < t.From || r.over && tick == t.From:
-		r.seat = instep.Empty
-	case r.over:
-		r.seat = instep.Leaving
-	case tick == t.From:
-		r.seat = instep.Joining
-	default:
-		r.seat = instep.Playing
-	}
+	r.seat = sim.SeatStatus(!wasOver && tick > t.From, !r.over && tick >= t.From)
 	return step
 }
 
 // split finds each seat's input in the cursor's, and reports whether all are valid.
-func (r *reader) split(inputs game.Inputs) bool {
-	all := wire.NewReader(r.Input)
-	for i := range r.inputs {
-		if i < len(r.inputs)-1 {
-			r.inputs[i] = all.Sized()
-		} else {
-			r.inputs[i] = all.Rest()
-		}
-		if !all.OK() || !inputs.Valid(r.inputs[i]) {
-			return false
-		}
-	}
-	return true
-}
+func (r *reader) split(inputs sim.Inputs) bool { return sim.LastBare.Split(r.inputs, r.Input, inputs) }

@@ -5,7 +5,7 @@
 //
 //  1. A peer suspects a member that it has not heard for the timeout.
 //  2. Once all whom it still hears suspect that member too, it freezes it: for
-//     good, it takes that stream only from fellow voters. Whoever learns of a
+//     good, it takes that stream only from the other voters. Whoever learns of a
 //     freeze joins it.
 //  3. The voters forward the frozen streams to each other. When all have said
 //     that they are the same voters and hold the same amounts, that is the most
@@ -50,61 +50,61 @@ type Ballot struct {
 	Doubts []Doubt     // ascending by ID
 }
 
-// Fellow is another member whose stream is open.
-type Fellow struct {
-	Doubt         // this peer's, of that member
-	Ballot Ballot // that member's latest
+// Other is another member whose stream is open.
+type Other struct {
+	Doubt         // what this peer thinks of the member
+	Ballot Ballot // the latest that the member has cast
 	// Newcomer is set for a late joiner that has yet to speak. It cannot object
 	// to a freeze, as it may be waiting for that very one.
 	Newcomer bool
 
-	cast time.Duration // when that came
+	cast time.Duration // when the ballot came
 }
 
-// Receive keeps a ballot of the fellow if it is the latest.
-func (f *Fellow) Receive(b *Ballot, now time.Duration) bool {
-	if b.Number <= f.Ballot.Number || len(b.Voters) > instep.MaxSeats || len(b.Doubts) > instep.MaxSeats {
+// Receive keeps a ballot of the member if it is the latest.
+func (o *Other) Receive(b *Ballot, now time.Duration) bool {
+	if b.Number <= o.Ballot.Number || len(b.Voters) > instep.MaxSeats || len(b.Doubts) > instep.MaxSeats {
 		return false
 	}
-	f.cast = now
-	f.Ballot = Ballot{
+	o.cast = now
+	o.Ballot = Ballot{
 		Number: b.Number,
-		Voters: append(f.Ballot.Voters[:0], b.Voters...),
-		Doubts: append(f.Ballot.Doubts[:0], b.Doubts...),
+		Voters: append(o.Ballot.Voters[:0], b.Voters...),
+		Doubts: append(o.Ballot.Doubts[:0], b.Doubts...),
 	}
 	return true
 }
 
-// suspects reports whether the fellow has lately said that it suspects a member.
-func (f *Fellow) suspects(id roster.ID, now time.Duration) bool {
+// suspects reports whether the member has lately said that it suspects another.
+func (o *Other) suspects(id roster.ID, now time.Duration) bool {
 	const holdsFor = 500 * time.Millisecond
-	return now-f.cast < holdsFor &&
-		slices.ContainsFunc(f.Ballot.Doubts, func(d Doubt) bool { return d.ID == id && d.Stance >= Suspect })
+	return now-o.cast < holdsFor &&
+		slices.ContainsFunc(o.Ballot.Doubts, func(d Doubt) bool { return d.ID == id && d.Stance >= Suspect })
 }
 
-// Freeze moves to Frozen each fellow that this peer suspects, if so do all whom
+// Freeze moves to Frozen each member that this peer suspects, if so do all whom
 // it does not.
-func Freeze(fellows []*Fellow, now time.Duration) {
-	for _, f := range fellows {
-		objects := func(voter *Fellow) bool {
-			return voter.Stance < Suspect && !voter.Newcomer && !voter.suspects(f.ID, now)
+func Freeze(others []*Other, now time.Duration) {
+	for _, o := range others {
+		objects := func(voter *Other) bool {
+			return voter.Stance < Suspect && !voter.Newcomer && !voter.suspects(o.ID, now)
 		}
-		if f.Stance == Suspect && !slices.ContainsFunc(fellows, objects) {
-			f.Stance = Frozen
+		if o.Stance == Suspect && !slices.ContainsFunc(others, objects) {
+			o.Stance = Frozen
 		}
 	}
 }
 
-// Fill makes b the next ballot of the member self. fellows is ascending by ID.
-func (b *Ballot) Fill(self roster.ID, fellows []*Fellow) {
+// Fill makes b the next ballot of the member self. others is ascending by ID.
+func (b *Ballot) Fill(self roster.ID, others []*Other) {
 	b.Number++
 	b.Voters, b.Doubts = append(b.Voters[:0], self), b.Doubts[:0]
-	for _, f := range fellows {
-		if f.Stance != Frozen {
-			b.Voters = append(b.Voters, f.ID)
+	for _, o := range others {
+		if o.Stance != Frozen {
+			b.Voters = append(b.Voters, o.ID)
 		}
-		if f.Stance != Heard {
-			b.Doubts = append(b.Doubts, f.Doubt)
+		if o.Stance != Heard {
+			b.Doubts = append(b.Doubts, o.Doubt)
 		}
 	}
 	slices.Sort(b.Voters)
@@ -112,9 +112,9 @@ func (b *Ballot) Fill(self roster.ID, fellows []*Fellow) {
 
 // Decided reports whether every voter has cast the ballot b, so that the frozen
 // streams may be closed as they stand.
-func (b *Ballot) Decided(fellows []*Fellow) bool {
-	for _, f := range fellows {
-		if f.Stance != Frozen && !b.agrees(&f.Ballot) {
+func (b *Ballot) Decided(others []*Other) bool {
+	for _, o := range others {
+		if o.Stance != Frozen && !b.agrees(&o.Ballot) {
 			return false
 		}
 	}
@@ -123,7 +123,7 @@ func (b *Ballot) Decided(fellows []*Fellow) bool {
 
 func (b *Ballot) agrees(other *Ballot) bool {
 	for _, d := range b.Doubts {
-		same := func(o Doubt) bool { return o.ID == d.ID && o.Stance == Frozen && o.Horizon == d.Horizon }
+		same := func(e Doubt) bool { return e.ID == d.ID && e.Stance == Frozen && e.Horizon == d.Horizon }
 		if d.Stance == Frozen && !slices.ContainsFunc(other.Doubts, same) {
 			return false
 		}

@@ -15,7 +15,7 @@ import (
 
 func TestAFreezeNeedsARecentSuspicionFromAllWhoAreHeard(t *testing.T) {
 	for name, c := range map[string]struct {
-		voter Fellow
+		voter Other
 		says  Stance
 		age   time.Duration
 		want  Stance
@@ -23,19 +23,19 @@ func TestAFreezeNeedsARecentSuspicionFromAllWhoAreHeard(t *testing.T) {
 		"it agrees":          {says: Suspect, want: Frozen},
 		"it still hears":     {says: Quiet, want: Suspect},
 		"it agreed long ago": {says: Suspect, age: time.Second, want: Suspect},
-		"it is only quiet":   {voter: Fellow{Doubt: Doubt{Stance: Quiet}}, want: Suspect},
-		"it is silent too":   {voter: Fellow{Doubt: Doubt{Stance: Suspect}}, want: Frozen},
-		"it is a newcomer":   {voter: Fellow{Newcomer: true}, want: Frozen},
+		"it is only quiet":   {voter: Other{Doubt: Doubt{Stance: Quiet}}, want: Suspect},
+		"it is silent too":   {voter: Other{Doubt: Doubt{Stance: Suspect}}, want: Frozen},
+		"it is a newcomer":   {voter: Other{Newcomer: true}, want: Frozen},
 	} {
-		silent := Fellow{Doubt: Doubt{ID: 2, Stance: Suspect}}
+		silent := Other{Doubt: Doubt{ID: 2, Stance: Suspect}}
 		c.voter.Receive(&Ballot{Number: 1, Doubts: []Doubt{{ID: 2, Stance: c.says}}}, 0)
-		Freeze([]*Fellow{&c.voter, &silent}, c.age)
+		Freeze([]*Other{&c.voter, &silent}, c.age)
 		assert.Equal(t, c.want, silent.Stance, name)
 	}
 }
 
 func TestOnlyACopyOfTheLatestBallotOfASaneSizeIsKept(t *testing.T) {
-	var f Fellow
+	var f Other
 	b := Ballot{Number: 2, Voters: []roster.ID{1}}
 	require.True(t, f.Receive(&b, 0))
 	b.Voters[0] = 7
@@ -47,13 +47,13 @@ func TestOnlyACopyOfTheLatestBallotOfASaneSizeIsKept(t *testing.T) {
 
 // voter is a member that has lost member 0, and holds some amount of its stream.
 type voter struct {
-	fellows []*Fellow
+	others []*Other
 	ballot  Ballot
 	closed  bool
 }
 
-func (v *voter) of(id int) *Fellow {
-	return v.fellows[slices.IndexFunc(v.fellows, func(f *Fellow) bool { return f.ID == roster.ID(id) })]
+func (v *voter) of(id int) *Other {
+	return v.others[slices.IndexFunc(v.others, func(f *Other) bool { return f.ID == roster.ID(id) })]
 }
 
 // hear takes another's ballot, and joins the freezes in it.
@@ -77,7 +77,7 @@ func TestSurvivorsCloseOnOneTickEvenIfAVoterDies(t *testing.T) {
 			v := &voters[id]
 			for other := range roster.ID(members) {
 				if int(other) != id {
-					v.fellows = append(v.fellows, &Fellow{Doubt: Doubt{ID: other}})
+					v.others = append(v.others, &Other{Doubt: Doubt{ID: other}})
 				}
 			}
 			v.of(0).Doubt = (Doubt{Stance: Suspect, Horizon: instep.Tick(rng.IntN(50))})
@@ -95,9 +95,9 @@ func TestSurvivorsCloseOnOneTickEvenIfAVoterDies(t *testing.T) {
 			if step > dies+20 {
 				from.of(doomed).Stance = max(from.of(doomed).Stance, Suspect)
 			}
-			Freeze(from.fellows, 0)
-			from.ballot.Fill(roster.ID(a), from.fellows)
-			from.closed = from.closed || from.of(0).Stance == Frozen && from.ballot.Decided(from.fellows)
+			Freeze(from.others, 0)
+			from.ballot.Fill(roster.ID(a), from.others)
+			from.closed = from.closed || from.of(0).Stance == Frozen && from.ballot.Decided(from.others)
 			to.hear(a, from)
 			if rng.IntN(2) == 0 {
 				require.False(t, to.closed && from.of(0).Horizon > to.of(0).Horizon, "seed %d: closed too soon", seed)

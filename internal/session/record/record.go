@@ -6,10 +6,9 @@ import (
 	"io"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/session/eventq"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/internal/sim/eventq"
 	"github.com/instep-netcode/instep/replay"
-	"github.com/instep-netcode/instep/state"
 )
 
 // Recorder does nothing before Begin, after a failure, or with nowhere to write.
@@ -25,23 +24,23 @@ type Recorder struct {
 func New(out io.Writer, events *eventq.Queue) Recorder { return Recorder{out: out, events: events} }
 
 // Begin starts the replay at a state, or goes on from it if it has started.
-func (r *Recorder) Begin(h replay.Header, tick instep.Tick, s state.Value) {
+func (r *Recorder) Begin(h replay.Header, tick instep.Tick, s sim.Save) {
 	switch {
 	case r.writer != nil:
-		r.writer.Resync(tick, s)
+		r.writer.Resync(tick, s.View())
 		r.check(r.writer.Err())
 	case r.out != nil && r.err == nil:
 		var err error
-		r.writer, err = replay.NewWriter(r.out, h, tick, s)
+		r.writer, err = replay.NewWriter(r.out, h, tick, s.View())
 		r.check(err)
 	}
 }
 
 // Step records a confirmed tick.
-func (r *Recorder) Step(row game.Row, hash uint64, after state.Value) {
+func (r *Recorder) Step(row sim.Row, hash uint64, after sim.Save) {
 	if r.writer != nil {
 		row.Unpack(&r.turn)
-		r.writer.Step(r.turn, hash, after)
+		r.writer.Step(r.turn, hash, after.View())
 		r.check(r.writer.Err())
 	}
 }
@@ -54,9 +53,9 @@ func (r *Recorder) Note(e instep.Event) {
 }
 
 // Flush writes out all that is recorded, with the state after its last tick.
-func (r *Recorder) Flush(last state.Value) {
+func (r *Recorder) Flush(last sim.Save) {
 	if r.writer != nil {
-		r.writer.Keyframe(last)
+		r.writer.Keyframe(last.View())
 		r.writer.Flush()
 		r.check(r.writer.Err())
 	}

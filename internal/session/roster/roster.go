@@ -53,8 +53,8 @@ func (r *Roster) Holder(p instep.Player) *Member {
 	return r.find(func(m Member) bool { return m.Seats.Has(p) })
 }
 
-// Wearer returns the member with a badge, or nil.
-func (r *Roster) Wearer(badge Badge) *Member {
+// WithBadge returns the member with a badge, or nil.
+func (r *Roster) WithBadge(badge Badge) *Member {
 	return r.find(func(m Member) bool { return m.Badge == badge })
 }
 

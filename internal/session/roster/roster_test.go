@@ -66,7 +66,7 @@ func TestOnlyAKickBansAndTheFirstReasonStands(t *testing.T) {
 	r.Oust(r.Holder(1), instep.Faulty)
 	r.Oust(r.Holder(1), instep.Kicked)
 	assert.Equal(t, Bans{who(1)}, r.Banned)
-	assert.Equal(t, instep.Faulty, r.Wearer(who(2).Badge).Why)
+	assert.Equal(t, instep.Faulty, r.WithBadge(who(2).Badge).Why)
 	_, refusal := r.Place(who(1), 1, 4, 0)
 	assert.ErrorIs(t, refusal.Err(), instep.ErrKicked)
 }

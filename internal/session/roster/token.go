@@ -9,7 +9,7 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// Secret is what a peer shows to its sponsor to win its seats back.
+// Secret is what a peer shows to its feeder to win its seats back.
 type Secret [16]byte
 
 // Badge is what everyone may know of a Secret.

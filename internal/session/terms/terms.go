@@ -52,8 +52,14 @@ type Terms struct {
 	MaxRepairs                    int64
 }
 
+// FirstState is the state of a game before tick 0.
+type FirstState interface {
+	Schema() *state.Schema
+	Hash() uint64
+}
+
 // Of returns the terms of a resolved match that starts from the first state.
-func Of(mode Mode, m *instep.Match, first state.Value, input *state.Schema) Terms {
+func Of(mode Mode, m *instep.Match, first FirstState, input *state.Schema) Terms {
 	return Terms{
 		Mode:        mode,
 		Version:     m.Version[:min(len(m.Version), shownVersion)],

@@ -2,7 +2,7 @@ package timeline
 
 import (
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 // A host's client does not confirm ticks by running them. It is told their
@@ -21,9 +21,9 @@ func (t *Timeline) Vouch(tick instep.Tick, effects []instep.AnyEffect) {
 
 // Guessed returns the state that had a tick next to run, if the game has come
 // that far from the confirmed one. It is read-only.
-func (t *Timeline) Guessed(tick instep.Tick) (state.Value, bool) {
+func (t *Timeline) Guessed(tick instep.Tick) (sim.Save, bool) {
 	if tick < t.confirmed || tick > t.tick {
-		return state.Value{}, false
+		return nil, false
 	}
 	return t.slot(tick).state, true
 }
@@ -43,13 +43,13 @@ func (t *Timeline) Accept(tick instep.Tick) {
 
 // Adopt is Accept for a state that was not guessed. The game is set to it, and
 // the caller goes on to Run the later ticks again, or Cuts them off.
-func (t *Timeline) Adopt(tick instep.Tick, from state.Value) {
+func (t *Timeline) Adopt(tick instep.Tick, from sim.Save) {
 	if tick <= t.tick {
 		t.Rollbacks++
 	}
 	t.Accept(tick)
 	t.release(t.slot(tick - 1))
-	t.live.CopyFrom(from)
+	from.Restore()
 	t.save(t.slot(tick))
 	t.oldest, t.tick, t.reached, t.over = tick, tick, max(t.reached, tick), Endless
 }

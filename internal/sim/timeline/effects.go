@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/session/eventq"
+	"github.com/instep-netcode/instep/internal/sim/eventq"
 )
 
 // revise tells the game how a tick's effects differ from those of its last run,

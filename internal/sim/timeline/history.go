@@ -2,8 +2,7 @@ package timeline
 
 import (
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/sim/game"
-	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/internal/sim"
 )
 
 const (
@@ -24,11 +23,11 @@ type history struct {
 	capacity int // states that fit in it
 	stride   instep.Tick
 	kept     int
-	free     []state.Value
+	free     []sim.Save
 	encoded  []byte
 }
 
-func (h *history) measure(v state.Value) {
+func (h *history) measure(v sim.Save) {
 	h.encoded = v.Append(h.encoded[:0])
 	h.capacity = h.budget / max(len(h.encoded), 1)
 	for h.stride = 1; h.stride < usualSpan && int(usualSpan/h.stride) > h.capacity; {
@@ -40,11 +39,11 @@ func (h *history) measure(v state.Value) {
 	}
 }
 
-// take returns a value to save a state in: the one freed last, as it is the
+// take returns room for a state: the one freed last, as it is the
 // likeliest to be in the cache still.
-func (h *history) take(like state.Value) state.Value {
+func (h *history) take(g sim.Game) sim.Save {
 	if len(h.free) == 0 {
-		return like.New()
+		return g.NewSave()
 	}
 	v := h.free[len(h.free)-1]
 	h.free = h.free[:len(h.free)-1]
@@ -78,7 +77,7 @@ func (t *Timeline) Linger(before instep.Tick) {
 // Forget frees the history before a tick.
 func (t *Timeline) Forget(before instep.Tick) {
 	for ; t.oldest < before && t.oldest < t.confirmed-1; t.oldest++ {
-		if s := t.slot(t.oldest); s.saved {
+		if s := t.slot(t.oldest); s.state != nil {
 			t.history.kept--
 			t.release(s)
 		}
@@ -87,13 +86,13 @@ func (t *Timeline) Forget(before instep.Tick) {
 
 // State returns the confirmed state that had a tick next to run, if it was kept.
 // It is read-only.
-func (t *Timeline) State(tick instep.Tick) (state.Value, bool) {
+func (t *Timeline) State(tick instep.Tick) (sim.Save, bool) {
 	if tick < t.oldest || tick > t.confirmed {
-		return state.Value{}, false
+		return nil, false
 	}
 	s := t.slot(tick)
-	return s.state, s.saved
+	return s.state, s.state != nil
 }
 
 // Row returns the row of a confirmed tick, at or after one whose State was kept.
-func (t *Timeline) Row(tick instep.Tick) game.Row { return t.slot(tick + 1).row }
+func (t *Timeline) Row(tick instep.Tick) sim.Row { return t.slot(tick + 1).row }

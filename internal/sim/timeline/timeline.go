@@ -8,8 +8,8 @@ import (
 	"bytes"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/session/eventq"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/internal/sim/eventq"
 	"github.com/instep-netcode/instep/state"
 )
 
@@ -22,9 +22,8 @@ const (
 
 // slot k holds the state with tick k next to run, and what led to it.
 type slot struct {
-	state   state.Value
-	saved   bool
-	row     game.Row           // of tick k−1
+	state   sim.Save           // nil if it is not kept
+	row     sim.Row            // of tick k−1
 	effects []instep.AnyEffect // of tick k−1, until it is confirmed
 }
 
@@ -35,8 +34,7 @@ type Timeline struct {
 	// Rollbacks counts corrections, and Rerun the ticks that they ran again.
 	Rollbacks, Rerun int64
 
-	game    game.Game
-	live    state.Value
+	game    sim.Game
 	events  *eventq.Queue
 	slots   [ringSize]slot
 	history history
@@ -47,15 +45,14 @@ type Timeline struct {
 	reached   instep.Tick // what tick was before a rollback that is under way
 	over      instep.Tick
 
-	shown      state.Value // see Previous
-	shownFresh bool
-	hasShown   bool
+	previous      state.Value // the copy that Previous returns, once it has been asked for
+	previousFresh bool
 }
 
 // New returns a timeline at tick 0 that keeps about budget bytes of history.
-func New(g game.Game, budget int, events *eventq.Queue) *Timeline {
-	t := &Timeline{game: g, live: g.State(), events: events, history: history{budget: budget}}
-	t.Load(0, t.live, Endless)
+func New(g sim.Game, budget int, events *eventq.Queue) *Timeline {
+	t := &Timeline{game: g, events: events, history: history{budget: budget}}
+	t.restart(0, Endless)
 	return t
 }
 
@@ -72,25 +69,28 @@ func (t *Timeline) Over() instep.Tick { return t.over }
 func (t *Timeline) slot(k instep.Tick) *slot { return &t.slots[uint64(k)%ringSize] }
 
 // Load starts anew from a confirmed state. It cancels the effects of guesses.
-func (t *Timeline) Load(tick instep.Tick, from state.Value, over instep.Tick) {
+func (t *Timeline) Load(tick instep.Tick, from sim.Save, over instep.Tick) {
 	t.Cut(t.confirmed)
-	if from != t.live {
-		t.live.CopyFrom(from)
-	}
+	from.Restore()
+	t.restart(tick, over)
+}
+
+// restart forgets every save, and takes the game's state as the confirmed one.
+func (t *Timeline) restart(tick, over instep.Tick) {
 	for i := range t.slots {
 		t.release(&t.slots[i])
 	}
 	t.oldest, t.confirmed, t.tick, t.reached, t.over = tick, tick, tick, tick, over
 	t.history.kept = 0
-	t.history.measure(t.live)
 	t.save(t.slot(tick))
+	t.history.measure(t.Settled())
 }
 
 // Run makes the timeline hold a row at a tick, which lies between the confirmed
 // one and Tick. If the tick has run on that row already, there is nothing to do.
 // If it ran on another, the game is rolled back to it, and the caller goes on to
 // Run the later ticks again, or Cuts them off.
-func (t *Timeline) Run(tick instep.Tick, row game.Row) {
+func (t *Timeline) Run(tick instep.Tick, row sim.Row) {
 	next := t.slot(tick + 1)
 	if tick < t.tick {
 		if bytes.Equal(next.row, row) {
@@ -132,8 +132,8 @@ func (t *Timeline) Cut(tick instep.Tick) {
 }
 
 func (t *Timeline) rewind(tick instep.Tick) {
-	t.live.CopyFrom(t.slot(tick).state)
-	t.tick, t.shownFresh = tick, false
+	t.slot(tick).state.Restore()
+	t.tick, t.previousFresh = tick, false
 	if t.over > tick {
 		t.over = Endless
 	}
@@ -152,32 +152,32 @@ func (t *Timeline) Confirm() uint64 {
 }
 
 // Settled returns the state with the confirmed tick next to run. It is read-only.
-func (t *Timeline) Settled() state.Value { return t.slot(t.confirmed).state }
+func (t *Timeline) Settled() sim.Save { return t.slot(t.confirmed).state }
 
 // Previous returns a copy of the state one tick before the game's own, or of
 // that itself if there is none.
 func (t *Timeline) Previous() state.Value {
-	if !t.hasShown {
-		t.shown, t.hasShown = t.live.New(), true
+	if t.previous == (state.Value{}) {
+		t.previous = t.game.Live().New()
 	}
-	if !t.shownFresh {
-		t.shown.CopyFrom(t.slot(max(t.tick-1, t.oldest)).state)
-		t.shownFresh = true
+	if !t.previousFresh {
+		t.previous.CopyFrom(t.slot(max(t.tick-1, t.oldest)).state.View())
+		t.previousFresh = true
 	}
-	return t.shown
+	return t.previous
 }
 
 func (t *Timeline) save(s *slot) {
-	if !s.saved {
-		s.state, s.saved = t.history.take(t.live), true
+	if s.state == nil {
+		s.state = t.history.take(t.game)
 	}
-	s.state.CopyFrom(t.live)
-	t.shownFresh = false
+	s.state.Capture()
+	t.previousFresh = false
 }
 
 func (t *Timeline) release(s *slot) {
-	if s.saved {
+	if s.state != nil {
 		t.history.free = append(t.history.free, s.state)
-		s.state, s.saved = state.Value{}, false
+		s.state = nil
 	}
 }

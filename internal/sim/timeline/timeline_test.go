@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/session/eventq"
-	"github.com/instep-netcode/instep/internal/sim/game"
+	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/internal/sim/eventq"
 )
 
 // digits appends each input to a number, emits that many sparks, and ends on a 9.
@@ -36,7 +36,7 @@ type fixture struct {
 func newFixture(t *testing.T, budget int) *fixture {
 	t.Helper()
 	f := new(fixture)
-	g, err := game.Bind(&f.world, nil, &instep.Match{MaxPlayers: 1})
+	g, err := sim.Bind(&f.world, nil, &instep.Match{MaxPlayers: 1})
 	require.NoError(t, err)
 	g.Reseed(1)
 	f.Timeline = New(g, budget, &f.queue)
@@ -45,7 +45,7 @@ func newFixture(t *testing.T, budget int) *fixture {
 
 func (f *fixture) run(from instep.Tick, inputs ...uint8) {
 	for i, input := range inputs {
-		f.Run(from+instep.Tick(i), game.Row(nil).Add(instep.Playing, []byte{input}))
+		f.Run(from+instep.Tick(i), sim.Row(nil).Add(instep.Playing, []byte{input}))
 	}
 }
 
@@ -103,7 +103,9 @@ func TestLoadCancelsGuessesAndStartsAnew(t *testing.T) {
 	f, other := newFixture(t, 1000), newFixture(t, 1000)
 	other.run(0, 7)
 	f.run(0, 1)
-	f.Load(500, other.live, Endless)
+	loaded := f.game.NewSave()
+	require.NoError(t, loaded.Decode(other.game.AppendLive(nil)))
+	f.Load(500, loaded, Endless)
 	assert.Equal(t, []string{"0 fired", "0 cancelled"}, f.heard())
 	assert.EqualValues(t, 7, f.previous())
 	f.run(500, 2)

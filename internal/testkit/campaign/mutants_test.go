@@ -23,25 +23,25 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 	}
 	for name, m := range map[string]struct{ file, sound, broken, complaint string }{
 		"the vote cuts off confirmed inputs": {
-			"p2p/watch.go", "l.track.Stream.Close(wire.Lost)",
+			"p2p/voter.go", "l.track.Stream.Close(wire.Lost)",
 			"l.track.Stream.Rewind(l.Horizon - 3); l.track.Stream.Close(wire.Lost)", `dropped|lost the match|desync|did not resume`,
 		},
 		"a rollback does not restore": {
-			"sim/timeline/timeline.go", "t.live.CopyFrom(t.slot(tick).state)", "", `on a state that is not the last one's`,
+			"sim/timeline/timeline.go", "t.slot(tick).state.Restore()", "", `on a state that is not the last one's`,
 		},
 		"an input is sampled twice": {
-			"p2p/member.go", "m.sample = s.game.Sample(m.sample, p)",
-			"if m.sample = s.game.Sample(m.sample, p); m.track.Stream.Horizon() == 70 { m.sample = s.game.Sample(nil, p) }", `not the next one sampled`,
+			"p2p/author.go", "if err := a.sample(); err != nil {",
+			"if a.track.Stream.Horizon() == 70 { _ = a.sample() }; if err := a.sample(); err != nil {", `not the next one sampled`,
 		},
 		"a confirmed tick runs again": {
-			"p2p/play.go", "s.Counts.Hash = s.timeline.Confirm()", "s.Counts.Hash = s.timeline.Confirm(); if tick == 70 { s.game.Step(60, s.row) }", `ran confirmed tick 60 again`,
+			"session/play.go", "d.hash = d.Timeline.Confirm()", "d.hash = d.Timeline.Confirm(); if tick == 70 { d.Game.Step(60, d.row) }", `ran confirmed tick 60 again`,
 		},
 		"the losing side never gives way": {
-			"p2p/merge.go", "s.yield(c)\n\t\t\treturn", "continue", `did not resume`,
+			"p2p/splitter.go", "if s.givesWayTo(c) {", "if s.givesWayTo(c) && false {", `did not resume`,
 		},
 		"memory leaks": {
-			"p2p/member.go", "m.changed = m.writer.Append(",
-			"m.received.Doubts = append(m.received.Doubts, make([]vote.Doubt, 50)...); m.changed = m.writer.Append(", `should need no more than`,
+			"p2p/author.go", "var extras stream.Extras",
+			"var extras stream.Extras; a.referee.last.Report = append(a.referee.last.Report, make([]byte, 1600)...)", `should need no more than`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

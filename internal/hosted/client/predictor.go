@@ -1,0 +1,180 @@
+package client
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/sim"
+)
+
+// flood is how far above its target, in ticks, the host's buffer must be for the
+// client to sit ticks out. Dilation would take seconds to drain it.
+const flood = 6
+
+// predictor gives a client's inputs at the pace that holds the host's buffer at
+// its target, and runs those that the host has yet to use on top of the newest snapshot.
+type predictor struct {
+	*visit
+	timing *clocksync.Link
+
+	inputs  stream.Stream
+	writer  stream.Writer
+	history [hosted.History][]byte // input n, for all local seats, is at n % History
+	taken   instep.Tick            // how many inputs the newest snapshot has used up
+	waiting bool                   // the history is full
+	hold    int                    // ticks to sit out
+	resumed instep.Tick            // the first input after the last hold
+
+	last    []seat
+	current bool    // the timeline holds the pending inputs, run on the newest snapshot
+	row     sim.Row // the one being guessed
+	input   []byte  // room for one seat's input
+}
+
+// seat is one seat in the last tick of the newest snapshot, and as it is guessed to go on.
+type seat struct {
+	status instep.Seat
+	input  []byte
+	lag    uint16
+
+	guessedStatus instep.Seat
+	guessedInput  []byte
+}
+
+func (p *predictor) init(v *visit, timing *clocksync.Link) {
+	p.visit, p.timing = v, timing
+	p.writer = stream.NewWriter(&p.inputs)
+	p.last = make([]seat, v.Match.MaxPlayers)
+}
+
+// active reports whether the game's struct runs ahead of the newest snapshot.
+func (p *predictor) active() bool {
+	_, paused := p.PausedAt()
+	return p.Shown() && len(p.seats) > 0 && p.Off&hosted.Prediction == 0 && !paused && !p.Ended()
+}
+
+// pending returns how many inputs the newest snapshot has not used.
+func (p *predictor) pending() instep.Tick { return p.inputs.Horizon() - p.taken }
+
+// rebase takes the row of a new snapshot to guess from, and how many inputs that
+// snapshot has used up. It reports whether both make sense.
+func (p *predictor) rebase(row sim.Row, taken instep.Tick) bool {
+	r := wire.NewReader(row)
+	for i := range p.last {
+		last := &p.last[i]
+		status, input, lag := sim.NextSeat(&r)
+		if !status.Held() || len(input) == 0 || !bytes.Equal(input, last.input) && !p.Game.Valid(input) {
+			input = p.Game.Zero()
+		}
+		last.status, last.input, last.lag = status, append(last.input[:0], input...), lag
+	}
+	p.taken, p.current = taken, false
+	return r.OK()
+}
+
+// play brings the prediction up to date and gives the inputs that are due. It
+// reports whether it gave any.
+func (p *predictor) play(due int) (sampled bool) {
+	rerun, horizon := p.Timeline.Rerun, p.inputs.Horizon()
+	p.predict(0)
+	p.Clock.Factor = 1
+	if len(p.seats) > 0 && p.latest.Status == hosted.Running && !p.Ended() {
+		p.Tally.CountRefresh(p.give(due))
+	}
+	p.Tally.CountRollback(int(p.Timeline.Rerun - rerun))
+	return p.inputs.Horizon() > horizon
+}
+
+// give samples and runs an input for each tick that is due. It reports whether the history was full.
+func (p *predictor) give(due int) (waited bool) {
+	if p.inputs.Horizon() == 0 && due > 0 {
+		due += int(math.Ceil(p.dilation.Target))
+	}
+	if p.taken > 0 {
+		p.Clock.Factor = p.dilation.Factor(p.timing.Remote)
+	}
+	for range due {
+		p.waiting = p.pending() >= hosted.History
+		if p.waiting {
+			return true
+		}
+		if p.hold > 0 {
+			p.hold--
+			continue
+		}
+		if err := p.sample(); err != nil {
+			p.Fail(err)
+			break
+		}
+		p.predict(p.pending() - 1)
+	}
+	return false
+}
+
+// easeOff starts a hold if the host's buffer is flooded, as after an outage. An
+// update that does not yet show the effect of the last hold is no reason for another.
+func (p *predictor) easeOff() {
+	excess := min(float64(p.latest.Depth), p.timing.Remote+flood, hosted.History) - p.dilation.Target
+	if p.hold == 0 && p.latest.Horizon > p.resumed && excess > flood && p.latest.Status == hosted.Running {
+		p.hold, p.resumed = int(excess), p.inputs.Horizon()
+	}
+}
+
+func (p *predictor) sample() (err error) {
+	bundle := &p.history[p.inputs.Horizon()%hosted.History]
+	*bundle = (*bundle)[:0]
+	for i, seat := range p.seats {
+		if p.input, err = p.SampleValid(p.input[:0], seat); err != nil {
+			return err
+		}
+		*bundle = sim.AllSized.Append(*bundle, p.input, i == len(p.seats)-1)
+	}
+	p.writer.Append(*bundle, stream.Extras{})
+	return nil
+}
+
+// predict runs the pending inputs, from the n'th on, on top of the newest
+// snapshot. The timeline skips the ticks that have run on the same row already.
+func (p *predictor) predict(n instep.Tick) {
+	base := p.Timeline.Confirmed()
+	if !p.active() {
+		p.current = false
+		p.Timeline.Cut(base)
+		return
+	}
+	if n == 0 && p.current && p.Timeline.Tick() == base+p.pending() {
+		return
+	}
+	for ; n < p.pending(); n++ {
+		p.guessRow(n)
+		p.Timeline.Run(base+n, p.row)
+	}
+	p.current = true
+	p.Timeline.Cut(base + p.pending())
+}
+
+// guessRow builds the row for the n'th pending input. It is called for each n in turn.
+func (p *predictor) guessRow(n instep.Tick) {
+	own := wire.NewReader(p.history[(p.taken+n)%hosted.History])
+	p.row = p.row[:0]
+	for i := range p.last {
+		s := &p.last[i]
+		if n == 0 {
+			s.guessedStatus, s.guessedInput = s.status, append(s.guessedInput[:0], s.input...)
+		}
+		local, wasHeld := slices.Contains(p.seats, instep.Player(i)), s.guessedStatus.Held()
+		s.guessedStatus = sim.SeatStatus(wasHeld, local || wasHeld)
+		if local {
+			s.guessedInput = append(s.guessedInput[:0], own.Sized()...)
+		} else if wasHeld && p.Game.Predicts() {
+			s.guessedInput = p.Game.Predict(s.guessedInput[:0], s.guessedInput)
+		}
+		p.row = p.row.AddLagged(s.guessedStatus, s.guessedInput, s.lag)
+	}
+}

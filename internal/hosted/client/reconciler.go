@@ -1,0 +1,176 @@
+package client
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/hosted/snapshot"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
+)
+
+var errUnsound = errors.New("authority: the host sent a snapshot or news that makes no sense; run the same build on both, with a Hide that leaves a state which decodes")
+
+// reconciler takes the host's word. A snapshot is taken together with the news of
+// the ticks before it, so that events, effects and state always agree.
+type reconciler struct {
+	*visit
+	predictor *predictor
+
+	snapshots snapshot.Receiver
+	news      stream.Stream
+	cursor    stream.Cursor
+	seed      uint64
+
+	item    hosted.News        // the news of the tick that is being read
+	effects []instep.AnyEffect // its effects, decoded
+	guess   []byte             // room for the encoding of a predicted state
+}
+
+func (r *reconciler) takeNews(segment *wire.Segment) { r.news.Receive(segment, r.cursor.Offset) }
+
+func (r *reconciler) takePart(in *wire.Reader) bool {
+	part, ok := snapshot.ReadPart(in)
+	if ok {
+		r.snapshots.Receive(part, r.Now())
+	}
+	return ok
+}
+
+// fetch asks for more of a snapshot that is too large to be pushed.
+func (r *reconciler) fetch() {
+	fetch := r.snapshots.Fetch
+	if fetch == nil {
+		return
+	}
+	if want := fetch.Want(r.Buf, r.Now()); want != nil {
+		r.Post(&r.host, want)
+	}
+	if !r.Shown() {
+		r.TellLoading(fetch)
+	}
+}
+
+// reconcile adopts the snapshots that are complete, and reports whether there was any.
+func (r *reconciler) reconcile() (adopted bool) {
+	for !r.Failed() && !r.Ended() {
+		snap, head := r.snapshots.Take(r.news.Horizon())
+		if snap == nil {
+			break
+		}
+		adopted = true
+		if !r.adopt(snap, head) {
+			r.Fail(errUnsound)
+		}
+	}
+	if r.Shown() && !r.Ended() {
+		r.tellPause()
+	}
+	return adopted
+}
+
+func (r *reconciler) tellPause() {
+	_, told := r.PausedAt()
+	if paused := r.latest.Status == hosted.Paused && r.latest.Tick == r.Confirmed(); !paused {
+		r.TellUnpaused()
+	} else if !told {
+		r.TellPaused(r.Confirmed(), r.latest.By)
+	}
+}
+
+// adopt makes a snapshot the confirmed state, and reports whether it was sound.
+func (r *reconciler) adopt(snap *snapshot.Snapshot, head snapshot.Head) bool {
+	r.TellUnpaused()
+	saved, p := r.playhead.take(), r.predictor
+	if head.Taken < p.taken || head.Taken > p.inputs.Horizon() || saved.Decode(snap.State) != nil {
+		return false
+	}
+	if !r.readNews(snap.Tick) || !r.welcomed || !p.rebase(snap.Row, head.Taken) {
+		return false
+	}
+
+	if r.Shown() {
+		r.Adopt(snap.Tick, saved, r.predicted(snap))
+	} else {
+		r.playhead.clear()
+		r.Reseed(r.seed)
+		r.Load(snap.Tick, saved, timeline.Endless)
+		r.Show(r.seats)
+	}
+	r.playhead.add(snap.Tick, saved, r.Now())
+	if head.Final {
+		r.Timeline.Cut(snap.Tick)
+		r.End()
+	}
+	return true
+}
+
+// predicted reports whether this client has run to just the state of a snapshot.
+func (r *reconciler) predicted(snap *snapshot.Snapshot) bool {
+	guess, guessed := r.Timeline.Guessed(snap.Tick)
+	if !guessed || r.Timeline.Over() <= snap.Tick {
+		return false
+	}
+	r.guess = guess.Append(r.guess[:0])
+	return bytes.Equal(r.guess, snap.State)
+}
+
+// readNews acts on the news of the ticks before one, and reports whether it was sound.
+func (r *reconciler) readNews(before instep.Tick) bool {
+	for {
+		at, ok := r.cursor.Upcoming(&r.news)
+		if !ok || at > before {
+			r.news.Trim(r.cursor.Position)
+			return true
+		}
+		step := r.cursor.Read(&r.news, at, 0)
+		if step.Faulty || hosted.NewsCodec.Decode(&r.item, step.Note) != nil {
+			return false
+		}
+		if len(r.item.Welcome) > 0 && !r.takeWelcome(&r.item.Welcome[0]) {
+			return false
+		}
+		if r.Shown() && !r.announce(at-1) {
+			return false
+		}
+	}
+}
+
+func (r *reconciler) takeWelcome(w *hosted.Welcome) bool {
+	for i, p := range w.Seats {
+		if p < 0 || int(p) >= r.Match.MaxPlayers || i > 0 && p <= w.Seats[i-1] {
+			return false
+		}
+	}
+	if r.welcomed || len(w.Seats) != r.Match.Local && len(w.Seats) != 0 {
+		return false
+	}
+	r.welcomed, r.seed = true, w.Seed
+	r.seats = append(r.seats, w.Seats...)
+	r.delay, r.dilation = min(max(w.Delay, 0), hosted.MaxDelay), w.HostsDilation()
+	return true
+}
+
+// announce tells the game's loop what happened in a tick, and reports whether that was sound.
+func (r *reconciler) announce(tick instep.Tick) bool {
+	for _, change := range r.item.Changes {
+		if int(change.Player) >= r.Match.MaxPlayers {
+			return false
+		}
+		r.Tell(change.Event(tick))
+	}
+	r.effects = r.effects[:0]
+	for _, encoded := range r.item.Effects {
+		if e, ok := r.Types.Decode(encoded); ok {
+			r.effects = append(r.effects, e)
+		} else if !r.warned {
+			r.warned = true
+			r.Match.Logger.Warn("ignoring effects of a type that is not in Config.Effects", "tick", tick)
+		}
+	}
+	r.Timeline.Vouch(tick, r.effects)
+	return true
+}

@@ -1,0 +1,114 @@
+package host
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/hosted/snapshot"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// maxBacklog is the bytes of news that a client may leave unacknowledged.
+const maxBacklog = 1 << 20
+
+// match is who is in a host's match, and how it stands.
+type match struct {
+	*hosted.Peer
+	table   table
+	guests  []*guest                      // ascending by Peer
+	retired map[transport.Peer]wire.Nonce // the nonce under which each client was last dropped
+	banned  roster.Bans
+	pool    snapshot.Pool // the memory of the snapshots that are under way
+
+	begun     bool // the first seats are given out, and ticks run once their holders have loaded
+	status    hosted.Status
+	statusAt  time.Duration
+	newStatus bool       // the clients have yet to be told of it
+	bye       hosted.Bye // the one that is being sent
+}
+
+func newMatch(peer *hosted.Peer) *match {
+	return &match{Peer: peer, table: newTable(peer), retired: map[transport.Peer]wire.Nonce{}}
+}
+
+func (m *match) setStatus(status hosted.Status) {
+	m.status, m.statusAt, m.newStatus = status, m.Now(), true
+}
+
+// allHave reports whether every client has the snapshot of a tick, or has had
+// Timeout to fetch it.
+func (m *match) allHave(tick instep.Tick) bool {
+	lacks := func(g *guest) bool { return g.snapshots.Acked() < tick }
+	return m.Now()-m.statusAt >= m.Match.Timeout || !slices.ContainsFunc(m.guests, lacks)
+}
+
+func byPeer(g *guest, peer transport.Peer) int { return cmp.Compare(g.Peer, peer) }
+
+// guest returns the client that a peer is, or nil.
+func (m *match) guest(peer transport.Peer) *guest {
+	if i, found := slices.BinarySearchFunc(m.guests, peer, byPeer); found {
+		return m.guests[i]
+	}
+	return nil
+}
+
+// add makes a peer a client, and gives it its seats.
+func (m *match) add(g *guest) {
+	at, _ := slices.BinarySearchFunc(m.guests, g.Peer, byPeer)
+	m.guests = slices.Insert(m.guests, at, g)
+	m.table.seatGuest(g)
+}
+
+// callRoll drops the clients that have gone, and tells the game's loop of those that are silent.
+func (m *match) callRoll() {
+	for _, g := range slices.Backward(m.guests) {
+		silence, c := m.Now()-g.heard, m.Room.Contact(g.Peer)
+		movedOn := c != nil && c.Nonce != 0 && c.Nonce != g.Nonce
+		switch quit := g.buffer.stream.Closed(); {
+		case quit && (m.status != hosted.Running || g.watches() || silence >= m.Match.Timeout):
+			m.drop(g, instep.Quit)
+		case quit: // its last inputs are being played
+		case silence >= m.Match.Timeout || g.news.Len()-g.sender.Acked > maxBacklog || movedOn:
+			m.drop(g, instep.TimedOut)
+		case !g.watches() && m.status != hosted.Over:
+			m.TellSilence(g.Peer, g.seats, silence >= session.InterruptAfter, m.Match.Timeout-silence)
+		}
+	}
+}
+
+// drop removes a client. Its seats are Leaving on the next tick. A backward walk
+// over the guests may drop the one that it is at.
+func (m *match) drop(g *guest, why instep.LeaveReason) {
+	m.Match.Logger.Info("a client leaves", "peer", g.Peer, "reason", why)
+	m.guests = slices.DeleteFunc(m.guests, func(other *guest) bool { return other == g })
+	m.retired[g.Peer] = g.Nonce
+	m.ForgetSilence(g.Peer)
+	m.table.vacate(g, why)
+	g.snapshots.Close()
+
+	var bye hosted.Bye
+	if why == instep.Kicked || why == instep.Faulty {
+		bye.Refusal = roster.Banned
+		m.banned.Add(g.who)
+		if c := m.Room.Contact(g.Peer); c != nil {
+			c.Refuse(roster.Banned)
+		}
+	}
+	if why != instep.Quit {
+		m.dismiss(&g.Address, bye, session.Goodbyes)
+	}
+}
+
+// dismiss tells a peer that it is not in the match.
+func (m *match) dismiss(to *session.Address, bye hosted.Bye, copies int) {
+	m.bye = bye
+	for range copies {
+		m.PostSealed(to.Peer, wire.Pack(m.Buf, wire.KindBye, to.Out, hosted.ByeCodec, &m.bye))
+	}
+}

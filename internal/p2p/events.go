@@ -1,0 +1,93 @@
+package p2p
+
+import (
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+// This file turns what the ledger says into the events of the game's loop.
+
+// show tells the game's loop that its struct now holds the match.
+func (m *match) show() {
+	m.first = nil
+	m.Show(m.seats())
+	m.tellUnpause()
+	if _, told := m.PausedAt(); !told && m.ledger.Pause.On() {
+		m.tellPause()
+	}
+}
+
+// seats returns those that this peer holds as a member, or none.
+func (m *match) seats() []instep.Player {
+	if seated, ok := m.Source().(*member); ok {
+		return seated.local
+	}
+	return nil
+}
+
+// hide stops telling the game's loop of ticks, until the state is one to show again.
+func (m *match) hide() {
+	m.Hide()
+	for _, t := range m.ledger.Tracks {
+		m.ForgetSilence(t.Peer)
+	}
+}
+
+// tellChange tells of what a confirmed tick did to one member.
+func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
+	if c.Kind == ledger.Removed {
+		m.ForgetSilence(c.Track.Peer)
+	}
+	if !m.Shown() || tick >= m.Timeline.Over() {
+		return
+	}
+	for _, p := range c.Track.Players {
+		switch c.Kind {
+		case ledger.Joined:
+			m.Tell(instep.Joined{Tick: tick, Player: p, Peer: c.Track.Peer})
+		case ledger.Left:
+			m.Tell(instep.Left{Tick: tick, Player: p, Peer: c.Track.Peer, Reason: c.Why})
+		}
+	}
+}
+
+// pausesAfter reports whether the tick that was just confirmed began a pause.
+func (m *match) pausesAfter(tick instep.Tick) bool {
+	return m.ledger.Pause.At == tick+1 && !m.gameOver()
+}
+
+func (m *match) tellPause() {
+	if m.Shown() {
+		m.TellPaused(m.ledger.Pause.At, m.ledger.Pause.By)
+	}
+}
+
+// tellUnpause tells the game's loop when the pause that it knows of is over.
+func (m *match) tellUnpause() {
+	pause := &m.ledger.Pause
+	if at, told := m.PausedAt(); told && m.Shown() && (!pause.On() || pause.At != at) {
+		m.TellUnpaused()
+	}
+}
+
+// tellSilences tells which members have gone silent or are back, given the seats that are silent now.
+func (m *match) tellSilences(silent roster.Seats) {
+	if !m.Shown() || m.finish.final {
+		return
+	}
+	for _, t := range m.ledger.Tracks {
+		m.TellSilence(t.Peer, t.Players, silent&t.Seats != 0, m.Match.Timeout-session.InterruptAfter)
+	}
+}
+
+// silentSeats returns the seats that the game's loop believes to be silent.
+func (m *match) silentSeats() (silent roster.Seats) {
+	for _, t := range m.ledger.Tracks {
+		if m.Interrupted(t.Peer) {
+			silent |= t.Seats
+		}
+	}
+	return silent
+}

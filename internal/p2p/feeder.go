@@ -1,0 +1,184 @@
+package p2p
+
+import (
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+const (
+	// feedEvery is the pace of a feed.
+	feedEvery = 30 * time.Millisecond
+	// keepPast is how much of the streams is kept for a follower that may turn up.
+	keepPast = 10 * time.Second
+	// maxLag is how far a follower may fall behind before it must load anew.
+	maxLag = 5 * time.Minute
+)
+
+// feeder is the part of a member that serves followers: first a snapshot, then
+// the members' streams as far as no vote can undo them. It never waits for one.
+type feeder struct {
+	*mesh
+	author      *author
+	subscribers []*subscriber
+	request     request // the one that is being read
+	library     library
+}
+
+func (f *feeder) find(from *address) *subscriber {
+	for _, s := range f.subscribers {
+		if s.In == from.In && s.Peer == from.Peer {
+			return s
+		}
+	}
+	return nil
+}
+
+func (f *feeder) hasSpectators() bool {
+	return slices.ContainsFunc(f.subscribers, (*subscriber).watches)
+}
+
+// needed reports whether a follower may still need this member: one of its own
+// for the last ticks, or any for the evidence of a desync.
+func (f *feeder) needed() bool {
+	unfinished := func(s *subscriber) bool { return s.loaded && !s.done }
+	following := func(c *hello.Contact) bool { return c.Status.Phase == hello.Following && c.Fresh(f.Now()) }
+	return slices.ContainsFunc(f.subscribers, unfinished) || f.finish.desynced && slices.ContainsFunc(f.Room.Contacts, following)
+}
+
+func (f *feeder) takeRequest(from *address, body []byte) bool {
+	req := &f.request
+	if requestCodec.Decode(req, body) != nil || len(req.Holds) > instep.MaxSeats || req.Seats > instep.MaxSeats {
+		return false
+	}
+	s := f.find(from)
+	if s == nil || req.Attempt > s.attempt {
+		if req.Loaded && req.Confirmed > f.ledger.Confirmed() {
+			return true // there is nothing to give it yet
+		}
+		if s == nil {
+			s = f.takeOn(from, req)
+		}
+		if s == nil {
+			return true
+		}
+		s.begin(req, f.ledger)
+	}
+	if s.overtaken(req) {
+		return true
+	}
+	if req.Unpause == f.ledger.Pause.At && f.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
+		f.ledger.Pause.Lift(req.Unpause)
+	}
+	s.note(req, f.ledger.Confirmed(), f.Now())
+	return true
+}
+
+// takeOn returns a new subscriber, or nil for a peer that has no business here.
+func (f *feeder) takeOn(from *address, req *request) *subscriber {
+	c := f.Room.Contact(from.Peer)
+	if c == nil || c.Refused != roster.Welcome || from.Nonce != c.Nonce {
+		return nil
+	}
+	identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: req.Secret.Badge()}
+	s := &subscriber{address: address{Address: from.Address}, since: f.Now(), applicant: ledger.Applicant{Identity: identity, Seats: req.Seats}}
+	f.subscribers = slices.DeleteFunc(f.subscribers, func(old *subscriber) bool { return old.Peer == s.Peer })
+	alike := 0
+	for _, other := range f.subscribers {
+		if other.watches() == s.watches() {
+			alike++
+		}
+	}
+
+	if s.watches() && alike >= f.Match.MaxSpectators {
+		f.Refuse(c, roster.Busy)
+		return nil
+	}
+	if !s.watches() {
+		if action, why := f.prospects(s).Answer(); action == roster.Refuse {
+			f.Refuse(c, why)
+			return nil
+		}
+		if alike >= instep.MaxSeats {
+			return nil
+		}
+	}
+	f.subscribers = append(f.subscribers, s)
+	return s
+}
+
+// tend drops the followers that are gone, seats those that are ready, and frees
+// the part of the streams that nobody needs.
+func (f *feeder) tend() {
+	needed := f.stable()
+	f.subscribers = slices.DeleteFunc(f.subscribers, f.release)
+	for _, s := range f.subscribers {
+		if f.ledger.Confirmed()-s.confirmed > f.Terms.Ticks(maxLag) {
+			s.reload = true
+		}
+		if !s.reload {
+			needed = min(needed, s.confirmed)
+		}
+		if !s.watches() {
+			f.consider(s)
+		}
+	}
+	f.library.expire(f.Now(), f.Match.Timeout)
+	f.ledger.Trim(needed - f.Terms.Ticks(keepPast))
+}
+
+// release reports whether a follower needs no more feeding, as it is seated or gone.
+func (f *feeder) release(s *subscriber) bool {
+	l, c := f.linkTo(s.Peer), f.Room.Contact(s.Peer)
+	if c != nil && c.Status.Phase == hello.Gone {
+		f.liftPauseOf(s)
+		return true
+	}
+	seated := l != nil && l.met && l.In == s.In
+	return seated || c == nil || c.Refused != roster.Welcome || f.Now()-s.heard > f.Match.Timeout
+}
+
+// liftPauseOf ends a pause that a follower began before it was dropped as a member.
+func (f *feeder) liftPauseOf(s *subscriber) {
+	for _, l := range f.links {
+		if !l.counted() && l.track.Badge == s.applicant.Badge {
+			f.ledger.Pause.Abandon(l.track.Seats)
+		}
+	}
+}
+
+// feed sends to each follower whose turn has come.
+func (f *feeder) feed() {
+	for _, s := range f.subscribers {
+		if f.Now()-s.fedAt >= feedEvery && f.Now()-s.heard < feederPatience {
+			f.feedOne(s)
+		}
+	}
+}
+
+// feedAll sends to every follower, due or not.
+func (f *feeder) feedAll() {
+	for _, s := range f.subscribers {
+		f.feedOne(s)
+	}
+}
+
+func (f *feeder) feedOne(s *subscriber) {
+	s.fedAt = f.Now()
+	h := feedHeader{attempt: s.attempt, reload: s.reload, stable: f.stable(), lifted: f.ledger.Pause.Lifted, silent: f.silentSeats()}
+	if l := f.linkTo(s.Peer); l != nil && l.In == s.In && l.counted() {
+		h.pass = f.pass
+	}
+	var header [40]byte
+	out := newPacker(f.mesh, &s.address, h.append(header[:0]))
+	for i := range s.senders {
+		if t := f.ledger.Track(s.senders[i].id); t != nil && !s.reload {
+			out.add(t, &s.senders[i].Sender, h.stable)
+		}
+	}
+	out.send()
+}

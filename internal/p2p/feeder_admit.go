@@ -1,0 +1,67 @@
+package p2p
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/p2p/vote"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+// This file finds the facts on which a follower that wants seats is admitted.
+
+// consider admits or refuses a follower that wants seats, when it can.
+func (f *feeder) consider(s *subscriber) {
+	twin := f.ledger.Roster.WithBadge(s.applicant.Badge)
+	admitted := twin != nil && twin.Nonce == s.applicant.Nonce
+	if admitted || f.ledger.Confirmed() < s.admitting || f.ending() {
+		return
+	}
+	c := f.Room.Contact(s.Peer)
+	application := f.prospects(s)
+	application.Distance = c.Distance(f.Match.MaxLatency)
+	application.Behind = !s.ready || f.Now()-s.heard >= session.QuietAfter || f.Halted() || len(f.author.notes) > 0
+	if twin != nil {
+		application.Twin = f.judgeTwin(s, f.linkTo(twin.Peer))
+	}
+
+	switch action, why := application.Answer(); action {
+	case roster.Refuse:
+		f.Refuse(c, why)
+	case roster.DropTwin:
+		f.linkTo(twin.Peer).Stance = vote.Frozen
+	case roster.Admit:
+		f.author.addNote(ledger.Note{Kind: ledger.NoteAdmit, Applicant: s.applicant})
+		s.admitting = f.own.Stream.Horizon() + 1
+	}
+}
+
+// prospects returns the part of a follower's application that the ledger decides.
+func (f *feeder) prospects(s *subscriber) (application roster.Application) {
+	vacating := func(l *link) bool { return l.track.Stream.Ending() == wire.Quit }
+	switch refusal := f.ledger.Place(s.applicant); {
+	case refusal == roster.Banned:
+		application.Banned = true
+	case refusal == roster.TokenInUse || refusal == roster.Full && slices.ContainsFunc(f.links, vacating):
+		application.Room = roster.RoomSoon
+	case refusal == roster.Full:
+		application.Room = roster.NoRoom
+	}
+	return application
+}
+
+// judgeTwin says what to make of the member that has a follower's token. The link
+// to it is nil if that is this member itself.
+func (f *feeder) judgeTwin(s *subscriber, l *link) roster.Twin {
+	switch {
+	case l == nil:
+		return roster.LivingTwin
+	case !l.counted() || l.Peer == s.Peer || l.silence(f.Now()) >= session.InterruptAfter:
+		return roster.SilentTwin
+	case l.met && f.Now()-s.since > f.Match.Timeout:
+		return roster.LivingTwin
+	}
+	return roster.HeardTwin
+}

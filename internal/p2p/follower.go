@@ -1,0 +1,215 @@
+package p2p
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// follower is the role of a peer that is fed a match by a member, its feeder: as
+// a spectator, or on its way to a seat. It only ever runs confirmed ticks.
+type follower struct {
+	*match
+	feed     feed
+	playback playback // how a spectator is paced
+}
+
+// follow makes a peer follow a match through a member, from a fresh snapshot.
+func follow(m *match, feeder *hello.Contact) {
+	f := &follower{match: m, feed: feed{match: m, heard: m.Now()}}
+	f.feed.request.Seats = m.Hello.Seats
+	if !m.Match.Spectate {
+		f.feed.request.Secret = m.Secret
+	}
+	f.feed.turnTo(feeder)
+	m.Room.Announce()
+	m.Become(f)
+}
+
+func (f *follower) Handle(p transport.Packet) bool {
+	from, known := f.Acquaintance(p.From)
+	body, sound := wire.Open(p.Data, from.In)
+	if !known || !sound {
+		return false
+	}
+	switch wire.KindOf(p.Data) {
+	case wire.KindFeed:
+		return f.feed.take(p.From, body)
+	case wire.KindChunk:
+		return f.feed.takeChunk(p.From, body) || f.referee.takeChunk(p.From, body)
+	}
+	return false
+}
+
+// Tend keeps the follower supplied with a feeder, and tells that what is needed.
+func (f *follower) Tend() {
+	f.RefuseMismatches()
+	c := f.Room.Contact(f.feed.feeder.Peer)
+	if err := f.feed.refusal(c); err != nil {
+		f.Fail(err)
+		return
+	}
+	if f.feed.broken(c) && !f.finish.done {
+		c = f.chooseFeeder(f.feed.request.Attempt, f.couldFeed)
+		if c == nil {
+			f.doWithoutFeeder()
+			return
+		}
+		f.feed.turnTo(c)
+	}
+	f.feed.checkSupply()
+	if f.feed.loaded() {
+		f.tellSilences(f.feed.silentSeats())
+		f.ledger.Trim(f.ledger.Confirmed() - f.Terms.Ticks(keepPast))
+	}
+	f.feed.request.Ready = !f.Match.Spectate && f.feed.caughtUp() && (f.Started() || f.closeEnough(c))
+	if f.Now()-f.feed.asked >= askEvery && !f.Failed() && !f.finish.over(f.Now()) {
+		f.feed.ask()
+	}
+}
+
+// couldFeed reports whether a contact has a match that this follower may take up.
+func (f *follower) couldFeed(c *hello.Contact) bool {
+	lastTicks := f.feed.loaded() && c.Status.Phase == hello.Ending && c.Fresh(f.Now())
+	switch {
+	case !f.playable(c) && !lastTicks:
+		return false
+	case !f.Started():
+		return true
+	case f.Match.Spectate:
+		return c.Status.Match == f.id
+	}
+	return f.vouched(c)
+}
+
+// doWithoutFeeder waits for one to turn up, but not for ever.
+func (f *follower) doWithoutFeeder() {
+	// outagePatience is how many timeouts a spectator waits for players who are silent but still in the room.
+	const outagePatience = 12
+	if f.feed.loaded() {
+		f.tellSilences(f.feed.silentSeats())
+	}
+	waited := f.Now() - f.feed.heard
+	hasTicksLeft := f.feed.loaded() && f.Ready() && !f.Halted()
+	isPlayer := func(c *hello.Contact) bool {
+		return c.Present && c.Status.Seats > 0 && c.Status.Match == f.id && c.Status.Phase < hello.Ending
+	}
+	switch {
+	case !f.Started() && f.obstacle() != nil:
+		f.Fail(f.obstacle())
+	case !f.Started():
+		f.gatherAgain()
+	case hasTicksLeft || waited < f.Match.Timeout:
+	case !f.Match.Spectate:
+		f.secede()
+	case waited >= outagePatience*f.Match.Timeout || !slices.ContainsFunc(f.Room.Contacts, isPlayer):
+		f.Fail(instep.ErrAbandoned)
+	}
+}
+
+// secede carries the match on alone, from the last state that this peer has.
+func (f *follower) secede() {
+	f.Match.Logger.Info("the side that this peer gave way to is gone; playing on alone")
+	f.Renew()
+	f.ledger.Secede(f.applicant())
+	f.referee, f.finish = referee{match: f.match}, finish{}
+	f.Confirm(f)
+	if f.ownTrack() == nil {
+		f.Fail(instep.ErrKicked)
+		return
+	}
+	f.sitDown()
+}
+
+// sitDown makes this peer the member that the ledger has it as.
+func (f *follower) sitDown() {
+	takeSeats(f.match, min(f.ledger.Confirmed(), f.feed.stable))
+	f.show()
+}
+
+func (f *follower) Simulate(due int) {
+	if data, arrived := f.feed.fetchSnapshot(); arrived {
+		f.load(data)
+	}
+	f.tellUnpause()
+	f.referee.tend(f)
+	if !f.feed.loaded() {
+		return
+	}
+	f.play(f, session.Guessing{}, due, f.pace)
+	switch {
+	case f.expected():
+		f.sitDown()
+	case f.concluding():
+		f.finish.done, f.finish.doneAt = true, f.Now()
+		f.feed.ask()
+		f.tellOutcome()
+	}
+}
+
+// load takes up the match from a snapshot. If that is unsound, the attempt times out.
+func (f *follower) load(data []byte) {
+	var snap snapshot
+	if snapshotCodec.Decode(&snap, data) != nil || f.Started() && snap.Match != f.id {
+		return
+	}
+	restored, saved := ledger.Restore(f.rules, &snap.Ledger), f.Game.NewSave()
+	if restored == nil || saved.Decode(snap.State) != nil {
+		return
+	}
+	f.referee.startOver()
+	f.hide()
+	f.id, f.ledger, f.finish = snap.Match, restored, finish{}
+	f.Reseed(snap.Seed)
+	f.Load(restored.Confirmed(), saved, timeline.Endless)
+	f.feed.beginStreams()
+	f.playback.starving = true
+	if f.Match.Spectate {
+		f.show()
+	}
+}
+
+func (f *follower) pace(due int) int {
+	if f.Match.Spectate {
+		return f.playback.pace(&f.feed, due)
+	}
+	return f.hurry(due)
+}
+
+// expected reports whether this peer has been admitted, and every member is known to expect it.
+func (f *follower) expected() bool {
+	if f.Match.Spectate || !f.feed.admitted || f.ending() {
+		return false
+	}
+	own := f.ownTrack()
+	return own != nil && !own.Stream.Closed() && f.feed.stable >= own.Admitted && f.ledger.Confirmed() <= own.From
+}
+
+// Sample does nothing, as a follower gives no input.
+func (*follower) Sample(instep.Tick) {}
+
+func (f *follower) Announce(tick instep.Tick) {
+	for _, c := range f.ledger.Changes {
+		f.tellChange(c, tick)
+	}
+}
+
+func (f *follower) Review(tick instep.Tick, hash uint64) {
+	if f.pausesAfter(tick) {
+		f.tellPause()
+		f.tellUnpause()
+	}
+	f.recordHash(tick, hash)
+	if f.ledger.Check.Due() {
+		f.referee.judge(f, false)
+	}
+}
+
+// Send does nothing, as a follower's requests go at the pace of Tend.
+func (*follower) Send() {}

@@ -1,0 +1,67 @@
+package p2p
+
+import (
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+)
+
+// This file is what a follower says of itself: to the room, and to the game's loop.
+
+func (f *follower) Greet() {
+	f.describe()
+	f.greetAll(!f.Match.Spectate)
+}
+
+func (f *follower) describe() {
+	f.Hello.Phase, f.Hello.Match, f.Hello.Members = hello.Following, f.id, nil
+}
+
+func (f *follower) Leave(why error) {
+	f.describe()
+	f.SayGoodbye(why, f.Room.Contacts...)
+}
+
+func (f *follower) Activity() instep.Phase {
+	switch {
+	case f.heldUpByPause():
+		return instep.PhasePaused
+	case !f.Shown() || f.referee.repairing():
+		return instep.PhaseLoading
+	}
+	return instep.PhaseRunning
+}
+
+// heldUpByPause reports whether a pause keeps this peer from its seats.
+func (f *follower) heldUpByPause() bool {
+	return !f.Match.Spectate && f.feed.loaded() && f.ledger.Pause.On()
+}
+
+func (f *follower) Measure(stats *instep.Stats) {
+	stats.Depth, stats.TargetDepth = f.playback.depth, f.watchDepth()
+	feeder := instep.PeerStats{
+		Peer: f.feed.feeder.Peer, LocalDepth: f.playback.depth, Interrupted: f.Now()-f.feed.heard >= session.InterruptAfter,
+	}
+	if c := f.Room.Contact(feeder.Peer); c != nil {
+		feeder.RoundTrip = c.RoundTrip()
+		for _, m := range c.Status.Members {
+			if m.Nonce == f.feed.feeder.Nonce {
+				feeder.Players = m.Seats.Players()
+			}
+		}
+	}
+	stats.Peers = []instep.PeerStats{feeder}
+}
+
+// Unpause asks the feeder to end a pause. It does so only for a peer that was a player when the pause began.
+func (f *follower) Unpause() {
+	if f.heldUpByPause() {
+		f.feed.request.Unpause = f.ledger.Pause.At
+	}
+}
+
+// Otherwise a follower has no seats, and no say.
+
+func (*follower) Local() []instep.Player        { return nil }
+func (*follower) Pause()                        {}
+func (*follower) Kick(seat instep.Player) error { return errNoSeat(seat) }

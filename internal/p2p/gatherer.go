@@ -1,0 +1,145 @@
+package p2p
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// gatherer is the role of a peer that has no match. It looks for one to join, or
+// for the players to start one with. It deals in hellos alone.
+type gatherer struct {
+	*Peer
+}
+
+func (g *gatherer) Tend() {
+	g.RefuseMismatches()
+	for _, c := range g.Room.Contacts {
+		invited := g.playable(c) && c.Status.Tick == 0 && c.Status.Counts(g.Room.Nonce)
+		if invited && g.foundWith(&c.Status) {
+			return
+		}
+	}
+	if c := g.chooseFeeder(0, g.playable); c != nil {
+		follow(unknownMatch(g.Peer), c)
+		return
+	}
+	if err := g.obstacle(); err != nil {
+		g.Fail(err)
+		return
+	}
+	if !g.Match.Spectate && g.nameLeader() == g.Self {
+		g.lead()
+	}
+}
+
+// nameLeader decides whom this peer will start with, and has its hellos say so.
+func (g *gatherer) nameLeader() transport.Peer {
+	leader := g.Room.Leader(g.Self, g.Now())
+	if c := g.Room.Contact(leader); c != nil && !g.closeEnough(c) {
+		leader = 0
+	}
+	if leader != g.Hello.Leader {
+		g.Hello.Leader = leader
+		g.Room.Announce()
+	}
+	return leader
+}
+
+// lead starts the match once enough players have named this peer.
+func (g *gatherer) lead() {
+	g.screenCandidates()
+	contacts, start := g.Room.Founders(g.Self, g.Match.Local, g.Match.MaxLatency, g.Now())
+	if !start {
+		return
+	}
+	founders := []ledger.Applicant{g.applicant()}
+	for _, c := range contacts {
+		identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}
+		founders = append(founders, ledger.Applicant{Identity: identity, Seats: c.Status.Seats})
+	}
+	g.found(g.Room.Nonce, cmp.Or(g.Match.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
+}
+
+// screenCandidates turns away those who could not be admitted to any match.
+func (g *gatherer) screenCandidates() {
+	badges := []roster.Badge{g.Hello.Badge}
+	for _, c := range g.Room.Contacts {
+		if !c.Candidate(g.Now()) {
+			continue
+		}
+		application := roster.Application{Distance: c.Distance(g.Match.MaxLatency)}
+		if slices.Contains(badges, c.Status.Badge) {
+			application.Twin = roster.LivingTwin
+		}
+		if action, why := application.Answer(); action == roster.Refuse {
+			g.Refuse(c, why)
+		}
+		badges = append(badges, c.Status.Badge)
+	}
+}
+
+// drawSeed returns the seed of a match that was given none. Unlike a nonce it
+// owes nothing to the token, so a match in virtual time repeats.
+func (g *gatherer) drawSeed() uint64 {
+	epoch := binary.LittleEndian.AppendUint64(nil, uint64(g.Epoch.UnixNano()))
+	return max(xxh3.HashSeed(epoch, uint64(g.Self)), 1)
+}
+
+// foundWith starts the match that a leader has put this peer in.
+func (g *gatherer) foundWith(leader *hello.Status) bool {
+	var founders []ledger.Applicant
+	for _, m := range leader.Members {
+		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})
+	}
+	return slices.Contains(founders, g.applicant()) && g.found(leader.Match, leader.Seed, leader.Pass, founders)
+}
+
+// found makes this peer a member of a new match, unless the founders do not fit in it.
+func (g *gatherer) found(id wire.Nonce, seed uint64, pass roster.Pass, founders []ledger.Applicant) bool {
+	log := ledger.Found(g.rules, founders)
+	if log == nil {
+		return false
+	}
+	m := unknownMatch(g.Peer)
+	m.id, m.pass, m.ledger = id, pass, log
+	g.Reseed(seed)
+	takeSeats(m, 0)
+	return true
+}
+
+func (g *gatherer) Greet() {
+	g.describe()
+	g.greetAll(true)
+}
+
+func (g *gatherer) describe() {
+	g.Hello.Phase, g.Hello.Match, g.Hello.Members = hello.Gathering, 0, nil
+}
+
+func (g *gatherer) Leave(why error) {
+	g.describe()
+	g.SayGoodbye(why, g.Room.Contacts...)
+}
+
+// Without a match there is nothing to receive, run, send, show or control.
+
+func (*gatherer) Handle(transport.Packet) bool  { return false }
+func (*gatherer) Simulate(int)                  {}
+func (*gatherer) Send()                         {}
+func (*gatherer) Activity() instep.Phase        { return instep.PhaseGathering }
+func (*gatherer) Measure(*instep.Stats)         {}
+func (*gatherer) Local() []instep.Player        { return nil }
+func (*gatherer) Alpha() float64                { return 1 }
+func (*gatherer) Pause()                        {}
+func (*gatherer) Unpause()                      {}
+func (*gatherer) Kick(seat instep.Player) error { return errNoSeat(seat) }

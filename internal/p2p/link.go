@@ -1,0 +1,63 @@
+package p2p
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/transfer"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/p2p/vote"
+	"github.com/instep-netcode/instep/internal/session"
+)
+
+const (
+	// newcomerGrace is how long a new member may take to learn that it is one.
+	newcomerGrace = time.Second
+	// echoSlack is how much longer a member may go without showing that it hears this one.
+	echoSlack = time.Second
+)
+
+// link is a member's side of its conversation with another member.
+type link struct {
+	address
+	vote.Other
+	track     *ledger.Track
+	sender    stream.Sender
+	timing    clocksync.Link
+	allowance transfer.Allowance
+
+	since         time.Duration // when the link was made
+	met           bool          // the member has been heard at all
+	heard         time.Duration // when it was last heard
+	heardDirectly time.Duration // when it was last heard without a relay
+	confirmed     instep.Tick   // the most that it has reported
+	forwardedAt   time.Duration // when it was last sent the streams of others
+	sentAt        time.Duration // when it was last sent this member's stream
+	sentHorizon   instep.Tick   // how far that stream reached then
+}
+
+// address is a peer as one end of a conversation.
+type address struct {
+	session.Address
+	link *link // set if the peer is a member, which can also be reached through a relay
+}
+
+// expect gives a new member time before its silence counts.
+func (l *link) expect(now time.Duration) {
+	l.heard, l.timing.Answered = now+newcomerGrace, now+newcomerGrace
+}
+
+// silence returns how long the link has not worked in both directions.
+func (l *link) silence(now time.Duration) time.Duration {
+	return now - min(l.heard, l.timing.Answered+echoSlack)
+}
+
+// heardNow reports whether the member has spoken, and is not in doubt.
+func (l *link) heardNow() bool { return l.met && l.Stance == vote.Heard }
+
+func (l *link) frozen() bool { return l.Stance == vote.Frozen }
+
+// counted reports whether the match goes on with this member.
+func (l *link) counted() bool { return !l.frozen() && !l.track.Stream.Closed() }

@@ -1,0 +1,124 @@
+package p2p
+
+import (
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/sim"
+)
+
+// catchUp is the most ticks beyond those due that one update runs.
+const catchUp = 16
+
+// match is what a peer holds of a match, as a member or as a follower. It passes
+// from one of those roles to the other. It is the part of a [session.Log] that
+// both have in common.
+type match struct {
+	*Peer
+	id      wire.Nonce  // the nonce of the leader that started it
+	pass    roster.Pass // known only to those who have held a seat
+	ledger  *ledger.Ledger
+	referee referee
+	finish  finish
+}
+
+// unknownMatch returns a match with no name and no members yet.
+func unknownMatch(p *Peer) *match {
+	m := &match{Peer: p, ledger: ledger.Found(p.rules, nil)}
+	m.referee = referee{match: m}
+	return m
+}
+
+func (m *match) Halted() bool {
+	return m.finish.final || m.referee.repairing() || m.ledger.Pause.On()
+}
+
+func (m *match) Ready() bool                 { return m.ledger.Ready() }
+func (m *match) NextRow(buf sim.Row) sim.Row { return m.ledger.Confirm(buf) }
+
+func (m *match) Alpha() float64 {
+	if !m.Shown() || m.Halted() || m.Timeline.Tick() >= m.Timeline.Over() {
+		return 1
+	}
+	return m.Clock.Alpha()
+}
+
+// gameOver reports whether the tick that called End is confirmed.
+func (m *match) gameOver() bool { return m.ledger.Confirmed() >= m.Timeline.Over() }
+
+// ending reports whether the match will take no more players.
+func (m *match) ending() bool { return m.finish.final || m.gameOver() }
+
+// ownTrack returns this peer's track in the ledger, or nil.
+func (m *match) ownTrack() *ledger.Track {
+	me := m.applicant()
+	for _, t := range m.ledger.Tracks {
+		if t.Identity == me.Identity && len(t.Players) == m.Match.Local {
+			return t
+		}
+	}
+	return nil
+}
+
+// vouched reports whether a contact has held a seat in this match.
+func (m *match) vouched(c *hello.Contact) bool {
+	return c.Status.Match == m.id && c.Status.Proof == m.pass.Proof(c.Peer)
+}
+
+// play runs the ticks that are due. pace steers the clock, and says how many to try for.
+func (m *match) play(log session.Log, guessing session.Guessing, due int, pace func(due int) int) {
+	ticks := 0
+	if m.Halted() || m.gameOver() {
+		m.Clock.Factor = 1
+	} else {
+		ticks = pace(due)
+	}
+	m.Play(log, guessing, due, ticks)
+	m.runEpilogue(log)
+}
+
+// runEpilogue confirms empty ticks after the last one of the game, until the
+// hashes of that tick have been compared. Thus a desync in the last second, even
+// one about whether the game has ended, is caught like any other.
+func (m *match) runEpilogue(log session.Log) {
+	for m.gameOver() && !m.Failed() {
+		m.ledger.Pause.Lift(m.ledger.Pause.At)
+		if m.Halted() {
+			return
+		}
+		log.Sample(m.ledger.Confirmed())
+		if !m.Ready() {
+			return
+		}
+		m.Confirm(log)
+	}
+}
+
+// readyTicks returns how many ticks could be confirmed from the one that is next to run.
+func (m *match) readyTicks() int { return int(min(m.ledger.Horizon()-m.Timeline.Tick(), 1<<20)) }
+
+// hurry returns how many ticks a latecomer tries for, on its way to the present.
+func (m *match) hurry(due int) int { return max(due, min(m.readyTicks(), due+catchUp)) }
+
+// elapsedTicks returns the time since the last update, in ticks.
+func (m *match) elapsedTicks() float64 { return float64(m.Clock.Elapsed()) / float64(m.Pulse.Tick) }
+
+// recordHash adds the hash after a confirmed tick to its window. If that completes
+// the window, it returns the digest.
+func (m *match) recordHash(tick instep.Tick, hash uint64) (digest stream.Digest, complete bool) {
+	return m.ledger.Check.Record(m.marked(hash, tick), m.ledger.Roster.Stamp)
+}
+
+// marked sets the hash after a tick of a game that has ended apart from that of
+// one that is in the same state but goes on.
+func (m *match) marked(hash uint64, tick instep.Tick) uint64 {
+	const ended = 0x656e646564
+	if tick+1 >= m.Timeline.Over() {
+		return hash ^ ended
+	}
+	return hash
+}

@@ -1,0 +1,59 @@
+package p2p
+
+import (
+	"fmt"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+)
+
+// This file is what the game's loop can ask a member to do to the match.
+
+// inControl reports whether this peer has a say in the match.
+func (m *member) inControl() bool { return m.Shown() && !m.Failed() && !m.ending() }
+
+// Pause writes a note, so that the match stops on the same tick everywhere.
+func (m *member) Pause() {
+	if !m.inControl() || m.ledger.Pause.On() {
+		return
+	}
+	m.unpauseAsked = false
+	if !m.pauseAsked {
+		m.pauseAsked = true
+		m.author.addNote(ledger.Note{Kind: ledger.NotePause, Pauses: m.ledger.Pause.Count})
+	}
+}
+
+// Unpause ends a pause, whoever began it, or the one that this member has asked for.
+func (m *member) Unpause() {
+	if m.inControl() {
+		m.unpauseAsked = m.pauseAsked
+		m.ledger.Pause.Lift(m.ledger.Pause.At)
+	}
+}
+
+// beginPause acts on a pause that the ledger has just reached.
+func (m *member) beginPause() {
+	m.tellPause()
+	if m.unpauseAsked {
+		m.ledger.Pause.Lift(m.ledger.Pause.At)
+	}
+	m.pauseAsked, m.unpauseAsked = false, false
+	m.tellUnpause()
+}
+
+// Kick writes a note that removes the peer that holds a seat.
+func (m *member) Kick(seat instep.Player) error {
+	if !m.inControl() {
+		return errNoSeat(seat)
+	}
+	holder := m.ledger.Roster.Holder(seat)
+	switch {
+	case holder == nil:
+		return fmt.Errorf("instep: cannot kick player %d: nobody holds that seat", seat)
+	case holder.ID == m.own.ID:
+		return fmt.Errorf("instep: cannot kick player %d: it is local; to leave, Close the session", seat)
+	}
+	m.author.addNote(ledger.Note{Kind: ledger.NoteKick, Member: holder.ID})
+	return nil
+}

@@ -1,0 +1,76 @@
+package p2p
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/session/terms"
+)
+
+// currentFor is how long after a member's last packet its depth says something
+// about clocks, and not about an outage.
+const currentFor = 150 * time.Millisecond
+
+// pacer holds a member's input buffers at their target: it steers the clock to
+// even out the depths, and sets the input delay that gives their sum.
+type pacer struct {
+	*mesh
+	delay    clocksync.Delay
+	steering clocksync.Steering
+	target   float64 // the depth that the delay aims at
+}
+
+// pace steers the clock, and returns how many ticks to try for in this update.
+func (p *pacer) pace(due int) int {
+	if p.ledger.Confirmed() < p.own.From { // a latecomer whose first input is yet to run
+		p.resetDelay()
+		return p.hurry(due)
+	}
+	elapsed := p.elapsedTicks()
+	position := float64(p.Timeline.Tick()) + float64(due) + p.steering.Phase(p.Clock.Phase(), elapsed)
+	for _, l := range p.links {
+		if p.Now()-l.heard < currentFor && l.met && l.counted() && p.ledger.Confirmed() > l.track.From {
+			depth := float64(l.track.Stream.Horizon()+1) - position // counting the input about to be used
+			l.timing.Observe(depth, elapsed)
+			p.steering.Add(&l.timing)
+		}
+	}
+	if p.Tally.Stalled() {
+		elapsed = 0 // no clock can be blamed for a stall
+	}
+	p.Clock.Factor = p.steering.Factor(p.Match.Dilation, elapsed)
+	return due
+}
+
+// resetDelay changes the input delay to the wanted one at once.
+func (p *pacer) resetDelay() { p.delay.Set(p.wantedDelay()) }
+
+// followDelay moves an automatic input delay towards the wanted one.
+func (p *pacer) followDelay() {
+	if p.policy.InputDelay == instep.AutoDelay {
+		p.delay.Follow(p.wantedDelay(), p.Now())
+	}
+}
+
+// wantedDelay returns the input delay that is set, or else the one that serves the worst link.
+func (p *pacer) wantedDelay() float64 {
+	p.target = p.Match.Dilation.Target
+	if p.policy.InputDelay != instep.AutoDelay {
+		return float64(p.policy.InputDelay)
+	}
+	var delay float64
+	for _, l := range p.links {
+		if !l.counted() || !l.timing.Measured() {
+			continue
+		}
+		depth := l.timing.UsualDepth()
+		if p.policy.Mode == terms.Lockstep {
+			depth = max(p.Match.Dilation.Target, l.timing.SafeDepth(&p.Pulse))
+		}
+		if need := l.timing.Latency(&p.Pulse) + depth; need > delay {
+			delay, p.target = need, depth
+		}
+	}
+	return delay
+}

@@ -1,0 +1,107 @@
+package p2p
+
+import (
+	"cmp"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/p2p/routes"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
+)
+
+var noticesCodec = wire.Codec[[]routes.Notice]()
+
+// router takes a member's packets around broken links, and passes on those of
+// others. In routes, a member goes by its lowest seat.
+type router struct {
+	*mesh
+	table    routes.Table
+	notices  []routes.Notice // those that are being sent or read
+	envelope []byte          // the packet that is being relayed
+}
+
+func lowestSeat(t *ledger.Track) instep.Player { return t.Players[0] }
+
+// linkAt returns the link to the member that goes by a seat, or nil if there is none to use.
+func (r *router) linkAt(seat instep.Player) *link {
+	for _, l := range r.links {
+		if lowestSeat(l.track) == seat && !l.frozen() {
+			return l
+		}
+	}
+	return nil
+}
+
+// gossip spreads what is known of broken links, if anything is.
+func (r *router) gossip() {
+	now := r.Now()
+	var missing roster.Seats
+	for _, l := range r.links {
+		if now-l.heardDirectly >= session.QuietAfter && r.inTouch(l) {
+			missing |= roster.Only(lowestSeat(l.track))
+		}
+	}
+	r.table.Miss(lowestSeat(r.own), missing, now)
+	if r.table.Calm(now) {
+		return
+	}
+	r.notices = r.table.Notices(r.notices[:0], now)
+	for _, l := range r.links {
+		if r.inTouch(l) {
+			r.PostSealed(l.Peer, wire.Pack(r.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
+		}
+	}
+}
+
+func (r *router) takeNotices(body []byte) bool {
+	if noticesCodec.Decode(&r.notices, body) != nil {
+		return false
+	}
+	r.table.Merge(lowestSeat(r.own), r.notices, r.Now())
+	return true
+}
+
+// nextHop returns the member through which another is best reached.
+func (r *router) nextHop(to *link) *link {
+	var reachable roster.Seats
+	for _, l := range r.links {
+		if r.inTouch(l) {
+			reachable |= roster.Only(lowestSeat(l.track))
+		}
+	}
+	hop := r.table.Next(lowestSeat(r.own), lowestSeat(to.track), reachable, r.Now())
+	return cmp.Or(r.linkAt(hop), to)
+}
+
+// detour sends a packet through other members, if that is the way to its receiver.
+func (r *router) detour(to *link, packet []byte) {
+	if hop := r.nextHop(to); hop != to {
+		r.relay(hop, instep.MaxSeats, lowestSeat(r.own), lowestSeat(to.track), packet)
+	}
+}
+
+func (r *router) relay(hop *link, hopsLeft uint8, from, to instep.Player, packet []byte) {
+	r.envelope = append(r.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to))
+	r.envelope = wire.Seal(append(r.envelope, packet...), hop.Out)
+	r.PostSealed(hop.Peer, r.envelope)
+}
+
+// takeRelay gives handle a relayed packet that is for this member, or passes it on.
+func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet []byte, direct bool) bool) bool {
+	in := wire.NewReader(body)
+	hopsLeft, from, to, packet := in.Byte(), instep.Player(in.Byte()), instep.Player(in.Byte()), in.Rest()
+	origin, goal := r.linkAt(from), r.linkAt(to)
+	switch {
+	case !in.OK() || origin == nil:
+		return false
+	case to == lowestSeat(r.own):
+		return handle(origin.Peer, packet, false)
+	case goal == nil || hopsLeft == 0 || hopsLeft > instep.MaxSeats:
+		return false
+	}
+	r.relay(r.nextHop(goal), hopsLeft-1, from, to, packet)
+	return true
+}

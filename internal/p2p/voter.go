@@ -1,0 +1,149 @@
+package p2p
+
+import (
+	"slices"
+
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/p2p/vote"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+var ballotCodec = wire.Codec[vote.Ballot]()
+
+// voter notices which members are silent, and takes this member's part in the
+// vote on where their streams end. Package vote has the rules.
+type voter struct {
+	*mesh
+	others   []*vote.Other // the members whose streams were open at the last roll call
+	ballot   vote.Ballot   // this member's latest
+	received vote.Ballot   // the one that is being read
+}
+
+// callRoll takes a stance on each member, and tells the game's loop who is silent.
+func (v *voter) callRoll() {
+	var silent roster.Seats
+	stable := v.stable()
+	v.others = v.others[:0]
+	for _, l := range v.links {
+		l.Newcomer = !l.met && l.track.Admitted > 0
+		if l.Newcomer && stable < l.track.Admitted {
+			l.expect(v.Now()) // it is not told of its seats until then
+		}
+		l.Stance = v.stanceOn(l)
+		if theirs := &l.track.Stream; !theirs.Closed() {
+			l.Offset, l.Horizon = theirs.Len(), theirs.Horizon()
+			v.others = append(v.others, &l.Other)
+		}
+		if l.track.Stream.Ending() == wire.Quit {
+			v.ledger.Pause.Abandon(l.track.Seats)
+		}
+		if v.interrupted(l) {
+			silent |= l.track.Seats
+		}
+	}
+	v.tellSilences(silent)
+}
+
+func (v *voter) stanceOn(l *link) vote.Stance {
+	switch silence := l.silence(v.Now()); {
+	case l.frozen() || l.track.Stream.Ending() == wire.Lost:
+		return vote.Frozen
+	case silence >= v.Match.Timeout:
+		return vote.Suspect
+	case silence >= session.QuietAfter:
+		return vote.Quiet
+	}
+	return vote.Heard
+}
+
+// interrupted reports whether the game's loop should believe a member to be silent.
+func (v *voter) interrupted(l *link) bool {
+	if l.counted() {
+		return l.silence(v.Now()) >= session.InterruptAfter
+	}
+	return v.Interrupted(l.Peer) && !v.backInPause(l)
+}
+
+// backInPause reports whether a member that was dropped during a pause has come
+// back. It cannot be seated until ticks run, and the others may be waiting for it.
+func (v *voter) backInPause(l *link) bool {
+	return v.ledger.Pause.On() && slices.ContainsFunc(v.Room.Contacts, func(c *hello.Contact) bool {
+		return c.Status.Badge == l.track.Badge && c.Status.Phase == hello.Following && c.Nonce != l.track.Nonce && c.Fresh(v.Now())
+	})
+}
+
+// castBallot tells the others of this member's doubts, if it has any, and closes
+// the frozen streams once all agree on them.
+func (v *voter) castBallot() {
+	if v.own.Stream.Closed() || v.steady() {
+		return
+	}
+	vote.Freeze(v.others, v.Now())
+	v.ballot.Fill(v.own.ID, v.others)
+	for _, l := range v.links {
+		if v.inTouch(l) {
+			v.post(&l.address, wire.Pack(v.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
+		}
+	}
+	if !v.ballot.Decided(v.others) {
+		return
+	}
+	for _, l := range v.links {
+		if l.frozen() && !l.track.Stream.Closed() {
+			l.track.Stream.Close(wire.Lost)
+			v.Match.Logger.Info("voted a peer out", "peer", l.Peer, "tick", l.track.Stream.Horizon())
+		}
+	}
+}
+
+// takeBallot notes a member's doubts, joins its freezes, and sends it what it lacks.
+func (v *voter) takeBallot(from *link, body []byte) bool {
+	if ballotCodec.Decode(&v.received, body) != nil {
+		return false
+	}
+	if !from.Receive(&v.received, v.Now()) {
+		return true
+	}
+	for _, doubt := range from.Ballot.Doubts {
+		if l := v.linkWith(doubt.ID); l != nil && doubt.Stance == vote.Frozen && from.counted() {
+			l.Stance = vote.Frozen
+		}
+	}
+	if v.Now()-from.forwardedAt >= session.TendEvery/2 {
+		v.forward(from)
+	}
+	return true
+}
+
+func (v *voter) linkWith(id roster.ID) *link {
+	if i := slices.IndexFunc(v.links, func(l *link) bool { return l.ID == id }); i >= 0 {
+		return v.links[i]
+	}
+	return nil
+}
+
+// forward sends a member what this one holds beyond it, of the streams that it doubts.
+func (v *voter) forward(to *link) {
+	to.forwardedAt = v.Now()
+	out := newPacker(v.mesh, &to.address, []byte{byte(wire.KindForward)})
+	for _, doubt := range to.Ballot.Doubts {
+		t := v.ledger.Track(doubt.ID)
+		if t != nil && t != v.own && (t.Stream.Closed() || t.Stream.Horizon() > doubt.Horizon) {
+			out.add(t, &stream.Sender{Acked: doubt.Offset}, t.Stream.Horizon())
+		}
+	}
+	out.flush()
+}
+
+func (v *voter) takeForward(from *link, body []byte) bool {
+	r := wire.NewReader(body)
+	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
+		// A frozen stream grows only by what voters hold. See package vote.
+		if l := v.linkWith(id); l != nil && (!l.frozen() || from.counted() || seg.Ending != wire.Ongoing) {
+			l.track.Receive(&seg)
+		}
+	})
+}

@@ -1,0 +1,171 @@
+// Package session is the driver that every live session runs on, whatever its
+// network model.
+//
+// The [Driver] owns what all sessions have: the clock, the timeline, the events,
+// the replay, the phase and the failure. What differs between them is a [Source].
+package session
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
+	"github.com/instep-netcode/instep/pace"
+	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// TendEvery is the pace of all that need not happen on every update.
+	TendEvery = 45 * time.Millisecond
+	// QuietAfter is the silence after which a peer is sought by other means.
+	QuietAfter = 300 * time.Millisecond
+	// InterruptAfter is the silence after which the game's loop is told.
+	InterruptAfter = 450 * time.Millisecond
+	// Goodbyes is how many copies go out of a packet that no later one will repeat.
+	Goodbyes = 4
+)
+
+// Driver runs one peer's part in a match.
+type Driver struct {
+	Port
+	Narrator
+
+	Match    instep.Match // with its defaults filled in
+	Game     sim.Game
+	Timeline *timeline.Timeline
+	Clock    pace.Clock
+	Pulse    clocksync.Pulse
+	Tally    Tally
+
+	source  Source
+	row     sim.Row       // the one being run
+	hash    uint64        // of the state after the last confirmed tick
+	tendDue time.Duration // when the source is next tended
+	err     error
+}
+
+// New returns the driver of a game in its first state. The timeline keeps about
+// history bytes of past states. The caller must give it a source with Become.
+func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) *Driver {
+	d := &Driver{Match: match, Game: game}
+	d.Timeline = timeline.New(game, history, &d.events)
+	d.Clock.Rate = match.TickRate
+	d.Pulse.Tick = time.Second / time.Duration(match.TickRate)
+
+	first := d.Timeline.Settled()
+	d.hash = first.Hash()
+	d.Port.init(conn, match.Token, terms.Of(mode, &match, first, game.InputSchema()), &d.Pulse)
+	d.Narrator.init(d.Timeline, match.Record, replay.Header{
+		Version: match.Version, Mode: mode.String(), TickRate: match.TickRate, Players: match.Players, MaxPlayers: match.MaxPlayers,
+		State: first.Schema(), Input: game.InputSchema(), Meta: match.RecordMeta, EveryHash: match.RecordEveryHash,
+	})
+	return d
+}
+
+// Become gives the session another role. It takes the next step of an update that is under way.
+func (d *Driver) Become(role Source) { d.source = role }
+
+// Source returns the session's present role.
+func (d *Driver) Source() Source { return d.source }
+
+// Update exchanges packets and runs the ticks that are due.
+func (d *Driver) Update(now time.Time) error {
+	if d.Failed() {
+		return d.err
+	}
+	due := d.advance(now)
+	d.receive()
+	if !d.Failed() {
+		d.tend()
+	}
+	if !d.Failed() {
+		d.source.Simulate(due)
+	}
+	if !d.Failed() {
+		d.source.Send()
+	}
+	return d.err
+}
+
+// advance moves the session's time to now, and returns the ticks that are due.
+func (d *Driver) advance(now time.Time) (due int) {
+	d.Port.open(now)
+	due = d.Clock.Advance(now)
+	d.Pulse.Advance(d.Clock.Elapsed())
+	return due
+}
+
+// receive gives the source the packets that wait, up to a bound. The rest stay in
+// the Conn, whose queue has a bound of its own.
+func (d *Driver) receive() {
+	const maxPerUpdate = 8192
+	for range maxPerUpdate {
+		packet, ok := d.conn.Receive()
+		if !ok {
+			return
+		}
+		d.Port.take(packet, d.source)
+	}
+}
+
+func (d *Driver) tend() {
+	if d.Pulse.Now < d.tendDue {
+		return
+	}
+	d.tendDue = d.Pulse.Now + TendEvery
+	d.Room.Sync(d.conn.Peers(), d.Pulse.Now)
+	d.source.Tend()
+	if !d.Failed() {
+		d.source.Greet()
+	}
+}
+
+// Now returns the session's own time, which starts at 0 and never jumps.
+func (d *Driver) Now() time.Duration { return d.Pulse.Now }
+
+// Refuse turns a contact away, and tells the game's loop the first time.
+func (d *Driver) Refuse(c *hello.Contact, why roster.Refusal) {
+	if !c.Refuse(why) {
+		return
+	}
+	err := why.Err()
+	if why == roster.Mismatch {
+		err = c.Mismatch()
+	}
+	d.Match.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
+	d.Tell(instep.Refused{Peer: c.Peer, Err: err})
+}
+
+// RefuseMismatches turns away those who seek a match on other terms.
+func (d *Driver) RefuseMismatches() {
+	for _, c := range d.Room.Contacts {
+		if c.Differs != nil && c.Status.Phase == hello.Gathering {
+			d.Refuse(c, roster.Mismatch)
+		}
+	}
+}
+
+// Fail ends the session for good, unless it has failed already.
+func (d *Driver) Fail(err error) {
+	if d.Failed() {
+		return
+	}
+	d.Match.Logger.Info("session ends", "peer", d.Self, "reason", err)
+	d.err = err
+	d.source.Leave(err)
+}
+
+// Failed reports whether the session is over.
+func (d *Driver) Failed() bool { return d.err != nil }
+
+// Close leaves the match and completes the replay. The Conn stays open.
+func (d *Driver) Close() error {
+	d.Fail(instep.ErrClosed)
+	return d.closeReplay()
+}

@@ -1,0 +1,55 @@
+package hello
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// grace is how long a peer that is in the room but has not had its say holds
+	// up the start of a match.
+	grace = time.Second
+	// founderFresh is how lately a peer must have been heard to start with it.
+	founderFresh = 600 * time.Millisecond
+)
+
+// Candidate reports whether a contact could start a match with this peer.
+func (c *Contact) Candidate(now time.Duration) bool {
+	return c.Fresh(now) && now-c.Heard < founderFresh && c.Status.Phase == Gathering &&
+		c.Status.Seats > 0 && c.Differs == nil && c.Refused == 0
+}
+
+// Leader returns who is to start the match: the lowest of self and the
+// candidates. It returns 0 while a peer that may know better has yet to speak.
+// Leading ends with the start; after it no peer is special.
+func (r *Room) Leader(self transport.Peer, now time.Duration) transport.Peer {
+	leader := self
+	for _, c := range r.Contacts {
+		if c.Present && c.Nonce == 0 && now-c.Since < grace {
+			return 0
+		}
+		if c.Candidate(now) {
+			leader = min(leader, c.Peer)
+		}
+	}
+	return leader
+}
+
+// Founders returns the candidates to start with, for a leader that has seats of
+// its own, and whether it is time to. Those that do not fit come later, or never.
+func (r *Room) Founders(self transport.Peer, seats int, maxTrip, now time.Duration) (founders []*Contact, start bool) {
+	undecided := false
+	for _, c := range r.Contacts {
+		if !c.Candidate(now) || seats+int(c.Status.Seats) > int(r.Terms.MaxPlayers) {
+			continue
+		}
+		if c.Distance(maxTrip) == roster.Near && c.Status.Leader == self {
+			founders, seats = append(founders, c), seats+int(c.Status.Seats)
+		} else {
+			undecided = undecided || now-c.Since < grace
+		}
+	}
+	return founders, seats >= int(r.Terms.Players) && !undecided
+}
