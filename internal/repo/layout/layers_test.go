@@ -19,6 +19,7 @@ const module = "github.com/instep-netcode/instep"
 const root = "../../.."
 
 // layers is the module from the bottom up. An entry covers the packages under it.
+// Within a layer, only the packages of one family import each other.
 var layers = [][]string{
 	{"fixed"},
 	{"pace", "browser"},
@@ -26,15 +27,24 @@ var layers = [][]string{
 	{"transport", "internal/server/hub", "internal/server/roomwire", "internal/server/connlimit"},
 	{"."},
 	{"replay", "hitbox"},
-	{"internal"},
+	{"internal/link"},
+	{"internal/sim"},
+	{"internal/session/hello", "internal/session/offline", "internal/session/record", "internal/session/roster", "internal/session/terms"},
+	{
+		"internal/p2p/diagnose", "internal/p2p/hashcheck", "internal/p2p/ledger", "internal/p2p/routes", "internal/p2p/vote",
+		"internal/hosted/delta", "internal/hosted/snapshot",
+	},
+	{"internal/session"},
+	{"internal/p2p", "internal/hosted"},
 	{"lockstep", "rollback", "authority"},
-	{"desync", "internal/testkit/campaign", "internal/testkit/narrow"},
+	{"internal/server"},
+	{"desync", "internal/testkit", "internal/repo"},
 	{"cmd", "examples"},
 }
 
-// place returns the layer of a package, and the entry that puts it there.
-func place(path string) (layer int, entry string) {
-	layer = -1
+// layerOf returns the layer of a package, or −1 if it has none.
+func layerOf(path string) int {
+	layer, entry := -1, ""
 	for i, entries := range layers {
 		for _, e := range entries {
 			if (path == e || strings.HasPrefix(path, e+"/")) && len(e) > len(entry) {
@@ -42,7 +52,23 @@ func place(path string) (layer int, entry string) {
 			}
 		}
 	}
-	return layer, entry
+	return layer
+}
+
+// family returns the folder, at the top or directly under internal, that a
+// package is in. The parts of the server that a game embeds count as transport.
+func family(path string, layer int) string {
+	if slices.Contains(layers[layer], "transport") {
+		return "transport"
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, "internal/"), "/")
+	return name
+}
+
+// mayImport reports whether the layers let one of the module's packages import another.
+func mayImport(path, imported string) bool {
+	layer, below := layerOf(path), layerOf(imported)
+	return below < layer || below == layer && family(path, layer) == family(imported, below)
 }
 
 // local returns the path of a package within the module, if it is of the module.
@@ -71,17 +97,31 @@ func TestImportsFollowTheLayers(t *testing.T) {
 	for _, platform := range platforms {
 		for _, p := range load(t, packages.NeedImports, platform, "./...") {
 			path, _ := local(p.PkgPath)
-			layer, entry := place(path)
-			require.GreaterOrEqual(t, layer, 0, "%s is in no layer", path)
+			require.GreaterOrEqual(t, layerOf(path), 0, "%s is in no layer", path)
 			for imported := range p.Imports {
 				if imported, ours := local(imported); ours {
-					below, other := place(imported)
-					kin := other == entry || below == layer && (other == "transport" || strings.HasPrefix(other, "internal/"))
-					assert.True(t, below < layer || kin, "%s imports %s", path, imported)
+					assert.True(t, mayImport(path, imported), "%s imports %s", path, imported)
 				}
 			}
 		}
 	}
+}
+
+func TestTheLayersKeepMechanismsAndModelsApart(t *testing.T) {
+	assert.True(t, mayImport("internal/p2p", "internal/p2p/ledger"))
+	assert.True(t, mayImport("internal/p2p/ledger", "internal/p2p/hashcheck"))
+	assert.False(t, mayImport("internal/p2p/ledger", "internal/hosted/host"))
+	assert.False(t, mayImport("internal/p2p/ledger", "internal/hosted/snapshot"))
+	assert.False(t, mayImport("internal/p2p/ledger", "internal/session"))
+	assert.False(t, mayImport("internal/p2p", "internal/hosted"))
+	assert.False(t, mayImport("internal/session", "internal/p2p"))
+	assert.False(t, mayImport("rollback", "internal/testkit/virtual"))
+}
+
+func TestInternalHasADozenFoldersAtMost(t *testing.T) {
+	folders, err := os.ReadDir(root + "/internal")
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(folders), 12)
 }
 
 func TestAGameLinksNoServerOrToolCode(t *testing.T) {
