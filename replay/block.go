@@ -8,8 +8,8 @@ import (
 	"github.com/instep-netcode/instep"
 )
 
-// format is the version of the file format that this package writes.
-const format = 1
+// latestFormat is the highest version of the file format that this package knows.
+const latestFormat = 2
 
 // A file opens with the magic, its type, the format and a checksum of those.
 const (
@@ -74,7 +74,7 @@ type blockWriter struct {
 
 // open writes the preamble and the header.
 func (w *blockWriter) open(t fileType, h Header) {
-	w.out = binary.LittleEndian.AppendUint16(append(append(w.out, magic...), byte(t)), format)
+	w.out = binary.LittleEndian.AppendUint16(append(append(w.out, magic...), byte(t)), uint16(h.Format))
 	w.out = binary.LittleEndian.AppendUint32(w.out, crc32.ChecksumIEEE(w.out))
 	w.block(headerBlock, 0, 0, h.append(nil))
 	w.salt = binary.LittleEndian.Uint32(w.out[len(w.out)-sumSize:])

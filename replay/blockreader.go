@@ -51,12 +51,13 @@ func (r *blockReader) open(src io.Reader, want fileType) (Header, error) {
 	if err := r.preamble(want); err != nil {
 		return Header{}, err
 	}
+	format := int(binary.LittleEndian.Uint16(r.raw[len(magic)+1:]))
 	b, content, err := r.expect(headerBlock)
 	if err != nil {
 		return Header{}, err
 	}
 	r.salt = binary.LittleEndian.Uint32(r.raw[len(r.raw)-sumSize:])
-	h, err := parseHeader(content)
+	h, err := parseHeader(content, format)
 	if err != nil {
 		return Header{}, damaged(b.offset, err)
 	}
@@ -79,8 +80,8 @@ func (r *blockReader) preamble(want fileType) error {
 		return damaged(0, errChecksum)
 	}
 	switch got, version := fileType(p[len(magic)]), binary.LittleEndian.Uint16(p[len(magic)+1:]); {
-	case version > format:
-		return fmt.Errorf("%w: it has format %d, and this build reads up to %d; upgrade Instep", ErrNewerFormat, version, format)
+	case version > latestFormat:
+		return fmt.Errorf("%w: it has format %d, and this build reads up to %d; upgrade Instep", ErrNewerFormat, version, latestFormat)
 	case version == 0 || got != replayFile && got != reportFile:
 		return fmt.Errorf("%w: this is not an Instep %v", ErrForeign, want)
 	case got != want:

@@ -191,7 +191,7 @@ func TestEachWrongKindOfFileHasItsOwnError(t *testing.T) {
 		{[]byte("version https://git-lfs.github.com/spec/v1\n"), replay.ErrForeign, "git lfs pull"},
 		{bytes.ToValidUTF8(file, []byte("\ufffd")), replay.ErrForeign, "saved as text"},
 		{must(sampleReport(t, 1).MarshalBinary()), replay.ErrForeign, "is a desync report, not a replay"},
-		{append(preamble('R', 2), file[14:]...), replay.ErrNewerFormat, "format 2, and this build reads up to 1; upgrade"},
+		{append(preamble('R', 3), file[14:]...), replay.ErrNewerFormat, "format 3, and this build reads up to 2; upgrade"},
 	} {
 		_, err := replay.NewReader(bytes.NewReader(c.file))
 		assert.ErrorIs(t, err, c.is, c.says)

@@ -29,11 +29,18 @@ type Header struct {
 
 // complete fills in the defaults, and checks the limits.
 func (h *Header) complete() error {
-	h.Format = format
 	h.TickRate = cmp.Or(h.TickRate, instep.DefaultTickRate)
 	h.MaxPlayers = cmp.Or(h.MaxPlayers, h.Players)
-	return h.check()
+	if err := h.check(); err != nil {
+		return err
+	}
+	h.Format = h.lowestFormat()
+	return nil
 }
+
+// lowestFormat returns the first format that can hold the header's types. It is
+// the one that is written, so that the oldest possible release can read the file.
+func (h *Header) lowestFormat() int { return max(h.State.Version(), h.Input.Version()) }
 
 func (h *Header) check() error {
 	text := len(h.Version) + len(h.Mode)
@@ -77,7 +84,7 @@ func (h *Header) append(buf []byte) []byte {
 	return buf
 }
 
-func parseHeader(data []byte) (Header, error) {
+func parseHeader(data []byte, format int) (Header, error) {
 	c := cursor{data: data}
 	text := func() string { return string(c.bytes("the length of a text", maxText)) }
 	schema := func() *state.Schema {
@@ -104,6 +111,9 @@ func parseHeader(data []byte) (Header, error) {
 	}
 	if err := c.finish(); err != nil {
 		return h, err
+	}
+	if h.lowestFormat() > format {
+		return h, fmt.Errorf("its types need format %d, but it has format %d", h.lowestFormat(), format)
 	}
 	return h, h.check()
 }

@@ -11,7 +11,7 @@ import (
 func (p *plan) tabular() bool {
 	for i := range p.wire {
 		switch s := &p.wire[i]; {
-		case s.op == opRun, s.op == opString:
+		case s.op.isRun(), s.op == opString:
 		case s.op == opSlice && s.plan.elem.flat && s.plan.elem.size > 0:
 		default:
 			return false
@@ -29,7 +29,7 @@ func appendBatch(buf []byte, p *plan, first addr, count int) []byte {
 	fixed := 0
 	for j := range p.wire {
 		switch s := &p.wire[j]; s.op {
-		case opRun:
+		case opRun, opFloat32, opFloat64:
 			fixed += s.n
 		case opString:
 			measureStrings(at, first.add(s.offset), p.size)
@@ -52,6 +52,11 @@ func appendBatch(buf []byte, p *plan, first addr, count int) []byte {
 		switch s := &p.wire[j]; s.op {
 		case opRun:
 			putRuns(addrOf(&buf[written]), at, first.add(s.offset), p.size, s.n)
+			written += s.n
+		case opFloat32, opFloat64:
+			for i, offset := range at {
+				encodeFloats(s.op, buf[written+offset:], first.add(i*p.size+s.offset).bytes(s.n))
+			}
 			written += s.n
 		case opString:
 			putStrings(buf[written:], at, first.add(s.offset), p.size)

@@ -34,16 +34,21 @@ func (e *dataError) Error() string {
 	return "state: bad data" + at + ": " + e.reason
 }
 
-const cutShort = "it ends too soon, so it is cut short or of another type"
+const (
+	cutShort     = "it ends too soon, so it is cut short or of another type"
+	nestsTooDeep = "slices, maps and pointers nest over %d deep"
+)
 
 // checker accepts exactly the canonical encodings, without allocating. Everything
 // else that reads encoded bytes runs after it and trusts them.
 type checker struct {
 	native bool // an int must fit this CPU's
+	unique bool // the keys of a Map are checked for repeats, which is not needed just to skip it
 	depth  int
 }
 
 func (c checker) whole(n *node, data []byte) error {
+	c.unique = true
 	rest, err := c.value(n, data)
 	if err != nil {
 		return err
@@ -72,6 +77,12 @@ func (c checker) value(n *node, data []byte) (rest []byte, err *dataError) {
 		if c.native && (n.kind == kindInt && x != uint64(int(x)) || n.kind == kindUint && x != uint64(uint(x))) {
 			return nil, badData("%s does not fit the 32-bit %s of this CPU; declare the field as %[2]s64", scalarText(n.kind, data), kinds[n.kind].name)
 		}
+	case kindFloat32, kindFloat64:
+		if bits := integer(n.kind, data); bits != canonicalBits(n.kind, bits) {
+			return nil, badData("a NaN has the bits %#x, not those that every NaN is encoded as", bits)
+		}
+	case kindPointer, kindInterface:
+		return c.held(n, data)
 	case kindString, kindMarshaled:
 		length, data, err := checkCount(data)
 		if err != nil {
@@ -83,7 +94,7 @@ func (c checker) value(n *node, data []byte) (rest []byte, err *dataError) {
 		return data[length:], nil
 	case kindArray:
 		return c.elements(n.elem, data, n.length)
-	case kindSlice, kindMap:
+	case kindSlice, kindMap, kindOrdered:
 		return c.entries(n, data)
 	case kindStruct:
 		return c.fields(n, data)
@@ -130,6 +141,9 @@ func (c checker) elements(elem *node, data []byte, count int) (rest []byte, err 
 
 func (c checker) entries(n *node, data []byte) ([]byte, *dataError) {
 	claimed, data, err := checkCount(data)
+	if err == nil && claimed == 0 && n.kind == kindOrdered {
+		return nil, badData("a state.Map is never nil")
+	}
 	if err != nil || claimed <= 1 {
 		return data, err
 	}
@@ -138,17 +152,20 @@ func (c checker) entries(n *node, data []byte) ([]byte, *dataError) {
 	}
 	c.depth++
 	if c.depth > maxValueDepth {
-		return nil, badData("slices and maps nest over %d deep", maxValueDepth)
+		return nil, badData(nestsTooDeep, maxValueDepth)
 	}
 	count := int(claimed - 1)
 	if n.padded() {
-		if bytes.Count(data[:count], []byte{0}) < count || n.kind == kindMap && count > 1 {
+		if bytes.Count(data[:count], []byte{0}) < count || n.kind.keyed() && count > 1 {
 			return nil, badData("elements without contents must each be a zero byte, and a map has at most one")
 		}
 		return data[count:], nil
 	}
 	if n.kind == kindSlice {
 		return c.elements(n.elem, data, count)
+	}
+	if n.kind == kindOrdered {
+		return c.ordered(n, data, count)
 	}
 	var previous []byte
 	for i := range count {
@@ -164,6 +181,52 @@ func (c checker) entries(n *node, data []byte) ([]byte, *dataError) {
 			return nil, err.in("[" + brief(n.key, key) + "]")
 		}
 		previous = key
+	}
+	return data, nil
+}
+
+// ordered checks the entries of a Map.
+func (c checker) ordered(n *node, data []byte, count int) ([]byte, *dataError) {
+	var keys *keySet
+	if c.unique {
+		keys = newKeySet(data, count)
+		defer keys.release()
+	}
+	for range count {
+		rest, err := c.value(n.key, data)
+		if err != nil {
+			return nil, err.in("[key]")
+		}
+		key := data[:len(data)-len(rest)]
+		if c.unique && !keys.add(data, len(key)) {
+			return nil, badData("the key %s is repeated", brief(n.key, key))
+		}
+		if data, err = c.value(n.elem, rest); err != nil {
+			return nil, err.in("[" + brief(n.key, key) + "]")
+		}
+	}
+	return data, nil
+}
+
+// held checks a pointer or an interface.
+func (c checker) held(n *node, data []byte) ([]byte, *dataError) {
+	number, data, err := checkCount(data)
+	if err != nil || number == 0 {
+		return data, err
+	}
+	if n.kind == kindPointer && number > 1 {
+		return nil, badData("a pointer starts with %d, not 0 or 1", number)
+	}
+	if n.kind == kindInterface && number > uint64(len(n.variants)) {
+		return nil, badData("an interface holds type number %d of %d", number, len(n.variants))
+	}
+	c.depth++
+	if c.depth > maxValueDepth {
+		return nil, badData(nestsTooDeep, maxValueDepth)
+	}
+	held := n.choice(int(number))
+	if data, err = c.value(held.node, data); err != nil {
+		return nil, err.in(string(path(nil).held(held)))
 	}
 	return data, nil
 }

@@ -17,19 +17,23 @@ func For[T any]() (Codec[T], error) {
 
 // Copy makes *dst a deep copy of *src, leaving its tagged fields alone.
 //
-// It writes into dst's slices, so they must be dst's own: shared with nothing
-// except the same slice of src, as after *dst = *src. [Value.CopyFrom] also
-// copes with slices that overlap each other.
+// It writes into dst's slices and pointers, so they must be dst's own: shared with
+// nothing except the same part of src, as after *dst = *src. [Value.CopyFrom] also
+// copes with those that overlap each other.
 func (c Codec[T]) Copy(dst, src *T) {
 	if c.plan.plain {
 		*dst = *src
 		return
 	}
+	c.plan.mustBeSound(addrOf(src))
 	writer{}.copyAll(c.plan, addrOf(dst), addrOf(src))
 }
 
 // Append appends the canonical encoding of *v to buf.
-func (c Codec[T]) Append(buf []byte, v *T) []byte { return c.plan.append(buf, addrOf(v)) }
+func (c Codec[T]) Append(buf []byte, v *T) []byte {
+	c.plan.mustBeSound(addrOf(v))
+	return c.plan.append(buf, addrOf(v))
+}
 
 // Decode sets *v from the whole of data, which it does not trust or keep, and
 // reuses v's slices as Copy does. It accepts only what Append can produce, and
@@ -42,10 +46,17 @@ func (c Codec[T]) Decode(v *T, data []byte) error {
 }
 
 // Hash returns the 64-bit XXH3 of the encoding of *v.
-func (c Codec[T]) Hash(v *T) uint64 { return c.plan.hash(addrOf(v)) }
+func (c Codec[T]) Hash(v *T) uint64 {
+	c.plan.mustBeSound(addrOf(v))
+	return c.plan.hash(addrOf(v))
+}
 
 // Equal reports whether *a and *b have the same encoding.
-func (c Codec[T]) Equal(a, b *T) bool { return c.plan.equal(addrOf(a), addrOf(b)) }
+func (c Codec[T]) Equal(a, b *T) bool {
+	c.plan.mustBeSound(addrOf(a))
+	c.plan.mustBeSound(addrOf(b))
+	return c.plan.equal(addrOf(a), addrOf(b))
+}
 
 // Diff lists the first [MaxDifferences] places where *a and *b differ.
 func (c Codec[T]) Diff(a, b *T) []Difference {

@@ -16,7 +16,7 @@ func (s *Schema) Compare(other *Schema) []Difference {
 
 type comparer struct{ differences }
 
-// typeAt is a type, and the slices and maps that enclose it.
+// typeAt is a type, and the indirect types that enclose it.
 type typeAt struct {
 	*node
 	open []*node
@@ -25,7 +25,7 @@ type typeAt struct {
 func (t typeAt) String() string { return shorten(typeText(t.node, t.open)) }
 
 func (t typeAt) inner(n *node) typeAt {
-	if t.kind == kindSlice || t.kind == kindMap {
+	if t.kind.indirect() {
 		return typeAt{n, append(slices.Clip(t.open), t.node)}
 	}
 	return typeAt{n, t.open}
@@ -50,9 +50,26 @@ func (c *comparer) types(at path, a, b typeAt) {
 		c.types(at.key("key"), typeAt{node: a.key}, typeAt{node: b.key})
 	}
 	if a.elem != nil {
-		c.types(at.key(""), a.inner(a.elem), b.inner(b.elem))
+		c.types(at.elem(a.node), a.inner(a.elem), b.inner(b.elem))
 	}
 	c.fields(at, a, b)
+	c.variants(at, a, b)
+}
+
+func (c *comparer) variants(at path, a, b typeAt) {
+	inA, inB := positions(a.variants), positions(b.variants)
+	for _, v := range a.variants {
+		if j := inB[v.name]; j == 0 {
+			c.add(at.held(v), a.inner(v.node).String(), missing)
+		} else {
+			c.types(at.held(v), a.inner(v.node), b.inner(b.variants[j-1].node))
+		}
+	}
+	for _, v := range b.variants {
+		if inA[v.name] == 0 {
+			c.add(at.held(v), missing, b.inner(v.node).String())
+		}
+	}
 }
 
 func (c *comparer) fields(at path, a, b typeAt) {

@@ -104,6 +104,10 @@ func (w writer) copyPart(s *step, dst, src addr) {
 		copyMarshaled(s.plan.typ, dst, src)
 	case opArray:
 		w.copy(s.plan, dst, src, s.n)
+	case opPointer:
+		w.copyPointer(s.plan, dst.link(), *src.link())
+	case opInterface:
+		w.copyInterface(s.plan, dst.iface(), src.iface())
 	case opMap:
 		w.copyMap(s.plan, dst.value(s.plan.typ), src.value(s.plan.typ))
 	}

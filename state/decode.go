@@ -56,6 +56,14 @@ func (w writer) decodePart(s *step, v addr, c *cursor) error {
 		return w.decode(s.plan, v, s.n, c)
 	case opSlice:
 		return w.decodeSlice(s.plan, v.slice(), c)
+	case opFloat32, opFloat64:
+		decodeFloats(s.op, v.bytes(s.n), c.take(s.n))
+	case opPointer:
+		return w.decodePointer(s.plan, v.link(), c)
+	case opInterface:
+		return w.decodeInterface(s.plan, v.iface(), c)
+	case opOrdered:
+		return w.decodeOrdered(s.plan, v, c)
 	case opMap:
 		return w.decodeMap(s.plan, v.value(s.plan.typ), c)
 	}

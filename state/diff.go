@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -88,6 +89,10 @@ func (d *differ) values(at path, n *node) {
 		d.elements(at, n)
 	case kindMap:
 		d.entries(at, n)
+	case kindOrdered:
+		d.ordered(at, n)
+	case kindPointer, kindInterface:
+		d.held(at, n)
 	case kindString, kindMarshaled:
 		if a, b := d.a.blob(), d.b.blob(); !bytes.Equal(a, b) {
 			from := 0
@@ -99,6 +104,65 @@ func (d *differ) values(at path, n *node) {
 	default:
 		d.add(at, scalarText(n.kind, d.a.take(n.size)), scalarText(n.kind, d.b.take(n.size)))
 	}
+}
+
+func (d *differ) held(at path, n *node) {
+	peek := func(c cursor) int { return c.uvarint() }
+	if peek(d.a) != peek(d.b) {
+		d.add(at, brief(n, d.a.value(n)), brief(n, d.b.value(n)))
+		return
+	}
+	d.b.uvarint()
+	if number := d.a.uvarint(); number > 0 {
+		held := n.choice(number)
+		d.values(at.held(held), held.node)
+	}
+}
+
+// ordered pairs the entries of two Maps by key. It also names the first place
+// where the keys that both have are in another order.
+func (d *differ) ordered(at path, n *node) {
+	countA, countB := d.counts(at, n)
+	keysA, inA := d.a.entries(n, countA)
+	keysB, inB := d.b.entries(n, countB)
+	restA, restB := d.a, d.b
+	shared := slices.DeleteFunc(slices.Clone(keysB), func(key string) bool { return inA[key] == nil })
+	name := func(key string) string { return brief(n.key, []byte(key)) }
+	inOrder := true
+	for _, key := range keysA {
+		if d.full() {
+			return
+		}
+		if inB[key] == nil {
+			d.add(at.key(name(key)), brief(n.elem, inA[key]), missing)
+			continue
+		}
+		if inOrder && shared[0] != key {
+			d.add(at, name(key)+" before "+name(shared[0]), name(shared[0])+" before "+name(key))
+			inOrder = false
+		}
+		shared = shared[1:]
+		if !bytes.Equal(inA[key], inB[key]) {
+			d.a, d.b = cursor{inA[key]}, cursor{inB[key]}
+			d.values(at.key(name(key)), n.elem)
+		}
+	}
+	for _, key := range keysB {
+		if inA[key] == nil && !d.full() {
+			d.add(at.key(name(key)), missing, brief(n.elem, inB[key]))
+		}
+	}
+	d.a, d.b = restA, restB
+}
+
+// entries reads the encoded keys of a Map in order, and the value of each.
+func (c *cursor) entries(n *node, count int) (keys []string, values map[string][]byte) {
+	values = make(map[string][]byte, count)
+	for range count {
+		key := string(c.value(n.key))
+		keys, values[key] = append(keys, key), c.value(n.elem)
+	}
+	return keys, values
 }
 
 func (d *differ) counts(at path, n *node) (a, b int) {

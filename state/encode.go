@@ -80,6 +80,9 @@ func (e *encoder) append(buf []byte, p *plan, first addr, count int) []byte {
 	if p.flat {
 		return e.appendRun(buf, first.bytes(count*p.size))
 	}
+	if isOneRun(p.wire, p.size) {
+		return e.appendFloats(buf, p.wire[0].op, first.bytes(count*p.size))
+	}
 	if count >= 4 && p.tabular() {
 		for i := 0; i < count; i += batch {
 			buf = appendBatch(buf, p, first.add(i*p.size), min(batch, count-i))
@@ -134,6 +137,14 @@ func (e *encoder) appendPart(buf []byte, s *step, v addr) []byte {
 	case opMarshaled:
 		data := e.mustMarshal(s.plan.typ, v)
 		return append(binary.AppendUvarint(buf, uint64(len(data))), data...)
+	case opFloat32, opFloat64:
+		return e.appendFloats(buf, s.op, v.bytes(s.n))
+	case opPointer:
+		return e.appendPointer(buf, s.plan, *v.link())
+	case opInterface:
+		return e.appendInterface(buf, s.plan, v.iface())
+	case opOrdered:
+		return e.appendOrdered(buf, s.plan, v)
 	case opArray:
 		return e.append(buf, s.plan, v, s.n)
 	}

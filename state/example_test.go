@@ -37,7 +37,7 @@ func ExampleTypeError() {
 	_, err := state.For[World]()
 	fmt.Println(err)
 	// Output:
-	// state: World.Ships[].Speed is a float64, which differs between CPUs; use fixed.Num, or tag it instep:"-"
+	// state: World.Ships[].Speed is a float64, which differs between CPUs; use fixed.Num, or tag it or a field above it instep:"float" and mend what "instep vet" reports
 }
 
 func ExamplePool() {

@@ -2,12 +2,15 @@ package state
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
 )
 
 // AppendJSON appends an encoded value to buf as JSON on one line. A fixed.Num is
 // its exact decimal, nil is null, a map is an object, and a type that marshals
-// itself is a string of hexadecimal. After an error it returns buf as it was.
+// itself is a string of hexadecimal. An interface is an object with one member,
+// named for the type that it holds. NaN and the infinities are strings.
+// After an error it returns buf as it was.
 func (s *Schema) AppendJSON(buf, data []byte) ([]byte, error) {
 	if err := s.check(data); err != nil {
 		return buf, err
@@ -24,8 +27,14 @@ func appendJSON(buf []byte, n *node, c *cursor) []byte {
 			buf = appendJSON(buf, f.node, c)
 		}
 		return append(buf, '}')
-	case kindArray, kindSlice, kindMap:
+	case kindArray, kindSlice, kindMap, kindOrdered:
 		return appendJSONEntries(buf, n, c)
+	case kindPointer, kindInterface:
+		return appendJSONHeld(buf, n, c)
+	case kindFloat32, kindFloat64:
+		if x := floatOf(n.kind, integer(n.kind, c.data)); math.IsNaN(x) || math.IsInf(x, 0) {
+			return appendJSONString(buf, cellText(n, c))
+		}
 	case kindString, kindMarshaled:
 		return appendJSONString(buf, cellText(n, c))
 	case kindNum:
@@ -34,19 +43,32 @@ func appendJSON(buf []byte, n *node, c *cursor) []byte {
 	return append(buf, scalarText(n.kind, c.take(n.size))...)
 }
 
+func appendJSONHeld(buf []byte, n *node, c *cursor) []byte {
+	number := c.uvarint()
+	if number == 0 {
+		return append(buf, "null"...)
+	}
+	held := n.choice(number)
+	if n.kind == kindPointer {
+		return appendJSON(buf, held.node, c)
+	}
+	buf = append(appendJSONString(append(buf, '{'), held.name), ':')
+	return append(appendJSON(buf, held.node, c), '}')
+}
+
 func appendJSONEntries(buf []byte, n *node, c *cursor) []byte {
 	count := c.count(n)
 	if count < 0 {
 		return append(buf, "null"...)
 	}
 	brackets := "[]"
-	if n.kind == kindMap {
+	if n.kind.keyed() {
 		brackets = "{}"
 	}
 	buf = append(buf, brackets[0])
 	for i := range count {
 		buf = comma(buf, i)
-		if n.kind == kindMap {
+		if n.kind.keyed() {
 			buf = append(appendJSONString(buf, cellText(n.key, c)), ':')
 		}
 		buf = appendJSON(buf, n.elem, c)

@@ -26,8 +26,9 @@ type separator struct {
 
 type claim struct {
 	span
-	plan  *plan
-	slice *header
+	plan    *plan
+	slice   *header
+	pointer bool // the span is what an owned pointer leads to
 }
 
 func (s *separator) separate(p *plan, v addr) {
@@ -49,6 +50,11 @@ func (s *separator) separate(p *plan, v addr) {
 			}
 		}
 	}
+	s.remember()
+}
+
+// remember keeps what was found, which must be apart, for the next call of suspect.
+func (s *separator) remember() {
 	s.apart = s.apart[:0]
 	for _, c := range s.found {
 		s.apart = append(s.apart, c.span)
@@ -115,7 +121,7 @@ func (s *separator) collect(p *plan, v addr, count, depth int) {
 				detach(step.plan, h)
 			}
 			if h.cap*elem.size > 0 {
-				s.found = append(s.found, claim{spanOf(h, elem.size), step.plan, h})
+				s.found = append(s.found, claim{span: spanOf(h, elem.size), plan: step.plan, slice: h})
 			}
 			if !elem.plain && h.len > 0 {
 				s.collect(elem, h.data, h.len, depth+1)

@@ -14,7 +14,7 @@ func ParseSchema(data []byte) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("state: bad schema: %w", err)
 	}
-	return &Schema{root, slices.Clone(data)}, nil
+	return &Schema{root: root, binary: slices.Clone(data)}, nil
 }
 
 var errSchemaCut = errors.New("it is cut short")
@@ -25,21 +25,25 @@ func parseSchema(data []byte) (*node, error) {
 		return nil, errors.New("it is empty")
 	case len(data) > maxSchemaSize:
 		return nil, fmt.Errorf("it has %d bytes, over the limit of %d", len(data), maxSchemaSize)
-	case data[0] != schemaVersion:
-		return nil, fmt.Errorf("it has version %d, but this build reads version %d; if it is not damaged, upgrade Instep", data[0], schemaVersion)
+	case data[0] == 0 || data[0] > latestSchemaVersion:
+		return nil, fmt.Errorf("it has version %d, but this build reads up to version %d; if it is not damaged, upgrade Instep", data[0], latestSchemaVersion)
 	}
-	p := parser{data: data[1:]}
+	p := parser{data: data[1:], version: data[0]}
 	root, err := p.node(nil, 1)
 	if err == nil && len(p.data) > 0 {
 		err = fmt.Errorf("%d bytes follow it", len(p.data))
+	}
+	if err == nil && versionOf(root) != p.version {
+		err = fmt.Errorf("it has version %d without any kind of that version; if it is not damaged, upgrade Instep", p.version)
 	}
 	return root, err
 }
 
 type parser struct {
-	data  []byte
-	nodes int
-	inKey bool
+	data    []byte
+	nodes   int
+	inKey   bool
+	version byte
 }
 
 func (p *parser) take(n int) ([]byte, error) {
@@ -63,7 +67,7 @@ func (p *parser) count(limit int) (int, error) {
 	return int(count), nil
 }
 
-// node reads a type that lies inside the slices and maps in open.
+// node reads a type that lies inside the indirect types in open.
 func (p *parser) node(open []*node, depth int) (*node, error) {
 	p.nodes++
 	if p.nodes > maxTypeNodes {
@@ -78,10 +82,10 @@ func (p *parser) node(open []*node, depth int) (*node, error) {
 	}
 	k := kind(first[0])
 	switch {
-	case k == 0 || k > kindRecursion:
+	case k == 0 || int(k) >= len(kinds) || k > kindRecursion && p.version < 2:
 		return nil, fmt.Errorf("it has the unknown kind %d", k)
-	case p.inKey && (k == kindSlice || k == kindMap || k == kindMarshaled || k == kindRecursion):
-		return nil, errors.New("a map key holds a slice, a map or a marshaled type")
+	case p.inKey && !k.fitForKey():
+		return nil, errors.New("a map key holds a slice, a map, a float, a pointer, an interface or a marshaled type")
 	case k == kindRecursion:
 		up, err := p.count(maxTypeDepth)
 		if err != nil {
@@ -96,8 +100,10 @@ func (p *parser) node(open []*node, depth int) (*node, error) {
 	switch k {
 	case kindArray:
 		err = p.array(n, open, depth)
-	case kindSlice, kindMap:
+	case kindSlice, kindMap, kindOrdered, kindPointer:
 		err = p.entries(n, open, depth)
+	case kindInterface:
+		err = p.variants(n, open, depth)
 	case kindStruct:
 		err = p.fields(n, open, depth)
 	}
@@ -122,7 +128,7 @@ func (p *parser) array(n *node, open []*node, depth int) (err error) {
 }
 
 func (p *parser) entries(n *node, open []*node, depth int) (err error) {
-	if n.kind == kindMap {
+	if n.kind.keyed() {
 		p.inKey = true
 		if n.key, err = p.node(nil, depth+1); err != nil {
 			return err
@@ -162,6 +168,33 @@ func (p *parser) fields(n *node, open []*node, depth int) error {
 		n.fields = append(n.fields, f)
 	}
 	n.measure()
+	return nil
+}
+
+func (p *parser) variants(n *node, open []*node, depth int) error {
+	count, err := p.count(maxVariants)
+	if err != nil {
+		return err
+	}
+	previous := ""
+	for range count {
+		length, err := p.take(1)
+		if err != nil {
+			return err
+		}
+		name, err := p.take(int(length[0]))
+		if err != nil {
+			return err
+		}
+		v := field{name: string(name)}
+		if !isIdentifier(v.name) || v.name <= previous {
+			return fmt.Errorf("the type %q of an interface is repeated, out of order, or no Go name", v.name)
+		}
+		if v.node, err = p.node(append(open, n), depth+1); err != nil {
+			return err
+		}
+		n.variants, previous = append(n.variants, v), v.name
+	}
 	return nil
 }
 

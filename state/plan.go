@@ -12,21 +12,25 @@ import (
 // flattened and neighbouring fields merged, so that most of the work is runs of bytes.
 type plan struct {
 	typ       reflect.Type
-	size      int   // in memory
-	key, elem *plan // of a slice or map
+	size      int          // in memory
+	key, elem *plan        // of a slice or map; a pointer has only elem, and a Map's is that of its slice of entries
+	table     reflect.Type // inside a Map
+	variants  []*variant   // of an interface
 	copy      []step
 	wire      []step
 
 	plain bool // copied by moving its size bytes
 	flat  bool // its size bytes are also its encoding
 
-	schema *Schema // only for a type given to For or Of
+	// These are set only for a type given to For or Of.
+	schema   *Schema
+	auditors *sync.Pool // nil unless the type holds a pointer or an interface
 }
 
 type step struct {
 	op     op
 	offset int
-	n      int   // bytes of a run; elements of an array; for an integer, its kind
+	n      int   // bytes of a run, of floats too; elements of an array; for an integer, its kind
 	plan   *plan // of an array's element; otherwise of the field
 }
 
@@ -40,7 +44,15 @@ const (
 	opArray
 	opSlice
 	opMap
+	opFloat32 // a run of them; copying takes floats as any other run
+	opFloat64
+	opPointer
+	opInterface
+	opOrdered // a Map; copying takes it as any other struct
 )
+
+// isRun reports whether the step's n is a number of bytes, which neighbours can join.
+func (o op) isRun() bool { return o == opRun || o == opFloat32 || o == opFloat64 }
 
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
@@ -61,6 +73,9 @@ func planFor(t reflect.Type) (*plan, error) {
 	p := c.plan(t)
 	c.finish()
 	p.schema = schema
+	if schema.root.holds(func(k kind) bool { return k == kindPointer || k == kindInterface }) {
+		p.auditors = &sync.Pool{New: func() any { return new(auditor) }}
+	}
 	first, _ := plans.LoadOrStore(t, p)
 	return first.(*plan), nil
 }
@@ -68,17 +83,20 @@ func planFor(t reflect.Type) (*plan, error) {
 // compiler makes the plans for a type that describe has accepted.
 type compiler map[reflect.Type]*plan
 
-// finish plans the contents of slices and maps. They come last because they
+// finish plans the contents of indirect types. They come last because they
 // may hold the very struct that holds them.
 func (c compiler) finish() {
 	for planned := 0; planned < len(c); {
 		planned = len(c)
 		for t, p := range c {
-			if k := kindOf(t); p.elem == nil && (k == kindSlice || k == kindMap) {
+			switch k := kindOf(t); {
+			case p.elem != nil || p.variants != nil:
+			case k == kindSlice || k == kindPointer:
 				p.elem = c.plan(t.Elem())
-				if k == kindMap {
-					p.key = c.plan(t.Key())
-				}
+			case k == kindMap:
+				p.key, p.elem = c.plan(t.Key()), c.plan(t.Elem())
+			case k == kindInterface:
+				p.variants = c.variants(t)
 			}
 		}
 	}
@@ -100,10 +118,22 @@ func (c compiler) plan(t reflect.Type) *plan {
 		single(opSlice)
 	case kindMap:
 		single(opMap)
+	case kindPointer:
+		single(opPointer)
+	case kindInterface:
+		single(opInterface)
+	case kindOrdered:
+		c.fields(p)
+		p.table, p.elem = t.Field(0).Type, c.plan(orderedEntries(t))
+		p.wire = []step{{op: opOrdered, plan: p}}
+	case kindFloat32:
+		p.copy, p.wire = run(p.size), []step{{op: opFloat32, n: p.size}}
+	case kindFloat64:
+		p.copy, p.wire = run(p.size), []step{{op: opFloat64, n: p.size}}
 	case kindArray:
 		elem := c.plan(t.Elem())
-		p.copy = repeat(elem, elem.copy, elem.plain, t.Len())
-		p.wire = repeat(elem, elem.wire, elem.flat, t.Len())
+		p.copy = repeat(elem, elem.copy, t.Len())
+		p.wire = repeat(elem, elem.wire, t.Len())
 	case kindStruct:
 		c.fields(p)
 	default:
@@ -149,16 +179,21 @@ func run(n int) []step {
 	return []step{{op: opRun, n: n}}
 }
 
+// isOneRun reports whether the steps take all of a value's bytes in one run.
+func isOneRun(steps []step, size int) bool {
+	return len(steps) == 1 && steps[0].op.isRun() && steps[0].n == size
+}
+
 // unrolled is the most steps that an array is spread into, as if it were a struct.
 const unrolled = 16
 
 // repeat returns the steps for an array, given those for one element.
-func repeat(elem *plan, steps []step, oneRun bool, n int) []step {
+func repeat(elem *plan, steps []step, n int) []step {
 	switch {
 	case n == 0 || len(steps) == 0:
 		return nil
-	case oneRun:
-		return run(n * elem.size)
+	case isOneRun(steps, elem.size):
+		return []step{{op: steps[0].op, n: n * elem.size}}
 	case n <= unrolled/len(steps):
 		var all []step
 		for i := range n {
@@ -173,7 +208,7 @@ func repeat(elem *plan, steps []step, oneRun bool, n int) []step {
 func join(steps, part []step, offset int) []step {
 	for _, s := range part {
 		s.offset += offset
-		if last := len(steps) - 1; last >= 0 && s.op == opRun && steps[last].op == opRun && steps[last].offset+steps[last].n == s.offset {
+		if last := len(steps) - 1; last >= 0 && s.op.isRun() && steps[last].op == s.op && steps[last].offset+steps[last].n == s.offset {
 			steps[last].n += s.n
 			continue
 		}

@@ -29,13 +29,15 @@ func typesOf(values ...any) (types []reflect.Type) {
 var (
 	keyTypes = typesOf(false, int8(0), int16(0), int32(0), int64(0), 0, uint8(0), uint16(0), uint32(0), uint64(0), uint(0),
 		fixed.Num(0), "", struct{}{}, [2]int8{}, cell{})
-	leafTypes = append(typesOf(celsius{}, tree{}, [3]byte{}, [21]byte{}, [41]byte{}, [70]byte{}), keyTypes...)
+	leafTypes = append(typesOf(celsius{}, tree{}, float32(0), 0.5, [5]float32{}, chain{}, slot{}, [3]byte{}, [21]byte{}, [41]byte{}, [70]byte{}), keyTypes...)
 )
 
 func randomType(r *rand.Rand, depth int) reflect.Type {
 	switch choice := r.IntN(10); {
 	case depth == 4 || choice < depth*2:
 		return leafTypes[r.IntN(len(leafTypes))]
+	case r.IntN(8) == 0:
+		return reflect.PointerTo(randomType(r, depth+1))
 	case choice == 9:
 		return reflect.MapOf(keyTypes[r.IntN(len(keyTypes))], randomType(r, depth+1))
 	case choice == 8:
@@ -45,7 +47,7 @@ func randomType(r *rand.Rand, depth int) reflect.Type {
 	}
 	fields := make([]reflect.StructField, r.IntN(7))
 	for i := range fields {
-		fields[i] = reflect.StructField{Name: fmt.Sprint("F", i), Type: randomType(r, depth+1)}
+		fields[i] = reflect.StructField{Name: fmt.Sprint("F", i), Type: randomType(r, depth+1), Tag: `instep:"float,owned"`}
 		if r.IntN(8) == 0 {
 			fields[i].Tag, fields[i].Type = `instep:"-"`, typesOf(new(int), 0.5, int8(0))[r.IntN(3)]
 		}
@@ -68,7 +70,8 @@ func newSample(t *testing.T, typ reflect.Type, seed, stream uint64) sample {
 func forRandomTypes(t *testing.T, property func(t *testing.T, sample func(stream uint64) sample)) {
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			typ := randomType(rand.New(rand.NewPCG(seed, 0)), 0)
+			root := reflect.StructField{Name: "Root", Type: randomType(rand.New(rand.NewPCG(seed, 0)), 0), Tag: `instep:"float,owned"`}
+			typ := reflect.StructOf([]reflect.StructField{root})
 			property(t, func(stream uint64) sample { return newSample(t, typ, seed, stream) })
 		})
 	}
@@ -108,7 +111,7 @@ func TestCopyAndDecodeMatchTheReference(t *testing.T) {
 	})
 }
 
-// tangle makes slices and maps of the same type share memory, at random.
+// tangle makes slices, maps, pointers and interfaces of the same type share memory, at random.
 func tangle(r *rand.Rand, v reflect.Value, seen map[reflect.Type]reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
@@ -120,7 +123,7 @@ func tangle(r *rand.Rand, v reflect.Value, seen map[reflect.Type]reflect.Value) 
 			tangle(r, elem, seen)
 		}
 	}
-	if v.Kind() != reflect.Slice && v.Kind() != reflect.Map {
+	if !slices.Contains([]reflect.Kind{reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface}, v.Kind()) {
 		return
 	}
 	if other, ok := seen[v.Type()]; ok && r.IntN(2) == 0 {

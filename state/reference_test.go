@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding"
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -23,6 +24,29 @@ func stateFields(v reflect.Value) (fields []reflect.Value) {
 }
 
 func referenceAppend(buf []byte, v reflect.Value) []byte {
+	switch k := v.Kind(); {
+	case (k == reflect.Pointer || k == reflect.Interface) && v.IsNil():
+		return append(buf, 0)
+	case k == reflect.Pointer:
+		return referenceAppend(append(buf, 1), v.Elem())
+	case k == reflect.Interface:
+		return referenceAppend(append(buf, byte(1+slices.Index(gearTypes, v.Elem().Type()))), v.Elem())
+	case k == reflect.Float32 && math.IsNaN(v.Float()):
+		return append(buf, 0, 0, 0xc0, 0x7f)
+	case k == reflect.Float32:
+		return binary.LittleEndian.AppendUint32(buf, math.Float32bits(float32(v.Float())))
+	case k == reflect.Float64 && math.IsNaN(v.Float()):
+		return append(buf, 0, 0, 0, 0, 0, 0, 0xf8, 0x7f)
+	case k == reflect.Float64:
+		return binary.LittleEndian.AppendUint64(buf, math.Float64bits(v.Float()))
+	}
+	if m, ok := v.Interface().(ledger); ok {
+		buf = binary.AppendUvarint(buf, uint64(m.Len())+1)
+		for key, value := range m.All() {
+			buf = referenceAppend(referenceAppend(buf, reflect.ValueOf(key)), reflect.ValueOf(value))
+		}
+		return buf
+	}
 	if m, ok := v.Interface().(encoding.BinaryMarshaler); ok {
 		data, _ := m.MarshalBinary()
 		return append(binary.AppendUvarint(buf, uint64(len(data))), data...)
@@ -79,6 +103,16 @@ func referenceCopy(dst, src reflect.Value) {
 	switch k := src.Kind(); {
 	case src.Type() == reflect.TypeFor[celsius]():
 		dst.Set(src)
+	case (k == reflect.Pointer || k == reflect.Interface) && !src.IsNil():
+		to := reflect.New(src.Elem().Type())
+		if !dst.IsNil() && dst.Elem().Type() == src.Elem().Type() {
+			to.Elem().Set(dst.Elem())
+		}
+		referenceCopy(to.Elem(), src.Elem())
+		if k == reflect.Interface {
+			to = to.Elem()
+		}
+		dst.Set(to)
 	case k == reflect.Struct:
 		from := stateFields(src)
 		for i, f := range stateFields(dst) {
@@ -128,6 +162,13 @@ func randomize(r *rand.Rand, v reflect.Value, depth int) {
 		v.SetFloat(float64(r.Uint32() & 1023))
 	case k == reflect.String:
 		v.SetString([]string{"", "a", "b", "two\n\"lines\"", "\xff\x00", string(make([]byte, 200))}[r.Uint32()%6])
+	case v.Type() == reflect.TypeFor[ledger]():
+		m := new(ledger)
+		for range r.Uint32() % 40 {
+			m.Set(int8(r.Uint32()%20), make([]bool, r.Uint32()%3))
+			m.Delete(int8(r.Uint32() % 40))
+		}
+		v.Set(reflect.ValueOf(*m))
 	case k == reflect.Struct:
 		for f, value := range v.Fields() {
 			if f.IsExported() {
@@ -138,11 +179,18 @@ func randomize(r *rand.Rand, v reflect.Value, depth int) {
 		for _, elem := range v.Seq2() {
 			randomize(r, elem, depth)
 		}
-	case k == reflect.Pointer:
+	case v.Type() == reflect.TypeFor[*int]():
 		v.Set(reflect.New(v.Type().Elem()))
 		randomize(r, v.Elem(), depth)
 	case r.Uint32()%6 == 0 || depth > 3:
 		v.SetZero()
+	case k == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		randomize(r, v.Elem(), depth+1)
+	case k == reflect.Interface:
+		held := reflect.New(gearTypes[r.Uint32()%uint32(len(gearTypes))]).Elem()
+		randomize(r, held, depth+1)
+		v.Set(held)
 	case k == reflect.Slice:
 		n := int(r.Uint32() % 5)
 		if depth == 0 && r.Uint32()%8 == 0 {

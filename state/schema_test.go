@@ -143,6 +143,10 @@ func TestParseSchemaNamesWhatIsWrong(t *testing.T) {
 		"empty":               {},
 		"upgrade":             {2, boolean},
 		"cut short":           {1, slice},
+		"up to version 2":     {3, boolean},
+		"unknown kind 25":     {2, 25},
+		"a float":             {2, dict, 20, boolean},
+		"out of order":        {2, 23, 2, 1, 'B', boolean, 1, 'A', boolean},
 		"follow":              {1, boolean, boolean},
 		"unknown kind 20":     {1, 20},
 		"no enclosing":        {1, slice, recursion, 1},
@@ -165,7 +169,7 @@ func TestParseSchemaNamesWhatIsWrong(t *testing.T) {
 func FuzzParseSchema(f *testing.F) {
 	var pool state.Pool[tree]
 	pool.Add(tree{Kids: []tree{{}}})
-	for _, v := range []state.Value{of(f, randomWorld(1)), of(f, &pool), of(f, &map[cell][]string{{}: {"a"}}), of(f, new(bool))} {
+	for _, v := range []state.Value{of(f, randomWorld(1)), of(f, &pool), of(f, &map[cell][]string{{}: {"a"}}), of(f, new(bool)), of(f, newCamp())} {
 		schema, _ := v.Schema().MarshalBinary()
 		f.Add(schema, v.Append(nil), v.New().Append(nil))
 	}

@@ -32,6 +32,8 @@ func scalarText(k kind, data []byte) string {
 		return strconv.FormatBool(x != 0)
 	case k == kindNum:
 		return fixed.Num(x).String()
+	case k.float():
+		return strconv.FormatFloat(floatOf(k, x), 'g', -1, 8*k.width())
 	case k.signed():
 		return strconv.FormatInt(int64(x), 10)
 	default:
@@ -101,7 +103,9 @@ func (p *printer) print(n *node) {
 		})
 	case kindArray, kindSlice:
 		p.list("[", p.count(n), "]", func(int) { p.print(n.elem) })
-	case kindMap:
+	case kindPointer, kindInterface:
+		p.held(n)
+	case kindMap, kindOrdered:
 		p.list("map[", p.count(n), "]", func(int) {
 			p.print(n.key)
 			p.out.WriteByte(':')
@@ -113,6 +117,21 @@ func (p *printer) print(n *node) {
 	default:
 		p.out.WriteString(scalarText(n.kind, p.take(n.size)))
 	}
+}
+
+func (p *printer) held(n *node) {
+	number := p.uvarint()
+	if number == 0 {
+		p.out.WriteString("nil")
+		return
+	}
+	held := n.choice(number)
+	if n.kind == kindPointer {
+		p.out.WriteByte('&')
+		p.print(held.node)
+		return
+	}
+	p.list(held.name+"(", 1, ")", func(int) { p.print(held.node) })
 }
 
 func (p *printer) list(open string, count int, closing string, item func(i int)) {

@@ -8,8 +8,8 @@ import (
 // addr is the address of a value whose type a plan knows. This file holds every
 // use of package unsafe; reference_test.go does the same work without it.
 //
-// Memory that holds pointers is written only through its own type (a header, a
-// string or a reflect.Value), never as bytes, so the collector sees each write.
+// Memory that holds pointers is written only through its own type (a header, an
+// addr, a string or a reflect.Value), never as bytes, so the collector sees each write.
 type addr struct{ p unsafe.Pointer }
 
 // header is the layout of a slice.
@@ -17,6 +17,10 @@ type header struct {
 	data     addr
 	len, cap int
 }
+
+// iface is the layout of an interface. Its data is the value itself if that is
+// one pointer, and otherwise points to a box that holds the value.
+type iface struct{ typ, data addr }
 
 // nowhere is the data of a slice that is empty but not nil.
 var nowhere = addrOf(new(uint64))
@@ -37,6 +41,12 @@ func (a addr) add(n int) addr { return addr{unsafe.Add(a.p, n)} }
 func (a addr) bytes(n int) []byte { return unsafe.Slice((*byte)(a.p), n) }
 
 func (a addr) slice() *header { return (*header)(a.p) }
+
+func (a addr) link() *addr { return (*addr)(a.p) }
+
+func (a addr) iface() *iface { return (*iface)(a.p) }
+
+func (a addr) book() *book { return (*book)(a.p) }
 
 func (a addr) string() *string { return (*string)(a.p) }
 

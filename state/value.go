@@ -55,22 +55,46 @@ func (v Value) Interface() any {
 }
 
 // CopyFrom makes v a deep copy of src, leaving its tagged fields alone. It
-// writes into v's slices, after parting any that overlap each other.
+// writes into v's slices and pointers, after parting any that overlap each other.
 func (v Value) CopyFrom(src Value) {
 	v.mustMatch(src)
+	src.mustBeSound()
 	switch p := v.plan; {
 	case p.plain:
 		copy(v.at.bytes(p.size), src.at.bytes(p.size))
-	case v.keep.exposed.Load():
+	case !v.keep.exposed.Load():
+		writer{own: &v.keep.spares}.copyAll(p, v.at, src.at)
+	case p.auditors != nil:
+		// What an interface holds cannot be parted in place, so any overlap means new memory for all.
+		writer{fresh: p.audit(v.at) != apart}.copyAll(p, v.at, src.at)
+	default:
 		v.keep.separator.separate(p, v.at)
 		writer{}.copyAll(p, v.at, src.at)
-	default:
-		writer{own: &v.keep.spares}.copyAll(p, v.at, src.at)
+	}
+}
+
+// Check returns a [*ValueError] if v cannot be saved as it stands: an owned
+// pointer is shared or leads in a circle, or an interface holds a type that is
+// not registered. Copying, encoding and hashing v would panic with that error.
+func (v Value) Check() error {
+	if v.plan.auditors == nil || v.plan.audit(v.at) != faulty {
+		return nil
+	}
+	return findFault(v.at.value(v.plan.typ))
+}
+
+// mustBeSound skips a value that only this package has written.
+func (v Value) mustBeSound() {
+	if v.plan.auditors != nil && v.keep.exposed.Load() {
+		v.plan.panicIfFaulty(v.at)
 	}
 }
 
 // Append appends the canonical encoding of v to buf.
-func (v Value) Append(buf []byte) []byte { return v.plan.append(buf, v.at) }
+func (v Value) Append(buf []byte) []byte {
+	v.mustBeSound()
+	return v.plan.append(buf, v.at)
+}
 
 // Decode is like [Codec.Decode], but writes as CopyFrom does. No error of any
 // kind changes a value that came from [Of].
@@ -89,7 +113,10 @@ func (v Value) Decode(data []byte) error {
 }
 
 // Hash returns the 64-bit XXH3 of the encoding of v.
-func (v Value) Hash() uint64 { return v.plan.hash(v.at) }
+func (v Value) Hash() uint64 {
+	v.mustBeSound()
+	return v.plan.hash(v.at)
+}
 
 // Diff lists the first [MaxDifferences] places where v (A) and other (B) differ.
 func (v Value) Diff(other Value) []Difference {

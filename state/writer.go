@@ -7,13 +7,25 @@ type writer struct {
 	// own is set while nothing outside this package has seen the destination.
 	// Then no two of its slices overlap, even past their lengths, and all can be reused.
 	own *spares
-	// fresh forbids reusing any slice.
+	// fresh forbids reusing any slice or pointer.
 	fresh bool
 	depth int
 }
 
-// spares keeps the memory of slices that became nil, by type, until one needs it again.
+// spares keeps the memory of slices and pointers that became nil, by type, until
+// one needs it again.
 type spares map[*plan][]header
+
+func (s spares) put(p *plan, h header) { s[p] = append(s[p], h) }
+
+// take returns the zero header if nothing is spare.
+func (s spares) take(p *plan) (h header) {
+	if list := s[p]; len(list) > 0 {
+		h, list[len(list)-1] = list[len(list)-1], header{}
+		s[p] = list[:len(list)-1]
+	}
+	return h
+}
 
 // inside returns the writer for the elements of a slice or map.
 func (w writer) inside(p *plan) writer {
@@ -26,7 +38,7 @@ func (w writer) inside(p *plan) writer {
 
 func (w writer) setNil(p *plan, h *header) {
 	if w.own != nil && h.cap > 0 {
-		(*w.own)[p] = append((*w.own)[p], *h)
+		w.own.put(p, *h)
 	}
 	*h = header{}
 }
@@ -38,10 +50,7 @@ func (w writer) resize(p *plan, h *header, n int) {
 		detach(p, h)
 	}
 	if w.own != nil && h.cap == 0 {
-		if list := (*w.own)[p]; len(list) > 0 {
-			*h, list[len(list)-1] = list[len(list)-1], header{}
-			(*w.own)[p] = list[:len(list)-1]
-		}
+		*h = w.own.take(p)
 	}
 	switch {
 	case n > h.cap && w.own != nil:

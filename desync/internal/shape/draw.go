@@ -65,6 +65,12 @@ func (d *drawing) value(s *Shape, v reflect.Value) {
 		}
 	case slice, table:
 		d.list(s, v)
+	case float:
+		v.SetFloat(d.float())
+	case pointer, union:
+		d.held(s, v)
+	case ordered:
+		d.ordered(s, v)
 	}
 }
 
@@ -182,5 +188,7 @@ func (s *Shape) Scramble(v reflect.Value) {
 			s.elem.Scramble(settable(elem))
 		}
 		v.Clear()
+	case float, pointer, union, ordered:
+		s.scrambleOptIn(v)
 	}
 }

@@ -46,6 +46,15 @@ func (s *Shape) visit(v reflect.Value, path string, found func(string, Role, ref
 				s.elem.visit(v.Index(i), path, found)
 			}
 		}
+	case pointer:
+		if !v.IsNil() {
+			s.elem.visit(v.Elem(), path, found)
+		}
+	case union:
+		// Of what an interface holds, only what lies behind a pointer is settable.
+		if v.Elem().Kind() == reflect.Pointer {
+			s.variantIn(v).visit(v.Elem(), path+".("+v.Elem().Type().Elem().Name()+")", found)
+		}
 	case record:
 		for _, f := range s.unsaved {
 			found(path+f.step, Unsaved, f.in(v))

@@ -19,6 +19,7 @@ type Shape struct {
 	fields    []field // of a struct
 	unsaved   []field // of a struct: those tagged instep:"-", without shapes
 	key, elem *Shape
+	variants  []variant // of an interface
 	deep      bool
 }
 
@@ -37,17 +38,21 @@ const (
 	unsigned
 	number
 	handle
+	float
 	text
 	array
 	slice
 	table
 	record
+	pointer
+	union   // an interface
+	ordered // a state.Map
 )
 
 // Of returns the shape of t.
 func Of(t reflect.Type) *Shape { return shapes{}.of(t) }
 
-// Deep reports whether a value can hold a slice or a map.
+// Deep reports whether a value can hold a slice, a map, a pointer or an interface.
 func (s *Shape) Deep() bool { return s.deep }
 
 type shapes map[reflect.Type]*Shape
@@ -62,7 +67,14 @@ func (known shapes) of(t reflect.Type) *Shape {
 	case array:
 		s.elem = known.of(t.Elem())
 		s.deep = s.elem.deep
-	case slice:
+	case union:
+		s.deep = true
+		s.variants = known.variants(t)
+	case ordered:
+		s.deep = true
+		key, elem := orderedTypes(t)
+		s.key, s.elem = known.of(key), known.of(elem)
+	case slice, pointer:
 		s.deep = true
 		s.elem = known.of(t.Elem())
 	case table:
@@ -100,6 +112,10 @@ func kindOf(t reflect.Type) kind {
 		return handle
 	case marshalsItself(t):
 		return opaque
+	case isOrdered(t):
+		return ordered
+	case zero.CanFloat():
+		return float
 	case zero.CanInt():
 		return signed
 	case zero.CanUint():
@@ -108,6 +124,7 @@ func kindOf(t reflect.Type) kind {
 	return map[reflect.Kind]kind{
 		reflect.Bool: boolean, reflect.String: text, reflect.Array: array,
 		reflect.Slice: slice, reflect.Map: table, reflect.Struct: record,
+		reflect.Pointer: pointer, reflect.Interface: union,
 	}[t.Kind()]
 }
 

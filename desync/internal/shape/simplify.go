@@ -47,6 +47,8 @@ func (s *Shape) Simplify(v reflect.Value, accept func() bool) {
 		}
 	case table:
 		s.simplifyMap(v, accept)
+	case float, pointer, union, ordered:
+		s.simplifyOptIn(v, accept)
 	}
 }
 
