@@ -20,37 +20,69 @@ const (
 )
 
 // Match holds the settings that every network model shares. Zero values mean
-// the defaults, which are given after each semicolon.
+// the defaults.
 type Match struct {
 	// The terms. Peers that differ in any of them get a [MismatchError].
 
-	Players     int           // seats that must be taken before tick 0; 2
-	MaxPlayers  int           // more than Players leaves seats for late joiners; Players
-	TickRate    int           // ticks per second; 60
-	Version     string        // the game's build, and whatever else decides how it plays
-	Seed        uint64        // seeds Frame.Rand; drawn anew for each match
-	Reserve     time.Duration // how long a timed-out player's seat is kept from strangers; 1 minute, negative for not at all
-	OnDesync    DesyncPolicy  // StopOnDesync
-	MaxRepairs  int           // repairs before RepairOnDesync stops the match after all; 3
-	ResyncEvery time.Duration // at this interval, peers that differ take the majority's state, with no cap, and no desync stops the match; never
+	// Players is the seats that must be taken before tick 0. The default is 2.
+	Players int
+	// MaxPlayers is the seats in the match. Those beyond Players are left for late
+	// joiners. The default is Players.
+	MaxPlayers int
+	// TickRate is the ticks per second. The default is 60.
+	TickRate int
+	// Version names the game's build, and whatever else decides how it plays.
+	Version string
+	// Seed seeds Frame.Rand. By default one is drawn anew for each match.
+	Seed uint64
+	// Reserve is how long a timed-out player's seat is kept from strangers. If it is
+	// negative, the seat is not kept. The default is 1 minute.
+	Reserve time.Duration
+	// OnDesync says what follows a desync. The default is [StopOnDesync].
+	OnDesync DesyncPolicy
+	// MaxRepairs is how many repairs [RepairOnDesync] makes before it stops the match
+	// after all. The default is 3.
+	MaxRepairs int
+	// ResyncEvery is an interval at which peers that differ take the majority's state.
+	// These repairs have no cap, and with them no desync stops the match. By default
+	// there are none.
+	ResyncEvery time.Duration
 
 	// This peer's part.
 
-	Local         int           // seats on this machine; 1, or all of Players with no Conn
-	Spectate      bool          // watch, holding no seat
-	Token         string        // a secret that wins this peer's seats back after a restart; a random one
-	Timeout       time.Duration // silence after which a peer is dropped; 5 s
-	MaxLatency    time.Duration // round trip above which a peer is refused; none
-	MaxSpectators int           // spectators that this peer serves; 32, negative for none
-	Dilation      pace.Dilation // how input buffers are held at their target
-	DesyncHistory int           // bytes of past states kept to explain a desync; 32 MiB
-	Logger        *slog.Logger  // silent
+	// Local is the seats on this machine. The default is 1, or all of Players if there
+	// is no Conn.
+	Local int
+	// Spectate makes this peer watch, holding no seat.
+	Spectate bool
+	// Token is a secret that wins this peer's seats back after a restart. The default
+	// is a random one.
+	Token string
+	// Timeout is the silence after which a peer is dropped. The default is 5 s.
+	Timeout time.Duration
+	// MaxLatency is the round trip above which a peer is refused. By default there is
+	// no limit.
+	MaxLatency time.Duration
+	// MaxSpectators is the most spectators that this peer serves. If it is negative,
+	// it serves none. The default is 32.
+	MaxSpectators int
+	// Dilation says how input buffers are held at their target.
+	Dilation pace.Dilation
+	// DesyncHistory is the bytes of past states that are kept to explain a desync. The
+	// default is 32 MiB.
+	DesyncHistory int
+	// Logger receives the session's log. By default nothing is logged.
+	Logger *slog.Logger
 
 	// The replay.
 
-	Record          io.Writer         // receives the replay, a block at a time, from Update and Close
-	RecordMeta      map[string]string // the game's own notes in the header, such as names and the map
-	RecordEveryHash bool              // store the hash of every tick, not one a second
+	// Record receives the replay, a block at a time, from Update and Close.
+	Record io.Writer
+	// RecordMeta is the game's own notes in the header, such as names and the map.
+	RecordMeta map[string]string
+	// RecordEveryHash stores the hash of every tick. By default one is stored for each
+	// second.
+	RecordEveryHash bool
 }
 
 // DesyncPolicy says what follows a [Desynced] event.

@@ -15,8 +15,8 @@ import (
 // MaxSeats is the most seats in a match that has a host.
 const MaxSeats = hosted.MaxSeats
 
-// Config holds a session's settings. Zero values mean the defaults, which are
-// given after each semicolon. One Config, with Host set on one peer, serves all.
+// Config holds a session's settings. Zero values mean the defaults. One Config,
+// with Host set on one peer, serves all.
 type Config struct {
 	instep.Match
 	// Host puts this peer in charge. With Match.Spectate as well it holds no
@@ -25,11 +25,11 @@ type Config struct {
 
 	// What a client reads.
 
-	// HostPeer is the only peer that is believed; the earliest arrival in the
-	// room that says it hosts. Set it if strangers can enter before the host.
+	// HostPeer is the only peer that is believed. The default is the earliest arrival
+	// in the room that says it hosts. Set it if strangers can enter before the host.
 	HostPeer transport.Peer
-	// MaxExtrapolation is how far [Interpolated] runs on when snapshots stop;
-	// 100 ms, negative for not at all.
+	// MaxExtrapolation is how far [Interpolated] runs on when snapshots stop. If it is
+	// negative, it does not run on at all. The default is 100 ms.
 	MaxExtrapolation time.Duration
 	// Effects names the types of the game's effects, each as instep.Effect[E]{}.
 	// Without it, a client hears of a type only once its own prediction has
@@ -38,18 +38,20 @@ type Config struct {
 
 	// What the host reads. Its Match.Dilation also holds for every client.
 
-	// MaxLocal is the most seats that one client may hold; 16, which is also the
-	// limit. One that asks for more gets [instep.ErrFull]. An open server sets 1.
+	// MaxLocal is the most seats that one client may hold, up to 16. One that asks for
+	// more gets [instep.ErrFull]. An open server sets 1. The default is 16.
 	MaxLocal int
-	// SnapshotRate is the snapshots per second, at least one for every 64 ticks;
-	// 20, or TickRate if that is lower.
+	// SnapshotRate is the snapshots per second, at least one for every 64 ticks. The
+	// default is 20, or TickRate if that is lower.
 	SnapshotRate int
-	// InterpolationDelay is how far behind the arriving snapshots clients draw
-	// the others; 100 ms, or two snapshots if that is longer.
+	// InterpolationDelay is how far behind the arriving snapshots clients draw the
+	// others. The default is 100 ms, or two snapshots if that is longer.
 	InterpolationDelay time.Duration
-	// Rewind is the amount that [instep.Frame.Lag] reports; [RewindView].
+	// Rewind is the amount that [instep.Frame.Lag] reports. The default is
+	// [RewindView].
 	Rewind Rewind
-	// MaxRewind clamps that amount, up to 1 s; 200 ms.
+	// MaxRewind is the most that [instep.Frame.Lag] reports, up to 1 s. The default is
+	// 200 ms.
 	MaxRewind time.Duration
 }
 

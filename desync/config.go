@@ -20,16 +20,25 @@ type Game[W, I any] interface {
 }
 
 // Config says which matches to play with a game whose struct is W and whose
-// input is I. Zero values mean the defaults, which are given after each semicolon.
+// input is I. Zero values mean the defaults.
 type Config[W, I any] struct {
-	Players    int // seats taken at tick 0; 2
-	MaxPlayers int // more than Players leaves seats for late joiners; Players
-	TickRate   int // ticks per second; 60
+	// Players is the seats taken at tick 0. The default is 2.
+	Players int
+	// MaxPlayers is the seats in a match. Those beyond Players are left for late
+	// joiners. The default is Players.
+	MaxPlayers int
+	// TickRate is the ticks per second. The default is 60.
+	TickRate int
 
-	Runs        int    // matches to play; 40, or 2 in Golden
-	NetworkRuns int    // how many of them are also played by real sessions; 2, negative for none
-	Ticks       int    // the length of a match that does not End sooner; 600
-	Seed        uint64 // the same seed gives the same matches; 0
+	// Runs is how many matches to play. The default is 40, or 2 in [Golden].
+	Runs int
+	// NetworkRuns is how many of the matches are also played by real sessions. If it
+	// is negative, none is. The default is 2.
+	NetworkRuns int
+	// Ticks is the length of a match that does not End sooner. The default is 600.
+	Ticks int
+	// Seed chooses the matches: the same seed gives the same ones. The default is 0.
+	Seed uint64
 
 	// Generate returns an input, which a seat then holds for a while. Without
 	// it and Bot, inputs are made from the type I: any value may come, as it

@@ -18,8 +18,8 @@ import (
 // Config holds a session's settings. Peers may differ in those beside Match.
 type Config struct {
 	instep.Match
-	// InputDelay is the ticks between sampling a local input and running it, up
-	// to 96. With 0 it follows the measured latency, jitter and loss.
+	// InputDelay is the ticks between sampling a local input and running it, up to 96.
+	// By default, at 0, it follows the measured latency, jitter and loss.
 	InputDelay int
 }
 

@@ -10,9 +10,15 @@ import (
 // or a host corrects it. Keep one for each coordinate that should glide. Zero
 // settings mean the defaults.
 type Blend struct {
-	Keep      float64 // share of a correction still hidden after a 60th of a second; 0.85
-	Tolerance float64 // a correction below this is not worth hiding; 0.01
-	Snap      float64 // one above this is a teleport, and shows at once; no limit
+	// Keep is the share of a correction that is still hidden after a 60th of a second.
+	// The default is 0.85.
+	Keep float64
+	// Tolerance is the size below which a correction is not worth hiding. The default
+	// is 0.01.
+	Tolerance float64
+	// Snap is the size above which a correction is a teleport, and shows at once. By
+	// default there is no such size.
+	Snap float64
 
 	seen              bool
 	tick              int64

@@ -20,12 +20,14 @@ const (
 // Clock says how many fixed steps are due at each refresh. The zero Clock runs
 // at 60 ticks a second: a setting that is not above 0 means its default.
 type Clock struct {
-	// Rate is the ticks per second; 60.
+	// Rate is the ticks per second. The default is 60.
 	Rate int
-	// MaxCatchUp is the most time that one Advance accounts for; 250 ms. Time
-	// beyond it is dropped, so a long freeze is not followed by a longer one.
+	// MaxCatchUp is the most time that one Advance accounts for. Time beyond it is
+	// dropped, so a long freeze is not followed by a longer one. The default is
+	// 250 ms.
 	MaxCatchUp time.Duration
-	// Factor scales a tick's duration, above 1 for slower; 1. See [Dilation].
+	// Factor scales a tick's duration, above 1 for slower. See [Dilation]. The default
+	// is 1.
 	Factor float64
 
 	started bool

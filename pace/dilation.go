@@ -5,9 +5,12 @@ import "cmp"
 // Dilation holds an input buffer at its target depth by stretching or
 // shortening the ticks of whoever fills it. Zero values mean the defaults.
 type Dilation struct {
-	Target float64 // inputs that should wait at the receiver; 2
-	Gain   float64 // change of the factor for each tick of error; 0.05
-	Max    float64 // the most that the factor differs from 1; 0.05
+	// Target is how many inputs should wait at the receiver. The default is 2.
+	Target float64
+	// Gain is the change of the factor for each tick of error. The default is 0.05.
+	Gain float64
+	// Max is the most that the factor differs from 1. The default is 0.05.
+	Max float64
 }
 
 // WithDefaults returns d with its zero values replaced.

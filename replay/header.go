@@ -17,9 +17,12 @@ type Header struct {
 	Version string // the game's build: Match.Version
 	Mode    string // the network model, such as "rollback"
 
-	TickRate   int // ticks per second, up to 1,000; 60
-	Players    int // seats taken at tick 0
-	MaxPlayers int // seats in each turn, up to 256; Players
+	// TickRate is the ticks per second, up to 1,000. The default is 60.
+	TickRate int
+	// Players is the seats taken at tick 0.
+	Players int
+	// MaxPlayers is the seats in each turn, up to 256. The default is Players.
+	MaxPlayers int
 	Seed       uint64
 
 	State, Input *state.Schema

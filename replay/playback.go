@@ -18,14 +18,14 @@ const (
 	maxEvents  = 1 << 16                // left undrained from one Update to the next
 )
 
-// Config holds the settings of a [Playback]. Zero values mean the defaults,
-// which are given after each semicolon.
+// Config holds the settings of a [Playback]. Zero values mean the defaults.
 type Config struct {
-	// Version is the game's build, and a replay of another is refused; any.
+	// Version is the game's build, and a replay of another is refused. By default a
+	// replay of any build is played.
 	Version string
 	// OnDesync says what follows the [instep.Desynced] event when a stored hash
-	// differs: Update returns a [*DivergedError], or play goes on as it is, or
-	// it goes on and takes the next keyframe; instep.StopOnDesync.
+	// differs: Update returns a [*DivergedError], or play goes on as it is, or it goes
+	// on and takes the next keyframe. The default is [instep.StopOnDesync].
 	OnDesync instep.DesyncPolicy
 }
 
@@ -105,7 +105,7 @@ func (p *Playback[I]) Unpause() { p.paused = false }
 // Paused reports whether Pause or Step has stopped the ticks.
 func (p *Playback[I]) Paused() bool { return p.paused }
 
-// Speed returns the seconds of the match that play in one second; 1 at first.
+// Speed returns the seconds of the match that play in one second. It starts at 1.
 func (p *Playback[I]) Speed() float64 { return p.speed }
 
 // SetSpeed sets Speed, to at most a million either way. Below 0 the match plays

@@ -18,11 +18,11 @@ import (
 // Config holds a session's settings. Peers may differ in those beside Match.
 type Config struct {
 	instep.Match
-	// InputDelay is the ticks between sampling a local input and running it, up
-	// to 96, or [instep.AutoDelay]. More delay means shorter rollbacks.
+	// InputDelay is the ticks between sampling a local input and running it, up to 96,
+	// or [instep.AutoDelay]. More delay means shorter rollbacks. The default is 0.
 	InputDelay int
-	// MaxPrediction is how many ticks may run on guesses before the session
-	// waits, up to 64; 8.
+	// MaxPrediction is how many ticks may run on guesses before the session waits, up
+	// to 64. The default is 8.
 	MaxPrediction int
 }
 

@@ -34,16 +34,28 @@ type ServerConfig struct {
 	// called on joining and every ten minutes, and should not block.
 	ICEServers func(room string, peer transport.Peer) []ICEServer
 
-	RoomCapacity      int           // peers in a room, at most 1,024; 64
-	Rooms             int           // 10,000
-	Clients           int           // 20,000
-	RoomsPerAddress   int           // 32
-	ClientsPerAddress int           // 128
-	JoinRate          int           // connections a second from one address; 20
-	MessageRate       int           // messages or KiB a second from one client; 100
-	IdleTimeout       time.Duration // until a client that answers no ping is dropped; 30 s
+	// RoomCapacity is the most peers in a room, up to 1,024. The default is 64.
+	RoomCapacity int
+	// Rooms is the most rooms on the server. The default is 10,000.
+	Rooms int
+	// Clients is the most clients on the server. The default is 20,000.
+	Clients int
+	// RoomsPerAddress is the most rooms that one address may be in.
+	// The default is 32.
+	RoomsPerAddress int
+	// ClientsPerAddress is the most clients from one address. The default is 128.
+	ClientsPerAddress int
+	// JoinRate is the most connections a second from one address. The default is 20.
+	JoinRate int
+	// MessageRate is the most messages, or KiB, a second from one client. The default
+	// is 100.
+	MessageRate int
+	// IdleTimeout is the time after which a client that answers no ping is dropped.
+	// The default is 30 s.
+	IdleTimeout time.Duration
 
-	Logger *slog.Logger // silent by default
+	// Logger receives the server's log. By default nothing is logged.
+	Logger *slog.Logger
 }
 
 // Server is a signalling server: an http.Handler for URLs that end in

@@ -36,12 +36,19 @@ const (
 // Settings describes a match. They are part of the state, so peers check that they
 // agree and a replay carries them. Zero values mean the defaults.
 type Settings struct {
-	Players int    // 2
-	Army    int    // units per player; 150. The map grows with it.
-	Goal    int    // points that win; 300
-	Seconds int    // the time limit; 600
-	Grace   int    // seconds for which a leaver's army waits for its player; none
-	Kinds   []Kind // StandardKinds
+	// Players is how many armies start the match. The default is 2.
+	Players int
+	// Army is the units per player. The map grows with it. The default is 150.
+	Army int
+	// Goal is the points that win. The default is 300.
+	Goal int
+	// Seconds is the time limit. The default is 600.
+	Seconds int
+	// Grace is the seconds for which a leaver's army waits for its player. By default
+	// it does not wait.
+	Grace int
+	// Kinds is the kinds of unit. The default is StandardKinds.
+	Kinds []Kind
 }
 
 // Side is one player's standing.
