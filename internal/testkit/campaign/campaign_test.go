@@ -20,6 +20,7 @@ import (
 var (
 	seeds  = flag.Uint64("seeds", 300, "how many seeds the campaign plays")
 	first  = flag.Uint64("first", 1, "the campaign's first seed")
+	enough = flag.Int("failures", 10, "how many seeds may fail before a campaign stops")
 	update = flag.Bool("update", false, "rewrite the transcripts in testdata")
 )
 
@@ -33,16 +34,23 @@ func play(script string) (transcript string, err error) {
 	return campaign.Run(script)
 }
 
-func TestCampaign(t *testing.T) {
-	const enough = 10
+// playSeeds plays the scripts of a generator. To repeat one, the test needs the flags given.
+func playSeeds(t *testing.T, generate func(seed uint64) string, flags string) {
+	// A match leaves little but garbage, so the usual setting collects many times in each.
+	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	failures := 0
-	for seed := *first; seed < *first+*seeds && failures < enough; seed++ {
-		if transcript, err := play(campaign.Generate(seed)); err != nil {
-			t.Errorf("seed %d: %v\n%s\nto repeat it: go test ./internal/testkit/campaign -run Campaign -first %d -seeds 1", seed, err, transcript, seed)
+	for seed := *first; seed < *first+*seeds && failures < *enough; seed++ {
+		if transcript, err := play(generate(seed)); err != nil {
+			t.Errorf("seed %d: %v\n%s\nto repeat it: go test ./internal/testkit/campaign -run '^%s$' -first %d -seeds 1%s",
+				seed, err, transcript, t.Name(), seed, flags)
 			failures++
 		}
 	}
 }
+
+func TestCampaign(t *testing.T) { playSeeds(t, campaign.Generate, "") }
+
+func TestHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateHosted, "") }
 
 func TestSeedRepeatsExactly(t *testing.T) {
 	for seed := range uint64(10) {

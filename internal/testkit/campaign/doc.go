@@ -39,4 +39,25 @@
 //	settle                 check that all who are left come to play one match, at
 //	                       full speed and in bounded memory, or have ended it alike
 //	together               check that no living player was ever dropped or resynced
+//
+// A match with the word narrow has lines with a rate and Steps that take time.
+// [GenerateNarrow] and [GenerateNarrowHosted] draw those. These must hold as well:
+//
+//   - no line is offered much more than it carries, for seconds on end;
+//   - no match stands still, and no joiner waits, without an event or an error;
+//   - no download starts again, unless a peer has gone or been cut off.
+//
+// Such a match has more settings, for match, join and tune, and more commands:
+//
+//	[up=BITS] [down=BITS]  the rates of a peer's lines; 0 is any
+//	[queue=D] [packets=N]  their queues, as a time at that rate or else in packets
+//	[hold=D every=D]       its radio is away for so long, once in every period
+//	[step=D]               the time that its Step takes
+//	[trip=D]               the round trip, for match and link, after the link's name
+//
+//	tune NAME|all SETTINGS change lines or Steps
+//	hold NAME D D          stop its uplink and its downlink once
+//	order NAME BYTES       give one large input
+//	recover                check that all soon play, at the speed that the lines,
+//	                       the round trip and the Steps allow, in short Updates
 package campaign

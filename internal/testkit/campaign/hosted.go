@@ -47,14 +47,13 @@ const countBits = 22
 
 func (p *peer) openHosted() (err error) {
 	c, h := p.config, &hosted{peer: p, told: map[instep.Tick][]instep.Event{}}
-	world := &hostedWorld{World: World{Ballast: make([]byte, c.ballast)}, stepped: func(instep.Frame[Input]) {}}
+	world := &hostedWorld{World: World{Ballast: make([]byte, c.ballast)}, stepped: h.stepped}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(world.Ballast) // it cannot fail
 	h.value = must(state.Of(world))
 	if c.hosts {
 		p.match.truth = truth{host: p, hashes: []uint64{h.value.Hash()}, told: h.told, orders: map[uint32]uint32{}}
-		world.stepped = h.stepped
 	}
-	h.Session, err = authority.New(world, h.sample, p.machine.Conn, authority.Config{
+	h.Session, err = authority.New(world, h.sample, p.conn, authority.Config{
 		Match: c.Match, Host: c.hosts, Effects: []instep.AnyEffect{instep.Effect[Spark]{}},
 	})
 	p.session, p.machine.Refresh = h, h.refresh
@@ -69,17 +68,19 @@ func (h *hosted) sample(instep.Player) Input {
 	if n%5 == 0 {
 		p.input.Buttons = uint16(n >> 48)
 	}
-	if p.config.orders > 0 && n>>8%30 == 0 {
-		for range 1 + p.rand.IntN(p.config.orders) {
-			h.count++
-			p.input.Orders = append(p.input.Orders, h.sender<<countBits|h.count)
-		}
+	for range p.orders(n>>8%30 == 0) {
+		h.count++
+		p.input.Orders = append(p.input.Orders, h.sender<<countBits|h.count)
 	}
 	return p.input
 }
 
-// stepped checks that the host applies each order once, and skips none.
+// stepped takes its time, and checks that the host applies each order once, and skips none.
 func (h *hosted) stepped(f instep.Frame[Input]) {
+	h.peer.machine.Spend(h.peer.config.step)
+	if !h.peer.config.hosts {
+		return
+	}
 	t := &h.peer.match.truth
 	t.hashes = append(t.hashes, h.value.Hash())
 	for _, in := range f.Inputs {
@@ -95,7 +96,7 @@ func (h *hosted) stepped(f instep.Frame[Input]) {
 
 func (h *hosted) refresh(now time.Time) {
 	p := h.peer
-	p.err = h.Update(now)
+	p.update(now)
 	h.drain()
 	if p.err != nil {
 		p.machine.Refresh = nil
@@ -145,7 +146,7 @@ func (h *hosted) drain() {
 		case instep.Ended:
 			p.ended = &e
 		}
-		p.match.transcript.add(p, event)
+		p.tell(event)
 	}
 }
 
@@ -175,10 +176,8 @@ func (m *match) watchHosted() error {
 	host.session.Unpause()
 	m.run(time.Second)
 	on := host.running() && host.session.Stats().Phase == instep.PhaseRunning
-	seats := 0
 	for _, p := range m.running() {
 		stats, second := p.session.Stats(), instep.Tick(max(p.config.TickRate, 60))
-		seats += len(p.session.Local())
 		switch {
 		case p.ended != nil && host.ended != nil && *p.ended != *host.ended:
 			return fmt.Errorf("%s ended on %v, and the host on %v", p.name, *p.ended, *host.ended)
@@ -189,11 +188,23 @@ func (m *match) watchHosted() error {
 			return fmt.Errorf("%s is at ticks %d to %d, and the host at %d", p.name, p.session.Confirmed(), p.session.Tick(), host.session.Tick())
 		}
 	}
+	if !on {
+		return nil
+	}
+	return m.seatsAddUp()
+}
+
+// seatsAddUp checks that the host counts the seats that the peers hold.
+func (m *match) seatsAddUp() error {
+	host, seats := m.truth.host, 0
+	for _, p := range m.running() {
+		seats += len(p.session.Local())
+	}
 	held := len(host.session.Local())
 	for _, client := range host.session.Stats().Peers {
 		held += len(client.Players)
 	}
-	if on && held != seats {
+	if held != seats {
 		return fmt.Errorf("the host counts %d seats, and the peers hold %d", held, seats)
 	}
 	return nil

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
-	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -30,8 +28,13 @@ type match struct {
 	confirmed map[moment]struct{} // by any peer
 	dropped   []string            // peers that timed out while they were running
 	truth     truth               // of a hosted match
+	vigil     *vigil              // of a narrow match
 	corrupted bool
 	violation error
+}
+
+func newMatch() *match {
+	return &match{confirmed: map[moment]struct{}{}, config: config{mode: "rollback"}, seed: 1}
 }
 
 func (m *match) violate(format string, args ...any) {
@@ -67,7 +70,12 @@ func (m *match) running() (peers []*peer) {
 }
 
 func (m *match) run(d time.Duration) {
-	m.room.RunUntil(d, func() bool { return m.violation != nil })
+	violated := func() bool { return m.violation != nil }
+	end := m.room.Now() + d
+	for m.vigil != nil && m.vigil.next <= end && !m.room.RunUntil(m.vigil.next-m.room.Now(), violated) {
+		m.vigil.look()
+	}
+	m.room.RunUntil(end-m.room.Now(), violated)
 }
 
 // together checks that no fault has parted any living players.
@@ -78,6 +86,9 @@ func (m *match) together() {
 	for _, p := range m.peers {
 		if p.resyncs > 0 && !p.config.Spectate {
 			p.violate("lost the match and had to load it again")
+		}
+		if m.vigil != nil && p.err != nil {
+			p.violate("failed: %v", p.err)
 		}
 	}
 }
@@ -160,51 +171,4 @@ func agree(peers []*peer) error {
 		}
 	}
 	return nil
-}
-
-// checkMemory holds each session to what its settings account for.
-func (m *match) checkMemory() {
-	for _, p := range m.running() {
-		c := p.config
-		seats := cmp.Or(c.MaxPlayers, c.Players, 2)
-		limit := 100<<10 + 20<<10*len(m.peers) + 100*c.ballast + 1200*c.orders*seats
-		var session any = p.session
-		if h, ok := session.(*hosted); ok {
-			session = h.Session
-		}
-		if size := weigh(reflect.ValueOf(session), map[uintptr]bool{}); size > limit {
-			p.violate("holds %d bytes, and should need no more than %d", size, limit)
-		}
-	}
-}
-
-// weigh returns the bytes that a value refers to, short of the game, its loop and the network.
-func weigh(v reflect.Value, seen map[uintptr]bool) (size int) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		outside := slices.Contains([]string{"*campaign.World", "*campaign.hostedWorld", "*netsim.Conn", "*slog.Logger"}, v.Type().String()) ||
-			v.Type().Elem().PkgPath() == reflect.TypeFor[state.Schema]().PkgPath()
-		if !v.IsNil() && !outside && !seen[v.Pointer()] {
-			seen[v.Pointer()] = true
-			size = int(v.Type().Elem().Size()) + weigh(v.Elem(), seen)
-		}
-	case reflect.Interface:
-		size = weigh(v.Elem(), seen)
-	case reflect.Struct:
-		for i := range v.NumField() {
-			size += weigh(v.Field(i), seen)
-		}
-	case reflect.Map:
-		for key, value := range v.Seq2() {
-			size += weigh(key, seen) + weigh(value, seen)
-		}
-	case reflect.Slice:
-		size = v.Cap() * int(v.Type().Elem().Size())
-		fallthrough
-	case reflect.Array:
-		for i := 0; i < v.Len() && v.Type().Elem().Kind() >= reflect.Array; i++ {
-			size += weigh(v.Index(i), seen)
-		}
-	}
-	return size
 }

@@ -3,6 +3,7 @@ package campaign
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // session is what a script drives.
@@ -27,6 +29,8 @@ type config struct {
 	ballast       int // bytes of state that do not compress
 	orders        int // the most in one input
 	display       virtual.Display
+	lines         lines
+	step          time.Duration // that a Step takes
 }
 
 // peer is one process: a game, its loop and a player that mashes buttons.
@@ -35,11 +39,18 @@ type peer struct {
 	match   *match
 	config  config
 	machine *virtual.Machine
+	conn    transport.Conn // the machine's
 	session session
 	world   *World
 	witness *witness
 	rand    *rand.Rand
 	input   Input
+	bulk    int // orders that the script wants in the next input
+	signs   signs
+
+	// The session's events and their handler are made once, because every sample drains them.
+	events  iter.Seq[instep.Event]
+	onEvent func(instep.Event) bool
 
 	err      error
 	ended    *instep.Ended
@@ -61,13 +72,15 @@ func (p *peer) open() error {
 	var err error
 	switch c := p.config; c.mode {
 	case "rollback":
-		p.session, err = rollback.New(p.world, p.sample, p.machine.Conn, rollback.Config{Match: c.Match, InputDelay: c.delay, MaxPrediction: c.window})
+		p.session, err = rollback.New(p.world, p.sample, p.conn, rollback.Config{Match: c.Match, InputDelay: c.delay, MaxPrediction: c.window})
 	case "lockstep":
-		p.session, err = lockstep.New(p.world, p.sample, p.machine.Conn, lockstep.Config{Match: c.Match, InputDelay: c.delay})
+		p.session, err = lockstep.New(p.world, p.sample, p.conn, lockstep.Config{Match: c.Match, InputDelay: c.delay})
 	default:
 		err = fmt.Errorf("no mode %q", c.mode)
 	}
-	p.machine.Refresh = p.refresh
+	if err == nil {
+		p.events, p.onEvent, p.machine.Refresh = p.session.Events(), p.handle, p.refresh
+	}
 	return err
 }
 
@@ -85,17 +98,39 @@ func (p *peer) sample(seat instep.Player) Input {
 		in.Buttons = uint16(n >> 48)
 	}
 	in.Orders = in.Orders[:0]
-	if p.config.orders > 0 && n>>8%50 == 0 {
-		for range 1 + p.rand.IntN(p.config.orders) {
-			in.Orders = append(in.Orders, p.rand.Uint32())
-		}
+	for range p.orders(n>>8%50 == 0) {
+		in.Orders = append(in.Orders, p.rand.Uint32())
 	}
 	p.witness.sample(seat, *in)
 	return *in
 }
 
-func (p *peer) refresh(now time.Time) {
+// orders returns how many orders the next input has. Only a busy player gives any of its own.
+func (p *peer) orders(busy bool) int {
+	count := p.bulk
+	p.bulk = 0
+	if p.config.orders > 0 && busy {
+		count += 1 + p.rand.IntN(p.config.orders)
+	}
+	return count
+}
+
+// update calls the session's Update.
+func (p *peer) update(now time.Time) {
 	p.err = p.session.Update(now)
+	p.signs.longestUpdate = max(p.signs.longestUpdate, p.machine.Spent())
+}
+
+// tell passes an event on to those who keep track of all kinds.
+func (p *peer) tell(event instep.Event) {
+	p.match.transcript.add(p, event)
+	if p.match.vigil != nil {
+		p.match.vigil.hear(p, event)
+	}
+}
+
+func (p *peer) refresh(now time.Time) {
+	p.update(now)
 	p.drain()
 	if p.err == nil {
 		p.witness.seal(p.session.Confirmed())
@@ -109,40 +144,41 @@ func (p *peer) refresh(now time.Time) {
 	}
 }
 
-func (p *peer) drain() {
+func (p *peer) drain() { p.events(p.onEvent) }
+
+func (p *peer) handle(event instep.Event) bool {
 	w := p.witness
-	for event := range p.session.Events() {
-		switch e := event.(type) {
-		case instep.Effect[Spark]:
-			w.effect(e)
-			continue
-		case instep.Started:
-			w.seed = e.Seed
-			w.begin(e.Tick, e.Local, false)
-		case instep.Resynced:
-			repaired := p.desynced && w.live && w.sealed <= e.Tick && !p.config.Spectate
-			if repaired {
-				w.seal(e.Tick)
-			} else {
-				p.resyncs++
-			}
-			p.desynced = false
-			w.begin(e.Tick, e.Local, repaired)
-		case instep.Joined:
-			w.told = append(w.told, e)
-		case instep.Left:
-			w.told = append(w.told, e)
-			p.match.noteLeft(e)
-		case instep.Desynced:
-			p.desynced = true
-			if !p.match.corrupted {
-				p.violate("%v", e)
-			}
-		case instep.Ended:
-			p.ended = &e
+	switch e := event.(type) {
+	case instep.Effect[Spark]:
+		w.effect(e)
+		return true
+	case instep.Started:
+		w.seed = e.Seed
+		w.begin(e.Tick, e.Local, false)
+	case instep.Resynced:
+		repaired := p.desynced && w.live && w.sealed <= e.Tick && !p.config.Spectate
+		if repaired {
+			w.seal(e.Tick)
+		} else {
+			p.resyncs++
 		}
-		p.match.transcript.add(p, event)
+		p.desynced = false
+		w.begin(e.Tick, e.Local, repaired)
+	case instep.Joined:
+		w.told = append(w.told, e)
+	case instep.Left:
+		w.told = append(w.told, e)
+		p.match.noteLeft(e)
+	case instep.Desynced:
+		p.desynced = true
+		if !p.match.corrupted {
+			p.violate("%v", e)
+		}
+	case instep.Ended:
+		p.ended = &e
 	}
+	p.tell(event)
+	return true
 }
 
 func (p *peer) violate(format string, args ...any) {

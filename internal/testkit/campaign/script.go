@@ -18,7 +18,7 @@ import (
 // each command, and the first thing that a checker found. Lines of an earlier
 // transcript, which are indented, are ignored.
 func Run(script string) (transcript string, err error) {
-	m := &match{confirmed: map[moment]struct{}{}, config: config{mode: "rollback"}, seed: 1}
+	m := newMatch()
 	var out strings.Builder
 	for line := range strings.Lines(script) {
 		if strings.HasPrefix(line, " ") {
@@ -53,6 +53,10 @@ func (m *match) do(command string, args []string) {
 				link = must(netsim.ParseLink(value))
 			} else if key == "seed" {
 				m.seed = must(strconv.ParseUint(value, 10, 64))
+			} else if key == "trip" {
+				link = stretched(link, value)
+			} else if key == "narrow" {
+				m.vigil = &vigil{match: m}
 			} else {
 				m.config.set(key, value)
 			}
@@ -62,15 +66,16 @@ func (m *match) do(command string, args []string) {
 	case "join":
 		c := m.config
 		c.Token = args[0]
-		for _, arg := range args[1:] {
-			key, value, _ := strings.Cut(arg, "=")
-			c.set(key, value)
-		}
+		c.setAll(args[1:])
 		m.start(args[0], c)
 	case "run":
 		m.run(must(time.ParseDuration(args[0])))
 	case "settle":
 		m.settle()
+	case "recover":
+		m.recover()
+	case "tune":
+		m.tune(args[0], args[1:])
 	case "together":
 		m.together()
 	case "cut", "sever", "split", "heal", "link":
@@ -78,12 +83,40 @@ func (m *match) do(command string, args []string) {
 	default:
 		m.doToPeer(command, m.named(args[0]), args[1:])
 	}
+	if m.vigil != nil {
+		m.vigil.note(command)
+	}
+}
+
+// stretched returns a link with another round trip.
+func stretched(link netsim.Link, trip string) netsim.Link {
+	link.Delay = must(time.ParseDuration(trip)) / 2
+	return link
+}
+
+// tune changes the lines or the Step of one peer, or of all, those to come included.
+func (m *match) tune(name string, settings []string) {
+	peers := m.peers
+	if name == "all" {
+		m.config.setAll(settings)
+	} else {
+		peers = []*peer{m.named(name)}
+	}
+	for _, p := range peers {
+		p.config.setAll(settings)
+		p.applyLines()
+	}
 }
 
 func (m *match) start(name string, c config) {
 	p := &peer{name: name, match: m, config: c, machine: m.room.Add(c.display), rand: rand.New(rand.NewPCG(m.seed, uint64(len(m.peers))))}
 	m.peers = append(m.peers, p)
 	m.applyLink()
+	p.applyLines()
+	p.conn = p.machine.Conn
+	if m.vigil != nil {
+		p.conn, p.signs.at = p.machine.SlowConn(), m.room.Now()
+	}
 	if err := p.open(); err != nil {
 		panic(err)
 	}
@@ -103,7 +136,7 @@ func (m *match) doToPeer(command string, p *peer, args []string) {
 	switch command {
 	case "quit":
 		_ = p.session.Close() // nothing is recorded, so nothing can fail
-		_ = p.machine.Conn.Close()
+		_ = p.conn.Close()
 		p.stop()
 	case "crash":
 		p.stop()
@@ -115,6 +148,12 @@ func (m *match) doToPeer(command string, p *peer, args []string) {
 		_ = p.open() // with the settings that it was opened with before
 	case "freeze":
 		m.room.Freeze(p.machine, must(time.ParseDuration(args[0])))
+	case "hold":
+		m.room.Net.Hold(p.conn.Self(), must(time.ParseDuration(args[0])), must(time.ParseDuration(args[1])))
+	case "order":
+		bytes := must(strconv.Atoi(args[0]))
+		p.bulk = bytes / 4
+		m.vigil.ordered(bytes)
 	case "jump":
 		p.machine.Offset += must(time.ParseDuration(args[0]))
 	case "pause":
@@ -168,7 +207,11 @@ func (m *match) doToNetwork(command string, args []string) {
 		m.link = must(netsim.ParseLink(args[0]))
 		for _, arg := range args[1:] {
 			key, value, _ := strings.Cut(arg, "=")
-			*map[string]*float64{"burst": &m.link.Burst, "duplicate": &m.link.Duplicate}[key] = must(strconv.ParseFloat(value, 64))
+			if key == "trip" {
+				m.link = stretched(m.link, value)
+			} else {
+				*map[string]*float64{"burst": &m.link.Burst, "duplicate": &m.link.Duplicate}[key] = must(strconv.ParseFloat(value, 64))
+			}
 		}
 		m.applyLink()
 	}
@@ -184,12 +227,23 @@ func (m *match) applyLink() {
 	}
 }
 
+func (c *config) setAll(settings []string) {
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		c.set(key, value)
+	}
+}
+
 func (c *config) set(key, value string) {
 	ints := map[string]*int{
 		"players": &c.Players, "max": &c.MaxPlayers, "rate": &c.TickRate, "seats": &c.Local, "delay": &c.delay, "window": &c.window,
 		"ballast": &c.ballast, "orders": &c.orders, "spectators": &c.MaxSpectators, "history": &c.DesyncHistory, "repairs": &c.MaxRepairs,
+		"up": &c.lines.up, "down": &c.lines.down, "packets": &c.lines.packets,
 	}
-	durations := map[string]*time.Duration{"timeout": &c.Timeout, "resync": &c.ResyncEvery, "reserve": &c.Reserve, "latency": &c.MaxLatency}
+	durations := map[string]*time.Duration{
+		"timeout": &c.Timeout, "resync": &c.ResyncEvery, "reserve": &c.Reserve, "latency": &c.MaxLatency,
+		"queue": &c.lines.queue, "hold": &c.lines.hold, "every": &c.lines.every, "step": &c.step,
+	}
 	floats := map[string]*float64{"hz": &c.display.Hz, "fast": &c.display.Fast}
 	texts := map[string]*string{"mode": &c.mode, "token": &c.Token, "version": &c.Version}
 	switch {

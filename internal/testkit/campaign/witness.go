@@ -51,6 +51,7 @@ func newWitness(p *peer) *witness {
 func (w *witness) step(tick instep.Tick) *step { return &w.steps[int(tick)%len(w.steps)] }
 
 func (w *witness) stepped(world *World, f instep.Frame[Input], before uint64) {
+	w.peer.machine.Spend(w.peer.config.step)
 	if f.Tick < w.sealed {
 		w.peer.drain()
 		w.requireLoading(f.Tick < w.sealed, "ran confirmed tick %d again", f.Tick)
