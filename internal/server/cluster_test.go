@@ -3,9 +3,14 @@
 package server
 
 import (
+	"io"
+	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -22,7 +27,12 @@ import (
 )
 
 func startNATS(t *testing.T, port int, jetStream bool) *natsserver.Server {
-	s, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: port, JetStream: jetStream, StoreDir: t.TempDir(), NoLog: true, NoSigs: true})
+	return startNATSWith(t, &natsserver.Options{Port: port, JetStream: jetStream})
+}
+
+func startNATSWith(t *testing.T, options *natsserver.Options) *natsserver.Server {
+	options.Host, options.StoreDir, options.NoLog, options.NoSigs = "127.0.0.1", t.TempDir(), true, true
+	s, err := natsserver.NewServer(options)
 	require.NoError(t, err)
 	s.Start()
 	t.Cleanup(s.Shutdown)
@@ -151,6 +161,76 @@ func TestRoomsOutliveARestartOfNATS(t *testing.T) {
 	assert.Greater(t, late.Self(), far.Self())
 	roomtest.Converse(t, a, late)
 	roomtest.Converse(t, near, far)
+}
+
+// logFile returns a logger, and a function that counts a text in what it has logged.
+func logFile(t *testing.T) (*slog.Logger, func(text string) int) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = file.Close() })
+	return slog.New(slog.NewTextHandler(file, nil)), func(text string) int {
+		logged, err := os.ReadFile(file.Name())
+		require.NoError(t, err)
+		return strings.Count(strings.ToLower(string(logged)), strings.ToLower(text))
+	}
+}
+
+func TestANodeOutlastsRefusedLoginsAndSaysSoOnce(t *testing.T) {
+	t.Parallel()
+	withPassword := func(port int, password string) *natsserver.Server {
+		return startNATSWith(t, &natsserver.Options{Port: port, JetStream: true, Username: "instep", Password: password})
+	}
+	bus := withPassword(natsserver.RANDOM_PORT, "hunter2")
+	address := bus.Addr().(*net.TCPAddr)
+	logger, logged := logFile(t)
+	n := start(t, Config{Logger: logger, NATS: natscluster.Config{URL: "nats://instep:hunter2@" + address.String()}})
+
+	bus.Shutdown()
+	bus = withPassword(address.Port, "a typing mistake")
+	roomtest.Until(t, "four logins are refused", func() bool {
+		closed, err := bus.Connz(&natsserver.ConnzOptions{State: natsserver.ConnClosed})
+		return assert.NoError(t, err) && closed.NumConns >= 4
+	})
+	assert.Equal(t, 1, logged("authorization violation"))
+	bus.Shutdown()
+
+	withPassword(address.Port, "hunter2")
+	roomtest.Until(t, "the node is back", func() bool { return logged("NATS is back") == 1 })
+	roomtest.Join(t, n.room("friday"), signal.Config{})
+	assert.Zero(t, logged("hunter2"))
+}
+
+func TestANodeComesBackFromAnErrorThatClosesItsConnectionForGood(t *testing.T) {
+	t.Parallel()
+	cfg, bus := clustered(t)
+	east := start(t, cfg)
+
+	// The other node reaches NATS through a proxy, which can speak for NATS.
+	proxy, err := net.Listen("tcp", anyPort)
+	require.NoError(t, err)
+	defer proxy.Close()
+	nodeEnds := make(chan net.Conn, 16)
+	go func() {
+		for near, err := proxy.Accept(); err == nil; near, err = proxy.Accept() {
+			if far, err := net.Dial("tcp", bus.Addr().String()); err == nil {
+				nodeEnds <- near
+				go func() { _, _ = io.Copy(near, far) }()
+				go func() { _, _ = io.Copy(far, near); _ = far.Close() }()
+			}
+		}
+	}()
+	logger, logged := logFile(t)
+	cfg.Logger, cfg.NATS.URL = logger, "nats://"+proxy.Addr().String()
+	west := start(t, cfg)
+	a, b := roomtest.Join(t, east.room("friday"), signal.Config{}), roomtest.Join(t, west.room("friday"), signal.Config{})
+	roomtest.Converse(t, a, b)
+
+	_, err = io.WriteString(<-nodeEnds, "-ERR 'Maximum Payload Violation'\r\n")
+	require.NoError(t, err)
+	roomtest.Until(t, "the node is back", func() bool { return logged("NATS is back") == 1 })
+	assert.Positive(t, logged("maximum payload violation"))
+	late := roomtest.Join(t, west.room("friday"), signal.Config{})
+	roomtest.Converse(t, a, late)
 }
 
 func TestAMisconfiguredClusterIsRefusedAtTheStart(t *testing.T) {

@@ -19,7 +19,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +35,6 @@ const (
 
 	recordLifetime = 5 * time.Minute // after its last renewal
 	requestTimeout = 3 * time.Second
-	maxPending     = 4 << 20 // bytes of one room's news
 )
 
 // Config configures a Cluster.
@@ -50,45 +48,26 @@ type Config struct {
 
 // Cluster is a hub.Cluster.
 type Cluster struct {
-	conn     *nats.Conn
-	stream   jetstream.JetStream
+	bus      *bus
 	replicas int
 	records  atomic.Pointer[jetstream.KeyValue]
 }
 
 // Connect joins the cluster. From then on it reconnects for as long as it takes.
 func Connect(ctx context.Context, cfg Config) (*Cluster, error) {
-	options := []nats.Option{
-		nats.Name("instep"),
-		nats.NoEcho(),
-		nats.MaxReconnects(-1),
-		nats.ReconnectWait(500 * time.Millisecond),
-		nats.ReconnectBufSize(-1), // fail at once, rather than deliver stale news later
-		nats.PingInterval(5 * time.Second),
-		nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { cfg.Logger.Warn("lost NATS", "error", err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { cfg.Logger.Info("NATS is back") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { cfg.Logger.Warn("NATS failed", "error", err) }),
-	}
-	if cfg.Credentials != "" {
-		options = append(options, nats.UserCredentials(cfg.Credentials))
-	}
-	conn, err := nats.Connect(cfg.URL, options...)
+	b, err := openBus(cfg)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS: %w", withoutURL(err))
+		return nil, err
 	}
-	c := &Cluster{conn: conn, replicas: cfg.Replicas}
+	c := &Cluster{bus: b, replicas: cfg.Replicas}
 	if err := c.start(ctx, cfg.Secret); err != nil {
-		conn.Close()
+		b.close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(ctx context.Context, secret []byte) (err error) {
-	if c.stream, err = jetstream.New(c.conn); err != nil {
-		return err
-	}
+func (c *Cluster) start(ctx context.Context, secret []byte) error {
 	if err := c.openBucket(ctx); err != nil {
 		return fmt.Errorf("cannot open the bucket %s; does NATS run with JetStream (nats-server -js)? %w", bucket, err)
 	}
@@ -98,21 +77,21 @@ func (c *Cluster) start(ctx context.Context, secret []byte) (err error) {
 	mac := hmac.New(sha256.New, secret)
 	mac.Write([]byte(nodesSubject))
 	proof := mac.Sum(nil)
-	if answer, err := c.conn.Request(nodesSubject, nil, requestTimeout); err == nil && !bytes.Equal(answer.Data, proof) {
+	if answer, err := c.bus.conn().Request(nodesSubject, nil, requestTimeout); err == nil && !bytes.Equal(answer.Data, proof) {
 		return errors.New("another node on this NATS has a different secret; give them all the same one")
 	}
-	if _, err := c.conn.Subscribe(nodesSubject, func(m *nats.Msg) { _ = m.Respond(proof) }); err != nil {
+	if _, err := c.bus.subscribe(nodesSubject, func(m *nats.Msg) { _ = m.Respond(proof) }); err != nil {
 		return err
 	}
-	return c.conn.Flush()
+	return c.bus.conn().Flush()
 }
 
 func (c *Cluster) openBucket(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	records, err := c.stream.KeyValue(ctx, bucket)
+	records, err := c.bus.conn().stream.KeyValue(ctx, bucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		records, err = c.stream.CreateKeyValue(ctx, jetstream.KeyValueConfig{
+		records, err = c.bus.conn().stream.CreateKeyValue(ctx, jetstream.KeyValueConfig{
 			Bucket:   bucket,
 			TTL:      recordLifetime,
 			Storage:  jetstream.MemoryStorage,
@@ -134,7 +113,7 @@ func (c *Cluster) Update(ctx context.Context, room string, change func(*hub.Reco
 	key := token(room)
 	for try := 1; ; try++ {
 		record, revision, err := c.load(ctx, key)
-		if err != nil && c.openBucket(ctx) == nil { // NATS may have restarted
+		if err != nil && c.openBucket(ctx) == nil { // NATS may have restarted, or the connection be a new one
 			record, revision, err = c.load(ctx, key)
 		}
 		if err != nil {
@@ -188,34 +167,21 @@ func (c *Cluster) Publish(room string, news hub.News) error {
 	if err != nil {
 		return err
 	}
-	return c.conn.Publish(roomSubjects+token(room), data)
+	return c.bus.conn().Publish(roomSubjects+token(room), data)
 }
 
 // Subscribe implements hub.Cluster.
 func (c *Cluster) Subscribe(room string, deliver func(hub.News)) (cancel func(), err error) {
-	subscription, err := c.conn.Subscribe(roomSubjects+token(room), func(m *nats.Msg) {
+	return c.bus.subscribe(roomSubjects+token(room), func(m *nats.Msg) {
 		var news hub.News
 		if json.Unmarshal(m.Data, &news) == nil {
 			deliver(news)
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	_ = subscription.SetPendingLimits(-1, maxPending) // fails only for a limit of 0
-	return func() { _ = subscription.Unsubscribe() }, nil
 }
 
 // Connected reports whether NATS is in reach.
-func (c *Cluster) Connected() bool { return c.conn.IsConnected() }
+func (c *Cluster) Connected() bool { return c.bus.conn().IsConnected() }
 
 // Close sends what is pending and disconnects.
-func (c *Cluster) Close() { c.conn.Close() }
-
-// withoutURL keeps a password in a malformed URL out of the logs.
-func withoutURL(err error) error {
-	if _, ok := errors.AsType[*url.Error](err); ok {
-		return errors.New("its URL is malformed; write it like nats://user:password@host:4222")
-	}
-	return err
-}
+func (c *Cluster) Close() { c.bus.close() }
