@@ -21,9 +21,10 @@ import (
 // cli has a field for each command. A command is a struct of flags with the
 // method Run(context.Context, *console) error, and a Help method for examples.
 type cli struct {
-	Serve serveCommand `cmd:"" help:"Run the server through which players meet: rooms, STUN and TURN."`
-	Token tokenCommand `cmd:"" help:"Print a token that admits players to one room."`
-	Vet   vetCommand   `cmd:"" help:"Find code that can desync a game, without running it."`
+	Serve  serveCommand  `cmd:"" help:"Run the server through which players meet: rooms, STUN and TURN."`
+	Token  tokenCommand  `cmd:"" help:"Print a token that admits players to one room."`
+	Doctor doctorCommand `cmd:"" help:"Try a server as a player would, and say what to fix."`
+	Vet    vetCommand    `cmd:"" help:"Find code that can desync a game, without running it."`
 
 	Replay replayCommand `cmd:"" help:"Inspect, compare and repair replays, without the game."`
 	Desync desyncCommand `cmd:"" help:"Read desync reports, without the game."`

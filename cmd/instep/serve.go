@@ -30,19 +30,22 @@ type serveCommand struct {
 	LogLevel      string        `env:"INSTEP_LOG_LEVEL" default:"info" enum:"debug,info,warn,error" help:"One of ${enum}."`
 	LogFormat     string        `env:"INSTEP_LOG_FORMAT" default:"text" enum:"text,json" help:"One of ${enum}."`
 
-	TLSCert     string    `group:"Access" env:"INSTEP_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate chain in PEM; read again when renewed."`
-	TLSKey      string    `group:"Access" env:"INSTEP_TLS_KEY" and:"tls" placeholder:"FILE" help:"Its private key."`
-	Origin      []origin  `group:"Access" env:"INSTEP_ORIGIN" placeholder:"URL" help:"Web pages that may connect, such as https://example.com or *.example.com. By default, those on localhost."`
-	Proxy       []network `group:"Access" env:"INSTEP_PROXY" placeholder:"CIDR" help:"Reverse proxies whose X-Forwarded-For is believed."`
-	TokenSecret *string   `group:"Access" env:"INSTEP_TOKEN_SECRET" placeholder:"TEXT" help:"Admit only those with a room token signed with this."`
-	Secret      *string   `group:"Access" env:"INSTEP_SECRET" placeholder:"TEXT" help:"Signs what lets clients carry on after a restart or on another node."`
-	SecretFile  string    `group:"Access" env:"INSTEP_SECRET_FILE" placeholder:"FILE" help:"Where to keep that secret otherwise. By default, instep/secret in the user's configuration directory."`
+	TLSCert       string    `group:"Access" env:"INSTEP_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate chain in PEM; read again when renewed."`
+	TLSKey        string    `group:"Access" env:"INSTEP_TLS_KEY" and:"tls" placeholder:"FILE" help:"Its private key."`
+	Origin        []origin  `group:"Access" env:"INSTEP_ORIGIN" placeholder:"URL" help:"Web pages that may connect, such as https://example.com or *.example.com. By default, those on localhost."`
+	Proxy         []network `group:"Access" env:"INSTEP_PROXY" placeholder:"CIDR" help:"Reverse proxies whose X-Forwarded-For is believed."`
+	TokenSecret   *string   `group:"Access" env:"INSTEP_TOKEN_SECRET" placeholder:"TEXT" help:"Admit only those with a room token signed with this."`
+	TokenAudience audience  `group:"Access" env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"Admit only tokens whose aud claim names this."`
+	Secret        *string   `group:"Access" env:"INSTEP_SECRET" placeholder:"TEXT" help:"Signs what lets clients carry on after a restart or on another node."`
+	SecretFile    string    `group:"Access" env:"INSTEP_SECRET_FILE" placeholder:"FILE" help:"Where to keep that secret otherwise. By default, instep/secret in the user's configuration directory."`
 
 	TURN          bool            `group:"STUN and TURN" env:"INSTEP_TURN" name:"turn" default:"true" negatable:"" help:"Run the built-in STUN and TURN server."`
 	TURNListen    hostPort        `group:"STUN and TURN" env:"INSTEP_TURN_LISTEN" placeholder:"ADDR" help:"Its address for UDP and TCP. By default, port 3478 on the host of --listen."`
-	TURNTLSListen hostPort        `group:"STUN and TURN" env:"INSTEP_TURN_TLS_LISTEN" name:"turn-tls-listen" placeholder:"ADDR" help:"Also offer TURN over TLS here, such as :5349."`
-	TURNTLSHost   string          `group:"STUN and TURN" env:"INSTEP_TURN_TLS_HOST" name:"turn-tls-host" placeholder:"NAME" help:"This node's name for TURN over TLS. By default, the one that each client dialled."`
+	TURNTLSListen hostPort        `group:"STUN and TURN" env:"INSTEP_TURN_TLS_LISTEN" name:"turn-tls-listen" placeholder:"ADDR" help:"Also offer TURN over TLS here. It can share the address of --listen, such as :443."`
+	TURNHost      hostName        `group:"STUN and TURN" env:"INSTEP_TURN_HOST" placeholder:"NAME" help:"A DNS name of this node alone, to offer in place of its addresses. Players behind NAT64 need one."`
+	TURNTLSHost   string          `group:"STUN and TURN" env:"INSTEP_TURN_TLS_HOST" name:"turn-tls-host" placeholder:"NAME" help:"This node's name for TURN over TLS. By default, --turn-host or the one that each client dialled."`
 	PublicIP      netip.Addr      `group:"STUN and TURN" env:"INSTEP_PUBLIC_IP" placeholder:"IP" help:"Where players reach this machine, if no interface has that address."`
+	PublicIPv6    netip.Addr      `group:"STUN and TURN" env:"INSTEP_PUBLIC_IPV6" name:"public-ipv6" placeholder:"IP" help:"Where players on IPv6 reach it. By default, an interface's global address."`
 	RelayPorts    relay.PortRange `group:"STUN and TURN" env:"INSTEP_RELAY_PORTS" default:"49152-65535" help:"UDP ports for relays."`
 	RelayAllow    []network       `group:"STUN and TURN" env:"INSTEP_RELAY_ALLOW" placeholder:"CIDR" help:"Private, loopback or link-local networks to relay to all the same."`
 	RelayDeny     []network       `group:"STUN and TURN" env:"INSTEP_RELAY_DENY" placeholder:"CIDR" help:"More networks never to relay to."`
@@ -60,7 +63,7 @@ type serveCommand struct {
 	IdleTimeout       time.Duration `group:"Limits" env:"INSTEP_IDLE_TIMEOUT" default:"30s" help:"Until a client that answers no ping is dropped."`
 	Relays            count         `group:"Limits" env:"INSTEP_RELAYS" default:"10000" help:"Relays on this node."`
 	RelaysPerAddress  count         `group:"Limits" env:"INSTEP_RELAYS_PER_ADDRESS" default:"512" help:"Relays for one address."`
-	RelaysPerPeer     count         `group:"Limits" env:"INSTEP_RELAYS_PER_PEER" default:"64" help:"Relays for one peer."`
+	RelaysPerPeer     count         `group:"Limits" env:"INSTEP_RELAYS_PER_PEER" default:"128" help:"Relays for one peer."`
 	RelayRate         count         `group:"Limits" env:"INSTEP_RELAY_RATE" default:"65536" help:"KiB a second relayed by this node."`
 	RelayRatePerAddr  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_ADDRESS" name:"relay-rate-per-address" default:"4096" help:"KiB a second relayed for one address."`
 	RelayRatePerPeer  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_PEER" default:"1024" help:"KiB a second relayed for one peer."`
@@ -79,7 +82,7 @@ Examples:
 	instep serve
 
 	# For the internet
-	instep serve --listen :443 --public-ip 203.0.113.7 \
+	instep serve --listen :443 --turn-tls-listen :443 --public-ip 203.0.113.7 \
 	    --tls-cert fullchain.pem --tls-key privkey.pem --origin https://example.com
 
 	# One of several nodes
@@ -93,6 +96,10 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--nats needs the same --secret or --secret-file on every node")
 	case c.TURNTLSListen != "" && (c.TLSCert == "" || !c.TURN):
 		return errors.New("--turn-tls-listen needs --tls-cert, --tls-key and the built-in TURN server")
+	case c.PublicIPv6.IsValid() && (c.PublicIPv6.Unmap().Is4() || c.PublicIP.Unmap().Is6()):
+		return errors.New("--public-ipv6 is an IPv6 address beside an IPv4 one in --public-ip")
+	case c.TokenAudience != "" && c.TokenSecret == nil:
+		return errors.New("--token-audience needs --token-secret")
 	case c.ICESecret == "" && slices.ContainsFunc(c.ICEURL, iceURL.isTURN):
 		return errors.New("a TURN server in --ice-url needs --ice-secret")
 	case c.RoomCapacity > roomwire.MaxPeers:
@@ -146,6 +153,7 @@ func (c *serveCommand) config(logger *slog.Logger) server.Config {
 	cfg := server.Config{
 		Listen:        string(c.Listen),
 		MetricsListen: string(c.MetricsListen),
+		TURNTLSListen: string(c.TURNTLSListen),
 		Origins:       texts(c.Origin),
 		Proxies:       prefixes(c.Proxy),
 		Limits: hub.Limits{
@@ -158,23 +166,23 @@ func (c *serveCommand) config(logger *slog.Logger) server.Config {
 			MessageRate:       int(c.MessageRate),
 			Idle:              c.IdleTimeout,
 		},
-		ICE:    server.ICE{URLs: texts(c.ICEURL), Secret: []byte(c.ICESecret), Lifetime: c.CredentialTTL, TLSHost: c.TURNTLSHost},
+		ICE:    server.ICE{URLs: texts(c.ICEURL), Secret: []byte(c.ICESecret), Lifetime: c.CredentialTTL, Host: string(c.TURNHost), TLSHost: c.TURNTLSHost},
 		NATS:   natscluster.Config{URL: c.NATS, Credentials: c.NATSCreds, Replicas: int(c.NATSReplicas)},
 		Logger: logger,
 	}
 	if c.TokenSecret != nil {
-		cfg.TokenSecret = []byte(*c.TokenSecret)
+		cfg.Tokens = c.TokenAudience.key(*c.TokenSecret)
 	}
 	if c.TURN {
 		quota := func(relays, kib count) relay.Quota { return relay.Quota{Relays: int(relays), Rate: int(kib) << 10} }
 		host, _, _ := net.SplitHostPort(cfg.Listen)
 		cfg.Relay = &relay.Config{
-			Listen:    cmp.Or(string(c.TURNListen), net.JoinHostPort(host, "3478")),
-			ListenTLS: string(c.TURNTLSListen),
-			PublicIP:  c.PublicIP,
-			Ports:     c.RelayPorts,
-			Allow:     prefixes(c.RelayAllow),
-			Deny:      prefixes(c.RelayDeny),
+			Listen:     cmp.Or(string(c.TURNListen), net.JoinHostPort(host, "3478")),
+			PublicIP:   c.PublicIP,
+			PublicIPv6: c.PublicIPv6,
+			Ports:      c.RelayPorts,
+			Allow:      prefixes(c.RelayAllow),
+			Deny:       prefixes(c.RelayDeny),
 			Quotas: relay.Quotas{
 				Peer:    quota(c.RelaysPerPeer, c.RelayRatePerPeer),
 				Address: quota(c.RelaysPerAddress, c.RelayRatePerAddr),

@@ -7,12 +7,14 @@ import (
 	"net"
 	"net/netip"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/pion/stun/v4"
 
 	"github.com/instep-netcode/instep/internal/server"
+	"github.com/instep-netcode/instep/internal/server/roomtoken"
 )
 
 // The types here are the values of flags that check themselves as they are parsed.
@@ -42,6 +44,38 @@ func (h *hostPort) UnmarshalText(text []byte) error {
 	}
 	*h = hostPort(text)
 	return nil
+}
+
+// hostName is a name in the DNS.
+type hostName string
+
+var hostNames = regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?$`)
+
+func (h *hostName) UnmarshalText(text []byte) error {
+	name := strings.ToLower(strings.TrimSpace(string(text)))
+	if len(name) > 254 || !hostNames.MatchString(name) {
+		return fmt.Errorf("%q is not a name such as play.example.com, which has no scheme or port", text)
+	}
+	*h = hostName(strings.TrimSuffix(name, "."))
+	return nil
+}
+
+// audience is the name by which tokens address a server. An empty one is usually
+// a shell variable that was never set, so it is refused.
+type audience string
+
+func (a *audience) UnmarshalText(text []byte) error {
+	const most = 128
+	name := strings.TrimSpace(string(text))
+	if name == "" || len(name) > most {
+		return fmt.Errorf("an audience has 1 to %d bytes", most)
+	}
+	*a = audience(name)
+	return nil
+}
+
+func (a audience) key(secret string) roomtoken.Key {
+	return roomtoken.Key{Secret: []byte(secret), Audience: string(a)}
 }
 
 // network is a prefix, or one address.

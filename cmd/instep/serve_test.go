@@ -76,6 +76,7 @@ func TestServeNamesTheFlagThatIsWrong(t *testing.T) {
 		"--ice-url=http://a.test", "--ice-url=turn:127.0.0.1", "--public-ip=a.test", "--idle-timeout=1ms", "--credential-ttl=100h",
 		"--drain=-1s", "--log-level=loud", "--tls-cert=a.pem", "--turn-tls-listen=127.0.0.1:0", "--nats=nats://127.0.0.1:0",
 		"--secret=hunter2", "--token-secret=hunter2", "--token-secret=",
+		"--token-audience=duel", "--token-audience=", "--turn-host=a.test:3478", "--turn-host=https://a.test", "--public-ipv6=192.0.2.1",
 		"--public-ip=192.0.2.1 --secret=" + someSecret + " --listen=" + anyPort + " --turn-listen=" + anyPort,
 	} {
 		got := invoke(t, "", append([]string{"serve"}, strings.Fields(flags)...)...)

@@ -13,10 +13,11 @@ import (
 )
 
 type tokenCommand struct {
-	Room        string        `arg:"" help:"The room's name: what follows /rooms/ in its URL."`
-	TokenSecret *string       `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
-	TTL         time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
-	Capacity    count         `placeholder:"N" help:"The most peers in the room."`
+	Room          string        `arg:"" help:"The room's name: what follows /rooms/ in its URL."`
+	TokenSecret   *string       `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
+	TokenAudience audience      `env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"The server's --token-audience."`
+	TTL           time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
+	Capacity      count         `placeholder:"N" help:"The most peers in the room."`
 }
 
 func (*tokenCommand) Help() string {
@@ -41,7 +42,7 @@ func (c *tokenCommand) Run(con *console) error {
 	if err := hub.CheckRoomName(c.Room); err != nil {
 		return exit(statusUsage, err)
 	}
-	token, err := roomtoken.Sign([]byte(*c.TokenSecret), roomtoken.Grant{Room: c.Room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
+	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: c.Room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
 	if err != nil {
 		return err
 	}

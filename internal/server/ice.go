@@ -22,7 +22,8 @@ type ICE struct {
 	URLs     []string      // of other servers
 	Secret   []byte        // shared with those of them that are TURN servers
 	Lifetime time.Duration // of all credentials
-	TLSHost  string        // the name in the built-in server's certificate, if not the one that clients dial
+	Host     string        // the built-in server's name, which is then offered in place of its addresses
+	TLSHost  string        // the name in its certificate, if not Host or the one that clients dial
 }
 
 func (s *Server) iceServers(v hub.Visitor) (servers []roomwire.ICEServer) {
@@ -44,14 +45,39 @@ func (s *Server) iceServers(v hub.Visitor) (servers []roomwire.ICEServer) {
 		}
 	}
 	if s.relay != nil {
-		// By IP address, since a name may stand for every node of a cluster.
-		at := s.relay.Addr.String()
-		urls := []string{"stun:" + at, "turn:" + at + "?transport=udp", "turn:" + at + "?transport=tcp"}
-		if port := s.relay.TLSPort; port != 0 {
-			urls = append(urls, "turns:"+net.JoinHostPort(cmp.Or(s.cfg.ICE.TLSHost, v.Host), strconv.Itoa(int(port)))+"?transport=tcp")
-		}
-		offer(relaySecret(s.cfg.Secret), urls...)
+		offer(relaySecret(s.cfg.Secret), s.relayURLs(v)...)
 	}
 	offer(s.cfg.ICE.Secret, s.cfg.ICE.URLs...)
 	return servers
+}
+
+// relayURLs returns the ways in which a visitor may reach the built-in server.
+// Each costs a relay and some time for every link, so none is offered twice.
+func (s *Server) relayURLs(v hub.Visitor) (urls []string) {
+	for _, host := range s.relayHosts(v) {
+		at := hostPort(host, s.relay.Addr.Port())
+		urls = append(urls, "stun:"+at, "turn:"+at+"?transport=udp", "turn:"+at+"?transport=tcp")
+	}
+	if port := s.ports.turnTLSPort(); port != 0 {
+		urls = append(urls, "turns:"+hostPort(cmp.Or(s.cfg.ICE.TLSHost, s.cfg.ICE.Host, v.Host), port)+"?transport=tcp")
+	}
+	return urls
+}
+
+// relayHosts prefers a name, which serves both families and NAT64 too. The name
+// that the visitor dialled will not do, since it may stand for a proxy or for
+// every node of a cluster.
+func (s *Server) relayHosts(v hub.Visitor) []string {
+	if s.cfg.ICE.Host != "" {
+		return []string{s.cfg.ICE.Host}
+	}
+	hosts := []string{s.relay.Addr.Addr().String()}
+	if s.relay.IPv6.IsValid() && v.Address.Addr().Is6() {
+		hosts = append(hosts, s.relay.IPv6.String())
+	}
+	return hosts
+}
+
+func hostPort(host string, port uint16) string {
+	return net.JoinHostPort(host, strconv.Itoa(int(port)))
 }

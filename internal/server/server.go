@@ -18,7 +18,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/instep-netcode/instep/internal/server/connlimit"
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/natscluster"
 	"github.com/instep-netcode/instep/internal/server/relay"
@@ -40,11 +39,14 @@ type Config struct {
 	Proxies       []netip.Prefix
 	Limits        hub.Limits
 
-	Secret      []byte // for tickets, passwords and the relay's credentials
-	TokenSecret []byte // if set, a newcomer needs a token signed with it
+	Secret []byte        // for tickets, passwords and the relay's credentials
+	Tokens roomtoken.Key // if it has a secret, a newcomer needs a token
 
-	Relay *relay.Config // optional; its Secret and TLS are filled in
-	ICE   ICE
+	Relay *relay.Config // optional; its Secret and Secure are filled in
+	// TURNTLSListen is the host:port for TURN over TLS, which needs Relay and TLS.
+	// It may be the same as Listen.
+	TURNTLSListen string
+	ICE           ICE
 
 	NATS  natscluster.Config // used if it has a URL; its Secret and Logger are filled in
 	Lease time.Duration      // see hub.Config
@@ -58,6 +60,7 @@ type Server struct {
 	MetricsURL string
 
 	cfg     Config
+	ports   ports
 	hub     *hub.Hub
 	relay   *relay.Server        // may be nil
 	cluster *natscluster.Cluster // may be nil
@@ -73,30 +76,19 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 		cfg.Secret = NewSecret()
 	}
 	s := &Server{cfg: cfg}
-	var public, private net.Listener
 	defer func() {
-		if err == nil {
-			return
+		if err != nil {
+			s.ports.close()
+			s.closeParts()
 		}
-		for _, l := range []net.Listener{public, private} {
-			if l != nil {
-				_ = l.Close()
-			}
-		}
-		s.closeParts()
 	}()
 
-	if public, err = net.Listen("tcp", cfg.Listen); err != nil {
-		return nil, fmt.Errorf("cannot open the signalling port: %w", err)
-	}
-	if cfg.MetricsListen != "" {
-		if private, err = net.Listen("tcp", cfg.MetricsListen); err != nil {
-			return nil, fmt.Errorf("cannot open the metrics port: %w", err)
-		}
+	if err := s.ports.open(cfg); err != nil {
+		return nil, err
 	}
 	if cfg.Relay != nil {
 		turn := *cfg.Relay
-		turn.Secret, turn.TLS = relaySecret(cfg.Secret), cfg.TLS
+		turn.Secret, turn.Secure = relaySecret(cfg.Secret), s.ports.turnTLS
 		if s.relay, err = relay.Start(turn); err != nil {
 			return nil, &RelayError{err}
 		}
@@ -110,7 +102,7 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 
 	metrics := newMetrics()
 	s.hub = hub.New(s.hubConfig(metrics))
-	s.route(public, private, metrics.handler(s))
+	s.route(metrics.handler(s))
 	return s, nil
 }
 
@@ -135,22 +127,16 @@ func (s *Server) hubConfig(observer hub.Observer) hub.Config {
 	if s.cluster != nil {
 		cfg.Cluster = s.cluster
 	}
-	if secret := s.cfg.TokenSecret; len(secret) > 0 {
-		cfg.Authorize = func(room, token string) (int, error) { return roomtoken.Check(secret, room, token, time.Now()) }
+	if key := s.cfg.Tokens; len(key.Secret) > 0 {
+		cfg.Authorize = func(room, token string) (int, error) { return key.Check(room, token, time.Now()) }
 	}
 	return cfg
 }
 
-func (s *Server) route(public, private net.Listener, metrics http.Handler) {
-	// Twice the hub's limits, so that whoever passes those is still told why.
-	public = connlimit.Listen(public, connlimit.Limits{
-		Total:      2 * cmp.Or(s.cfg.Limits.Clients, hub.DefaultLimits.Clients),
-		PerAddress: 2 * cmp.Or(s.cfg.Limits.ClientsPerAddress, hub.DefaultLimits.ClientsPerAddress),
-		Exempt:     s.cfg.Proxies,
-	})
+func (s *Server) route(metrics http.Handler) {
+	public, private := s.ports.rooms, s.ports.metrics
 	s.URL, s.MetricsURL = "ws://"+public.Addr().String(), "http://"+public.Addr().String()+"/metrics"
 	if s.cfg.TLS != nil {
-		public = tls.NewListener(public, s.cfg.TLS)
 		s.URL, s.MetricsURL = "wss://"+public.Addr().String(), "https://"+public.Addr().String()+"/metrics"
 	}
 

@@ -6,7 +6,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"io"
@@ -25,13 +24,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/coder/websocket"
-	"github.com/pion/turn/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/server/relay"
-	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -142,41 +138,6 @@ func TestAWebSocketOutlastsTheTimeoutOfRequests(t *testing.T) {
 	require.NoError(t, b.Send(a.Self(), []byte("still here")))
 	roomtest.Expect(t, a, signal.Arrived, b.Self())
 	assert.Equal(t, signal.Message, roomtest.Next(t, a).Kind)
-}
-
-func TestTLSServesRoomsAndRelays(t *testing.T) {
-	certFile, keyFile, roots := certify(t, t.TempDir(), 1)
-	serverTLS, err := TLSConfig(certFile, keyFile, slog.Default())
-	require.NoError(t, err)
-	clientTLS := &tls.Config{RootCAs: roots}
-	n := start(t, Config{TLS: serverTLS, Relay: &relay.Config{Listen: anyPort, ListenTLS: anyPort}})
-
-	socket, _, err := websocket.Dial(t.Context(), n.room("friday"), &websocket.DialOptions{
-		HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: clientTLS, ForceAttemptHTTP2: true}},
-	})
-	require.NoError(t, err)
-	defer func() { _ = socket.CloseNow() }()
-	require.NoError(t, socket.Write(t.Context(), websocket.MessageText, []byte(`{"type":"hello","version":1}`)))
-	_, frame, err := socket.Read(t.Context())
-	require.NoError(t, err)
-	welcome, err := roomwire.Decode(frame)
-	require.NoError(t, err)
-
-	offer := welcome.ICE[1]
-	address := strings.TrimSuffix(strings.TrimPrefix(offer.URLs[2], "turns:"), "?transport=tcp")
-	conn, err := tls.Dial("tcp", address, clientTLS)
-	require.NoError(t, err)
-	defer conn.Close()
-	client, err := turn.NewClient(&turn.ClientConfig{TURNServerAddr: address, Conn: turn.NewSTUNConn(conn), Username: offer.Username, Password: offer.Credential})
-	require.NoError(t, err)
-	defer client.Close()
-	require.NoError(t, client.Listen())
-	relayed, err := client.Allocate()
-	require.NoError(t, err)
-	assert.NoError(t, relayed.Close())
-
-	_, err = signal.Dial(t.Context(), n.room("friday"), signal.Config{})
-	assert.ErrorContains(t, err, "certificate", "a client checks whom it talks to")
 }
 
 func TestARenewedCertificateIsPickedUpAndABrokenOneIsNot(t *testing.T) {

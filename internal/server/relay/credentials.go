@@ -56,5 +56,9 @@ func authenticate(secret []byte, request *turn.RequestAttributes, now time.Time)
 	if err != nil || user == "" || now.Unix() > expires {
 		return "", nil, false
 	}
-	return user, turn.GenerateAuthKey(request.Username, request.Realm, passwordFor(secret, request.Username)), true
+	return user, keyFor(secret, request.Username, request.Realm), true
+}
+
+func keyFor(secret []byte, username, realm string) []byte {
+	return turn.GenerateAuthKey(username, realm, passwordFor(secret, username))
 }

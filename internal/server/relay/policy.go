@@ -40,7 +40,11 @@ func IsPublic(addr netip.Addr) bool {
 // policy says where packets may be relayed to and from.
 type policy struct {
 	allow, deny []netip.Prefix // deny wins
-	own         []netip.Addr   // this machine's, whose services a firewall cannot shield from the relay
+
+	// These are this machine's addresses, whose services a firewall cannot shield
+	// from the relay.
+	public netip.Addr
+	own    []netip.Addr // of its interfaces
 }
 
 func (p policy) permits(addr netip.Addr) bool {
@@ -51,7 +55,7 @@ func (p policy) permits(addr netip.Addr) bool {
 	case within(p.allow, addr):
 		return true
 	}
-	return IsPublic(addr) && !slices.Contains(p.own, addr)
+	return IsPublic(addr) && addr != p.public && !slices.Contains(p.own, addr)
 }
 
 func within(prefixes []netip.Prefix, addr netip.Addr) bool {

@@ -102,6 +102,29 @@ func TestThePublicAddressIsFoundOrAskedFor(t *testing.T) {
 	}
 }
 
+func TestTheIPv6AddressIsFoundOnlyIfTheServerListensOnIt(t *testing.T) {
+	var none netip.Addr
+	own := []netip.Addr{ip("::1"), ip("fe80::1"), ip("fd00::1"), ip("11.0.0.1"), ip("2a00::1")}
+	for bound, want := range map[string]netip.Addr{"::": ip("2a00::1"), "0.0.0.0": none, "11.0.0.1": none} {
+		got, err := publicIPv6(none, ip(bound), own)
+		assert.NoError(t, err)
+		assert.Equal(t, want, got, bound)
+	}
+	_, err := publicIPv6(ip("2a00::1"), ip("11.0.0.1"), own)
+	assert.ErrorIs(t, err, ErrPublicIP)
+}
+
+func TestAPathSurvivesItsTripThroughPion(t *testing.T) {
+	for _, p := range []path{
+		{remote: ipPort("11.0.0.2:9")},
+		{ipPort("11.0.0.2:9"), ip("11.0.0.1")},
+		{ipPort("[2a00::2]:9"), ip("2a00::1")},
+		{ipPort("[fe80::2%eth0]:9"), ip("fe80::1")},
+	} {
+		assert.Equal(t, p, pathOf(p.addr()))
+	}
+}
+
 func TestExpiredCredentialsKeepARelayButOpenNone(t *testing.T) {
 	expires := time.Unix(2_000_000_000, 0)
 	username, password := Credentials(secret, "a:room-name", 7, network("192.0.2.1/32"), expires)
@@ -141,7 +164,7 @@ func TestAPeerOverItsRateCostsItsNeighbourNothing(t *testing.T) {
 }
 
 func TestRequestsAreLimitedForEachAddressButDataIsNot(t *testing.T) {
-	f, now := newUDPFront(nil), time.Unix(1, 0)
+	f, now := newUDPFront(nil, nil), time.Unix(1, 0)
 	request := stun.MustBuild(stun.TransactionID, stun.BindingRequest).Raw
 	for range requestBurst {
 		require.True(t, f.accepts(request, ip("192.0.2.1"), now))

@@ -9,8 +9,6 @@ package relay
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -25,13 +23,19 @@ import (
 	"github.com/instep-netcode/instep/internal/server/connlimit"
 )
 
+// Realm is the name that the server gives in its challenges.
+const Realm = "instep"
+
 // Config configures a Server.
 type Config struct {
-	Listen    string      // host:port, for both UDP and TCP
-	ListenTLS string      // optional, for networks that let nothing else out
-	TLS       *tls.Config // for ListenTLS
-	PublicIP  netip.Addr  // where players reach this machine; found if it is obvious
-	Secret    []byte      // as given to Credentials
+	Listen     string     // host:port, for both UDP and TCP
+	PublicIP   netip.Addr // where players reach this machine; found if it is obvious
+	PublicIPv6 netip.Addr // where those on IPv6 do, if PublicIP is IPv4; likewise found
+	Secret     []byte     // as given to Credentials
+
+	// Secure are listeners whose connections have TLS, for networks that let
+	// nothing else out. Closing one ends its relays.
+	Secure []net.Listener
 
 	Ports       PortRange      // for the relays; any if zero
 	Allow, Deny []netip.Prefix // exceptions to relaying to public addresses only
@@ -40,13 +44,18 @@ type Config struct {
 
 // DefaultQuotas fit a few 16-player matches for each address.
 var DefaultQuotas = Quotas{
-	Peer:    Quota{Relays: 64, Rate: 1 << 20},
+	Peer:    Quota{Relays: 128, Rate: 1 << 20},
 	Address: Quota{Relays: 512, Rate: 4 << 20},
 	Server:  Quota{Relays: 10_000, Rate: 64 << 20},
 }
 
 func (q Quota) or(fallback Quota) Quota {
 	return Quota{cmp.Or(q.Relays, fallback.Relays), cmp.Or(q.Rate, fallback.Rate)}
+}
+
+// Connections returns the limits of each listener. A connection carries one relay.
+func (q Quotas) Connections() connlimit.Limits {
+	return connlimit.Limits{Total: q.Server.or(DefaultQuotas.Server).Relays, PerAddress: q.Address.or(DefaultQuotas.Address).Relays}
 }
 
 // PortRange includes both its ends.
@@ -66,8 +75,8 @@ func (r *PortRange) UnmarshalText(text []byte) error {
 
 // Server answers STUN and TURN.
 type Server struct {
-	Addr    netip.AddrPort // where players reach it over UDP and TCP
-	TLSPort uint16         // 0 without ListenTLS
+	Addr netip.AddrPort // where players reach it over UDP and TCP
+	IPv6 netip.Addr     // another address with the same port, or zero
 
 	allocator *allocator
 	listeners []io.Closer
@@ -94,21 +103,26 @@ func Start(cfg Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.allocator, s.Addr = a, netip.AddrPortFrom(a.public, bound.Port())
-
-	limits := connlimit.Limits{Total: a.ledger.quotas.Server.Relays, PerAddress: a.ledger.quotas.Address.Relays}
-	streams := []net.Listener{connlimit.Listen(tcp, limits)}
-	if cfg.ListenTLS != "" {
-		secure, err := net.Listen("tcp", cfg.ListenTLS)
+	if a.public.Is4() {
+		s.IPv6, err = publicIPv6(cfg.PublicIPv6, bound.Addr(), interfaceAddrs())
 		if err != nil {
 			return nil, err
 		}
-		s.listeners = append(s.listeners, secure)
-		s.TLSPort = connlimit.AddrPort(secure.Addr()).Port()
-		streams = append(streams, tls.NewListener(connlimit.Listen(secure, limits), cfg.TLS))
+	}
+	if err := reportArrivals(udp); err != nil {
+		return nil, err
 	}
 
+	limits := cfg.Quotas.Connections()
+	streams := []net.Listener{connlimit.Listen(tcp, limits)}
+	for _, l := range cfg.Secure {
+		s.listeners = append(s.listeners, l)
+		streams = append(streams, connlimit.Listen(l, limits))
+	}
+
+	amend := ignoreFamily(cfg.Secret)
 	server := turn.ServerConfig{
-		Realm:               "instep",
+		Realm:               Realm,
 		InboundMTU:          maxDatagram,
 		StrictAddressFamily: a.public.Is4(), // so that a client on IPv6 gets an IPv4 relay
 		// Strangers can make pion log at any level, and at any rate.
@@ -118,10 +132,10 @@ func Start(cfg Config) (_ *Server, err error) {
 		},
 		QuotaHandler:      a.admit,
 		EventHandler:      a.events(),
-		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newUDPFront(udp), RelayAddressGenerator: a}},
+		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: newUDPFront(udp, amend), RelayAddressGenerator: a}},
 	}
 	for _, l := range streams {
-		server.ListenerConfigs = append(server.ListenerConfigs, turn.ListenerConfig{Listener: streamFront{l, ctx}, RelayAddressGenerator: a})
+		server.ListenerConfigs = append(server.ListenerConfigs, turn.ListenerConfig{Listener: streamFront{l, ctx, amend}, RelayAddressGenerator: a})
 	}
 	if _, err := turn.NewServer(server); err != nil { // it stops when its listeners close
 		return nil, err
@@ -145,68 +159,6 @@ func listenBoth(address string) (*net.UDPConn, net.Listener, error) {
 			return nil, nil, err
 		}
 	}
-}
-
-func newAllocator(cfg Config, bound netip.Addr) (*allocator, error) {
-	own := interfaceAddrs()
-	public, err := publicAddr(cfg.PublicIP.Unmap(), bound, own)
-	if err != nil {
-		return nil, err
-	}
-	a := &allocator{
-		bind:    bound,
-		public:  public,
-		local:   bound,
-		ports:   cfg.Ports,
-		policy:  policy{allow: cfg.Allow, deny: cfg.Deny, own: append(own, public)},
-		sockets: map[uint16]*socket{},
-		ledger: ledger{accounts: map[string]*account{}, quotas: Quotas{
-			Peer:    cfg.Quotas.Peer.or(DefaultQuotas.Peer),
-			Address: cfg.Quotas.Address.or(DefaultQuotas.Address),
-			Server:  cfg.Quotas.Server.or(DefaultQuotas.Server),
-		}},
-	}
-	if bound.IsUnspecified() {
-		a.bind, a.local = netip.IPv6Unspecified(), netip.IPv6Loopback()
-		if public.Is4() {
-			a.bind, a.local = netip.IPv4Unspecified(), netip.AddrFrom4([4]byte{127, 0, 0, 1})
-		}
-	}
-	return a, nil
-}
-
-// ErrPublicIP means that Config.PublicIP is needed, or is wrong.
-var ErrPublicIP = errors.New("no usable public address")
-
-// publicAddr decides where players reach a server that listens on bound, without
-// asking any other machine.
-func publicAddr(given, bound netip.Addr, own []netip.Addr) (netip.Addr, error) {
-	switch {
-	case given.IsUnspecified() || given.IsMulticast():
-		return given, fmt.Errorf("%w: %v names no machine", ErrPublicIP, given)
-	case given.IsValid() && !bound.IsUnspecified() && (bound.Is4() != given.Is4() || bound.IsLoopback() != given.IsLoopback()):
-		return given, fmt.Errorf("%w: what is sent to %v does not reach %v, where it listens", ErrPublicIP, given, bound)
-	case given.IsValid():
-		return given, nil
-	case !bound.IsUnspecified():
-		return bound, nil
-	}
-	for _, addr := range own {
-		if addr.Is4() && IsPublic(addr) {
-			return addr, nil
-		}
-	}
-	return given, fmt.Errorf("%w: no network interface has one", ErrPublicIP)
-}
-
-func interfaceAddrs() (own []netip.Addr) {
-	addrs, _ := net.InterfaceAddrs() // where that is forbidden, PublicIP is all that is known
-	for _, addr := range addrs {
-		if prefix, err := netip.ParsePrefix(addr.String()); err == nil {
-			own = append(own, prefix.Addr().Unmap())
-		}
-	}
-	return own
 }
 
 // Stats are a Server's counts.

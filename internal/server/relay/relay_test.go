@@ -51,11 +51,15 @@ func dialTCP(t *testing.T, s *Server) net.PacketConn {
 	return turn.NewSTUNConn(conn)
 }
 
-func client(t *testing.T, s *Server, conn net.PacketConn, l login) *turn.Client {
-	c, err := turn.NewClient(&turn.ClientConfig{
+func client(t *testing.T, s *Server, conn net.PacketConn, l login, changes ...func(*turn.ClientConfig)) *turn.Client {
+	cfg := &turn.ClientConfig{
 		STUNServerAddr: s.Addr.String(), TURNServerAddr: s.Addr.String(), Conn: conn, Username: l.username, Password: l.password,
 		LoggerFactory: &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled},
-	})
+	}
+	for _, change := range changes {
+		change(cfg)
+	}
+	c, err := turn.NewClient(cfg)
 	require.NoError(t, err)
 	require.NoError(t, c.Listen())
 	t.Cleanup(c.Close)
@@ -113,6 +117,25 @@ func TestClientsOnUDPAndTCPReachEachOthersRelays(t *testing.T) {
 
 	s.Close()
 	roomtest.Until(t, "the relays are closed", func() bool { return s.Stats().Relays == 0 })
+}
+
+func TestAClientThatAsksForAnIPv6RelayReachesIPv4Ones(t *testing.T) {
+	s := start(t, Config{})
+	other := allocate(t, s, listenUDP(t), member(1, "192.0.2.1"))
+	askForIPv6 := func(cfg *turn.ClientConfig) { cfg.RequestedAddressFamily = turn.RequestedAddressFamilyIPv6 }
+	l := member(2, "2001:db8::2")
+	for _, conn := range []net.PacketConn{listenUDP(t), dialTCP(t, s)} {
+		_, err := client(t, s, conn, login{l.username, "guess"}, askForIPv6).Allocate()
+		assert.ErrorContains(t, err, "401", "a forged request is not signed again")
+	}
+	for _, conn := range []net.PacketConn{listenUDP(t), dialTCP(t, s)} {
+		relayed, err := client(t, s, conn, l, askForIPv6).Allocate()
+		require.NoError(t, err)
+		exchange(t, relayed, other)
+		require.NoError(t, relayed.Close())
+		require.NoError(t, other.Close())
+		other = allocate(t, s, listenUDP(t), member(1, "192.0.2.1"))
+	}
 }
 
 func TestAnAllowedNetworkIsRelayedToWithinTheRate(t *testing.T) {

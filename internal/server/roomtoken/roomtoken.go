@@ -4,7 +4,11 @@
 package roomtoken
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +21,14 @@ const MinSecret = 32
 
 // leeway allows for the clock of whoever signs.
 const leeway = 30 * time.Second
+
+// Key is what a server shares with those who sign its tokens.
+type Key struct {
+	Secret []byte
+	// Audience, if set, must be in each token's "aud" claim. It keeps out the
+	// tokens that the same secret has signed for another service.
+	Audience string
+}
 
 // Grant is what a token allows.
 type Grant struct {
@@ -32,24 +44,26 @@ type claims struct {
 }
 
 // Sign returns a token for g.
-func Sign(secret []byte, g Grant) (string, error) {
+func (k Key) Sign(g Grant) (string, error) {
 	c := claims{g.Room, g.Capacity, jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(secret)
+	if k.Audience != "" {
+		c.Audience = jwt.ClaimStrings{k.Audience}
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(k.Secret)
 }
 
 // Check returns the capacity that token grants in room, or an error for its
 // holder to read.
-func Check(secret []byte, room, token string, now time.Time) (capacity int, err error) {
-	if token == "" {
-		return 0, errors.New("this server needs a room token; ask whoever runs it for one")
+func (k Key) Check(room, token string, now time.Time) (capacity int, err error) {
+	c, err := k.open(strings.TrimSpace(token))
+	if err != nil {
+		return 0, err
 	}
-	var c claims
-	_, err = jwt.ParseWithClaims(strings.TrimSpace(token), &c, func(*jwt.Token) (any, error) { return secret, nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
+	err = jwt.NewValidator(
 		jwt.WithExpirationRequired(),
 		jwt.WithLeeway(leeway),
 		jwt.WithTimeFunc(func() time.Time { return now }),
-	)
+	).Validate(c)
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return 0, errors.New("the token has expired; ask for a new one")
@@ -58,11 +72,56 @@ func Check(secret []byte, room, token string, now time.Time) (capacity int, err 
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
 		return 0, errors.New(`the token has no expiry; sign it with an "exp" claim`)
 	case err != nil:
-		return 0, errors.New("the token is damaged, or was not signed with this server's token secret and HS256")
+		return 0, err
+	case k.Audience != "" && !slices.Contains(c.Audience, k.Audience):
+		return 0, fmt.Errorf(`the token is not for this server; its "aud" claim must name %q`, k.Audience)
+	case c.Room == "":
+		return 0, errors.New(`the token names no room; sign it with a "room" claim`)
 	case c.Room != room:
 		return 0, errors.New("the token is for another room")
 	case c.Capacity < 0:
 		return 0, errors.New("the token's capacity is negative")
 	}
 	return c.Capacity, nil
+}
+
+// open checks the signature before it looks at the types of the claims, so that
+// the one fault is never reported as the other.
+func (k Key) open(token string) (claims, error) {
+	if token == "" {
+		return claims{}, errors.New("this server needs a room token; ask whoever runs it for one")
+	}
+	signed := jwt.MapClaims{}
+	_, err := jwt.ParseWithClaims(token, signed, func(*jwt.Token) (any, error) { return k.Secret, nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
+		jwt.WithJSONNumber(),
+		jwt.WithoutClaimsValidation(),
+	)
+	if errors.Is(err, jwt.ErrTokenMalformed) {
+		return claims{}, errors.New("the token is damaged: it is not a JSON Web Token")
+	}
+	if err != nil {
+		return claims{}, errors.New("the token is damaged, or was not signed with this server's token secret and HS256")
+	}
+
+	var c claims
+	for _, name := range slices.Sorted(maps.Keys(signed)) {
+		one, _ := json.Marshal(jwt.MapClaims{name: signed[name]}) // it came from JSON
+		if json.Unmarshal(one, &c) != nil {
+			return claims{}, fmt.Errorf("the token's %q claim must be %s", name, typeOf(name))
+		}
+	}
+	return c, nil
+}
+
+func typeOf(claim string) string {
+	switch strings.ToLower(claim) {
+	case "capacity":
+		return "a whole number"
+	case "exp", "nbf", "iat":
+		return "a number of seconds since 1970"
+	case "aud":
+		return "a string or a list of strings"
+	}
+	return "a string"
 }
