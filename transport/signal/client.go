@@ -2,23 +2,17 @@ package signal
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport"
 )
 
-const (
-	queueLength = 1024 // of events, and of messages to send
-	minBackoff  = 100 * time.Millisecond
-	maxBackoff  = 5 * time.Second
-)
+// queueLength bounds the events, and the messages to send.
+const queueLength = 1024
 
 // Config holds what a room may ask of those who join it. All is optional.
 type Config struct {
@@ -29,18 +23,21 @@ type Config struct {
 	// Capacity is the most peers in the room, if this client is its first. The
 	// default is the server's limit.
 	Capacity int
+	// Topology says which peers this one sees. The default is Mesh.
+	Topology Topology
 }
 
 // Client is one peer's place in a room. It is safe for concurrent use.
 type Client struct {
-	url    string
-	self   transport.Peer
-	events chan Event
-	ctx    context.Context // done once closed
-	cancel context.CancelFunc
-	done   chan struct{} // closed when run returns
-	err    error         // why it returned
-	ticket string        // used only by run
+	self     transport.Peer
+	topology Topology
+	redialer redialer
+	events   chan Event
+	ctx      context.Context // done once closed
+	cancel   context.CancelFunc
+	done     chan struct{} // closed when run returns
+	err      error         // why it returned
+	ticket   string        // used only by run
 
 	mu    sync.Mutex
 	link  *link // nil while offline
@@ -55,18 +52,26 @@ func Dial(ctx context.Context, room string, cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := connect(ctx, address, roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity})
+	if cfg.Topology > StarClient {
+		return nil, fmt.Errorf("signal: Config.Topology is %d; use Mesh, StarHost or StarClient", cfg.Topology)
+	}
+	l, err := connect(ctx, address, roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Role: roomwire.Roles[cfg.Topology]})
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{
-		url:    address,
-		self:   l.welcome.Peer,
-		events: make(chan Event, queueLength),
-		done:   make(chan struct{}),
+		redialer: redialer{url: address},
+		topology: Topology(max(0, slices.Index(roomwire.Roles[:], l.welcome.Role))),
+		self:     l.welcome.Peer,
+		events:   make(chan Event, queueLength),
+		done:     make(chan struct{}),
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	go c.run(l, c.attach(l))
+	if cfg.Topology != Mesh && c.topology != cfg.Topology {
+		_ = c.Close()
+		return nil, &refusal{roomwire.BadRole, "the server is too old to keep a star's clients apart; update it, or use a mesh"}
+	}
 	return c, nil
 }
 
@@ -88,7 +93,10 @@ func socketURL(room string) (string, error) {
 // server's clock, so they are large and have gaps.
 func (c *Client) Self() transport.Peer { return c.self }
 
-// Peers returns the others in the room, as last heard, in ascending order. It
+// Topology returns the place that the server gave this peer, which never changes.
+func (c *Client) Topology() Topology { return c.topology }
+
+// Peers returns the others that it sees in the room, as last heard, in ascending order. It
 // may be ahead of the events that Receive has returned.
 func (c *Client) Peers() []transport.Peer {
 	c.mu.Lock()
@@ -121,13 +129,38 @@ func (c *Client) Send(to transport.Peer, data []byte) error {
 	if c.ctx.Err() != nil {
 		return ErrClosed
 	}
-	c.mu.Lock()
-	l := c.link
-	c.mu.Unlock()
-	if l == nil || !l.send(roomwire.Message{Type: roomwire.Signal, Peer: to, Data: data}) {
+	if l := c.current(); l == nil || !l.send(roomwire.Message{Type: roomwire.Signal, Peer: to, Data: data}) {
 		return ErrOffline
 	}
 	return nil
+}
+
+// current returns the link, or nil while offline.
+func (c *Client) current() *link {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.link
+}
+
+// Moved reports whether this machine is on another network than when it connected
+// to the server, as far as the system tells. It sends nothing.
+func (c *Client) Moved() bool {
+	l := c.current()
+	return l != nil && l.socket.moved()
+}
+
+// Check is for when something suggests that the network has changed. Left alone, a
+// client takes half a minute to notice that its connection is dead. After Check it
+// reconnects at once if it has Moved, and otherwise if the server does not answer
+// within a few round trips. While it is offline, Check makes it try more often.
+//
+// Check does not block, and may be called several times a second.
+func (c *Client) Check() {
+	if l := c.current(); l != nil {
+		l.check()
+	} else {
+		c.redialer.hurry()
+	}
 }
 
 // Receive waits for the next event. The first ones are an Arrived for each peer
@@ -159,44 +192,20 @@ func (c *Client) Close() error {
 func (c *Client) run(l *link, missed []Event) {
 	defer close(c.done)
 	defer close(c.events)
-	for backoff := minBackoff; ; {
-		began := time.Now()
+	for {
 		err := c.serve(l, missed)
 		c.mu.Lock()
 		c.link = nil
 		c.mu.Unlock()
-		if c.err = c.final(err); c.err != nil {
+		if c.err = final(c.ctx, err); c.err != nil {
 			return
 		}
 		c.emit(Event{Kind: Offline})
-		if time.Since(began) > maxBackoff {
-			backoff = minBackoff
-		}
-		for l = nil; l == nil; backoff = min(2*backoff, maxBackoff) {
-			// The jitter spreads out the clients of a server that restarts.
-			select {
-			case <-time.After(backoff/2 + rand.N(backoff/2)):
-			case <-c.ctx.Done():
-			}
-			if l, err = connect(c.ctx, c.url, roomwire.Message{Ticket: c.ticket}); err != nil {
-				if c.err = c.final(err); c.err != nil {
-					return
-				}
-			}
+		if l, c.err = c.redialer.redial(c.ctx, c.ticket, l); c.err != nil {
+			return
 		}
 		missed = append([]Event{{Kind: Online}}, c.attach(l)...)
 	}
-}
-
-// final returns the error that ends the client, or nil if err is worth a retry.
-func (c *Client) final(err error) error {
-	if c.ctx.Err() != nil {
-		return ErrClosed
-	}
-	if r, ok := errors.AsType[*refusal](err); ok && !r.code.Temporary() {
-		return err
-	}
-	return nil
 }
 
 // attach makes l the link, and returns how the room has changed since the last.

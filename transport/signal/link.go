@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -14,6 +15,11 @@ import (
 const (
 	connectTimeout = 15 * time.Second
 	leaveTimeout   = time.Second
+
+	// The bounds of the wait for a pong, which is three round trips.
+	minPongWait  = 400 * time.Millisecond
+	maxPongWait  = 3 * time.Second
+	pingInterval = time.Second // the least time between pings
 )
 
 // link is one connection to the server, from its welcome to its first failure.
@@ -23,6 +29,12 @@ type link struct {
 	outbox  chan []byte
 	ctx     context.Context // done once the link is given up
 	cancel  context.CancelFunc
+
+	opened      time.Time
+	connectTime time.Duration // from dialling until the welcome
+	roundTrip   time.Duration // from the hello until the welcome
+	received    atomic.Uint64 // counts messages
+	checking    atomic.Bool   // a ping was sent lately
 }
 
 // connect says hello and waits for the welcome.
@@ -34,10 +46,12 @@ func connect(ctx context.Context, url string, hello roomwire.Message) (*link, er
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
+	dialled := time.Now()
 	s, err := dialSocket(ctx, url)
 	if err != nil {
 		return nil, fmt.Errorf("%w: is one running at %s? %w", ErrOffline, url, err)
 	}
+	greeted := time.Now()
 	_ = s.write(ctx, frame) // if this fails so does the read, after any refusal
 	welcome, err := readMessage(ctx, s)
 	if err == nil && (welcome.Type != roomwire.Welcome || welcome.Peer == 0) {
@@ -51,6 +65,7 @@ func connect(ctx context.Context, url string, hello roomwire.Message) (*link, er
 		return nil, fmt.Errorf("%w: is %s a signalling server? %w", ErrOffline, url, err)
 	}
 	l := &link{socket: s, welcome: welcome, outbox: make(chan []byte, queueLength)}
+	l.opened, l.connectTime, l.roundTrip = time.Now(), time.Since(dialled), time.Since(greeted)
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	go l.write()
 	return l, nil
@@ -82,10 +97,32 @@ func (l *link) receive() (roomwire.Message, error) {
 	ctx, cancel := context.WithTimeout(l.ctx, time.Duration(min(max(l.welcome.IdleMillis, 1e3), 3600e3))*time.Millisecond)
 	defer cancel()
 	m, err := readMessage(ctx, l.socket)
+	l.received.Add(1)
 	if m.Type == roomwire.Ping {
 		l.send(roomwire.Message{Type: roomwire.Pong})
 	}
 	return m, err
+}
+
+// check gives the link up if it is dead. A server of the first release answers no
+// ping, so there only the system can tell.
+func (l *link) check() {
+	if l.socket.moved() {
+		l.cancel()
+		return
+	}
+	if !l.welcome.Pongs || l.checking.Swap(true) {
+		return
+	}
+	before := l.received.Load()
+	l.send(roomwire.Message{Type: roomwire.Ping})
+	wait := min(max(3*l.roundTrip, minPongWait), maxPongWait)
+	time.AfterFunc(wait, func() {
+		if l.received.Load() == before {
+			l.cancel()
+		}
+	})
+	time.AfterFunc(max(wait, pingInterval), func() { l.checking.Store(false) })
 }
 
 // send reports whether there was room to queue m.

@@ -28,6 +28,17 @@ type ICEServer struct {
 	Credential string
 }
 
+// Topology is a peer's place in the shape of its room, which decides whom it sees
+// there. The room's first peer makes it a mesh or a star.
+type Topology uint8
+
+// The topologies.
+const (
+	Mesh       Topology = iota // sees every other peer; in a star it becomes a StarClient
+	StarHost                   // sees every client; a room has one host at a time
+	StarClient                 // sees only the host
+)
+
 // Event is something that happened in the room.
 type Event struct {
 	Kind Kind
@@ -57,12 +68,13 @@ func (k Kind) String() string {
 }
 
 // Errors for use with errors.Is. Whatever the server turns down is ErrRefused,
-// and may also be one of the four after it.
+// and may also be one of the five after it.
 var (
 	ErrRefused  = errors.New("signal: refused by the server")
 	ErrPassword = errors.New("signal: wrong password")
 	ErrToken    = errors.New("signal: token not accepted")
 	ErrRoomFull = errors.New("signal: room is full")
+	ErrTopology = errors.New("signal: the room cannot take this topology")
 	ErrBusy     = errors.New("signal: server is busy") // at a limit or restarting: try later
 
 	ErrOffline = errors.New("signal: the server is out of reach")
@@ -85,6 +97,8 @@ func (r *refusal) Unwrap() []error {
 		return []error{ErrRefused, ErrToken}
 	case r.code == roomwire.RoomFull:
 		return []error{ErrRefused, ErrRoomFull}
+	case r.code == roomwire.BadRole:
+		return []error{ErrRefused, ErrTopology}
 	case r.code.Temporary():
 		return []error{ErrRefused, ErrBusy}
 	}

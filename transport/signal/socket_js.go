@@ -93,6 +93,9 @@ func (s *socket) write(_ context.Context, frame []byte) error {
 	return nil
 }
 
+// moved is false, since a browser does not tell a page its addresses.
+func (s *socket) moved() bool { return false }
+
 func (s *socket) close() {
 	if s.ended {
 		return

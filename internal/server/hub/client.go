@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -100,6 +101,9 @@ func (c *client) read() (roomwire.Message, int, error) {
 // relay forwards the client's messages until it leaves or breaks a rule.
 func (c *client) relay(r *room) error {
 	perSecond := c.hub.cfg.MessageRate
+	if c.member.Role == roomwire.Host {
+		perSecond *= hostRateFactor
+	}
 	limiter := rate.NewLimiter(rate.Limit(perSecond), max(perSecond*burstSeconds, 1+roomwire.MaxFrame>>10))
 	for {
 		m, size, err := c.read()
@@ -112,11 +116,16 @@ func (c *client) relay(r *room) error {
 			return refuse(roomwire.TooFast, "a client may send %d messages or KiB a second", perSecond)
 		case m.Type == roomwire.Signal:
 			r.forward(c, m.Peer, m.Data)
+		case m.Type == roomwire.Ping:
+			c.send(pongFrame)
 		}
 	}
 }
 
-var pingFrame = roomwire.Message{Type: roomwire.Ping}.Encode()
+var (
+	pingFrame = roomwire.Message{Type: roomwire.Ping}.Encode()
+	pongFrame = roomwire.Message{Type: roomwire.Pong}.Encode()
+)
 
 // watch pings the client, renews its credentials, and ends it if it falls
 // silent. Browsers hide WebSocket's own pings from the page, which could then
@@ -144,7 +153,7 @@ func (c *client) watch(renewed time.Time) {
 
 func (c *client) welcome(m Member) roomwire.Message {
 	welcome := c.credentials(roomwire.Welcome, m)
-	welcome.Peer = m.Peer
+	welcome.Peer, welcome.Role, welcome.Pongs = m.Peer, m.Role, true
 	welcome.IdleMillis = c.hub.cfg.Idle.Milliseconds()
 	return welcome
 }
@@ -155,6 +164,7 @@ func (c *client) credentials(kind roomwire.Type, m Member) roomwire.Message {
 		Capacity: uint16(m.Capacity),
 		Expires:  time.Now().Add(ticketLifetime).Unix(),
 		Lock:     m.Lock,
+		Role:     uint8(slices.Index(roomwire.Roles[:], m.Role)),
 	})}
 	if ice := c.hub.cfg.ICE; ice != nil {
 		visitor := c.visitor

@@ -79,6 +79,7 @@ const (
 	MaxRoomName = 128
 
 	burstSeconds   = 10 // how much of a rate may be spent at once
+	hostRateFactor = 4  // of MessageRate, for a star's host, which answers every newcomer
 	maxQueue       = 256 << 10
 	stepTimeout    = 10 * time.Second // for a hello, a write, or a change to a room
 	ticketLifetime = 24 * time.Hour

@@ -151,7 +151,10 @@ func (h *Hub) identify(room string, hello roomwire.Message, now time.Time) (Memb
 	sign := signer(h.cfg.Secret)
 	if hello.Ticket != "" {
 		t, err := sign.open(room, hello.Ticket, now)
-		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity)}, err
+		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role()}, err
+	}
+	if !slices.Contains(roomwire.Roles[:], hello.Role) {
+		return Member{}, refuse(roomwire.Malformed, "a role is %q, %q or none", roomwire.Host, roomwire.Client)
 	}
 	if hello.Capacity < 0 || hello.Capacity > h.cfg.RoomCapacity {
 		return Member{}, refuse(roomwire.Malformed, "a room's capacity on this server is from 1 to %d, not %d", h.cfg.RoomCapacity, hello.Capacity)
@@ -164,7 +167,7 @@ func (h *Hub) identify(room string, hello roomwire.Message, now time.Time) (Memb
 		}
 	}
 	capacity := min(cmp.Or(granted, hello.Capacity, h.cfg.RoomCapacity), h.cfg.RoomCapacity)
-	return Member{Lock: sign.lock(room, hello.Password), Capacity: capacity}, nil
+	return Member{Lock: sign.lock(room, hello.Password), Capacity: capacity, Role: hello.Role}, nil
 }
 
 // enter counts v against the limits on rooms and returns its room, which stays

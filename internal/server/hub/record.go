@@ -29,8 +29,21 @@ type Member struct {
 	Peer     transport.Peer
 	Lock     lock
 	Capacity int
-	Since    int64 // the Version that added it, which tells its connections apart
-	Expires  int64 `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
+	Role     roomwire.Role `json:",omitempty"`
+	Since    int64         // the Version that added it, which tells its connections apart
+	Expires  int64         `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
+}
+
+// sees reports whether m is told of another member, and may exchange messages with
+// it. The answer is the same both ways.
+func (m Member) sees(other Member) bool {
+	if m.Peer == other.Peer || m.Lock != other.Lock {
+		return false
+	}
+	if m.Role == roomwire.Equal || other.Role == roomwire.Equal {
+		return m.Role == other.Role
+	}
+	return m.Role != other.Role
 }
 
 func (r *Record) find(peer transport.Peer) (int, bool) {
@@ -81,6 +94,10 @@ func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 		if r.Last == math.MaxUint32 {
 			return m, refuse(roomwire.RoomFull, "the room has run out of peer numbers; use another")
 		}
+		var err error
+		if m.Role, err = r.roleFor(m); err != nil {
+			return m, err
+		}
 		m.Peer = max(numberAt(now), r.Last+1)
 		limit = min(limit, m.Capacity)
 	}
@@ -90,4 +107,22 @@ func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 	m.Since = r.Version
 	r.put(m)
 	return m, nil
+}
+
+// roleFor returns the role that a newcomer gets. The room's first peer decides
+// whether it is a star, and in a star whoever names no role is a client.
+func (r *Record) roleFor(m Member) (roomwire.Role, error) {
+	has := func(role roomwire.Role) bool {
+		return slices.ContainsFunc(r.Members, func(other Member) bool { return other.Lock == m.Lock && other.Role == role })
+	}
+	star := has(roomwire.Host) || has(roomwire.Client)
+	switch {
+	case m.Role == roomwire.Equal && star:
+		return roomwire.Client, nil
+	case m.Role != roomwire.Equal && !star && has(roomwire.Equal):
+		return "", refuse(roomwire.BadRole, "the room was opened as a mesh, so it cannot be a star; have clients join as clients, or the host first")
+	case m.Role == roomwire.Host && has(roomwire.Host):
+		return "", refuse(roomwire.BadRole, "the room has a host already; join as a client, or use another room")
+	}
+	return m.Role, nil
 }

@@ -128,8 +128,8 @@ var errReplaced = refuse(roomwire.Replaced, "this peer has connected again elsew
 
 func (r *room) announce(kind roomwire.Type, about Member) {
 	frame := roomwire.Message{Type: kind, Peer: about.Peer}.Encode()
-	for peer, c := range r.clients {
-		if peer != about.Peer && c.member.Lock == about.Lock {
+	for _, c := range r.clients {
+		if c.member.sees(about) {
 			c.send(frame)
 		}
 	}
@@ -156,7 +156,7 @@ func (r *room) join(ctx context.Context, c *client, m Member, welcome func(Membe
 	}, func() {
 		c.member = admitted
 		for _, other := range r.record.Members {
-			if other.Peer != admitted.Peer && other.Lock == admitted.Lock {
+			if admitted.sees(other) {
 				greeting.Peers = append(greeting.Peers, other.Peer)
 			}
 		}
@@ -229,7 +229,7 @@ func (r *room) deliver(news News) {
 	to := r.clients[news.To]
 	from, present := r.record.member(news.From)
 	frame := roomwire.Message{Type: roomwire.Signal, Peer: news.From, Data: news.Data}.Encode()
-	if present && from.Lock == to.member.Lock && to.offer(frame, maxQueue) {
+	if present && from.sees(to.member) && to.offer(frame, maxQueue) {
 		r.hub.cfg.Observer.Forwarded(len(news.Data))
 	} else {
 		r.hub.cfg.Observer.Dropped()

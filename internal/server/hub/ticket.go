@@ -23,7 +23,10 @@ type ticket struct {
 	Capacity uint16
 	Expires  int64 // Unix seconds
 	Lock     lock
+	Role     uint8 // its index in roomwire.Roles; the first release wrote none
 }
+
+func (t ticket) role() roomwire.Role { return roomwire.Roles[int(t.Role)%len(roomwire.Roles)] }
 
 // signer holds the hub's secret.
 type signer []byte
@@ -51,7 +54,8 @@ func (s signer) open(room, sealed string, now time.Time) (ticket, error) {
 		return ticket{}, refuse(roomwire.BadTicket, "the ticket is not for this room, or the server's secret has changed; join again")
 	}
 	var t ticket
-	if _, err := binary.Decode(raw[sha256.Size:], binary.BigEndian, &t); err != nil || now.Unix() > t.Expires {
+	// A ticket without a role reads as one for a mesh.
+	if _, err := binary.Decode(append(raw[sha256.Size:], 0), binary.BigEndian, &t); err != nil || now.Unix() > t.Expires {
 		return ticket{}, refuse(roomwire.BadTicket, "the ticket has expired; join again")
 	}
 	return t, nil

@@ -24,16 +24,16 @@ type Type string
 
 // The types of message.
 const (
-	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity
+	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity, Role
 	Bye     Type = "bye"     // client
-	Pong    Type = "pong"    // client
+	Pong    Type = "pong"    // either side, in answer to a Ping
 	Signal  Type = "signal"  // either side: Peer, Data
-	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis
+	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis, Role, Pongs
 	Renew   Type = "renew"   // server: Ticket, ICE
 	Arrived Type = "arrived" // server: Peer
 	Away    Type = "away"    // server: Peer
 	Left    Type = "left"    // server: Peer
-	Ping    Type = "ping"    // server
+	Ping    Type = "ping"    // server; client too, if the welcome has Pongs
 	Refused Type = "refused" // server: Code, Reason
 )
 
@@ -44,12 +44,14 @@ type Message struct {
 	Password   string           `json:"password,omitempty"`
 	Token      string           `json:"token,omitempty"`
 	Capacity   int              `json:"capacity,omitempty"`
+	Role       Role             `json:"role,omitempty"`
 	Ticket     string           `json:"ticket,omitempty"`
 	Peer       transport.Peer   `json:"peer,omitempty"`
 	Peers      []transport.Peer `json:"peers,omitempty"`
 	Data       []byte           `json:"data,omitempty"`
 	ICE        []ICEServer      `json:"iceServers,omitempty"`
 	IdleMillis int64            `json:"idleMillis,omitempty"`
+	Pongs      bool             `json:"pongs,omitempty"`
 	Code       Code             `json:"code,omitempty"`
 	Reason     string           `json:"reason,omitempty"`
 }
@@ -66,6 +68,19 @@ func Decode(frame []byte) (Message, error) {
 	err := json.Unmarshal(frame, &m)
 	return m, err
 }
+
+// Role is a member's place in a room that is a star. In a mesh it is empty.
+type Role string
+
+// The roles.
+const (
+	Equal  Role = ""       // sees every other Equal
+	Host   Role = "host"   // sees every Client
+	Client Role = "client" // sees only the Host
+)
+
+// Roles lists the roles in the order in which tickets and package signal number them.
+var Roles = [...]Role{Equal, Host, Client}
 
 // ICEServer has the shape of the browser's RTCIceServer.
 type ICEServer struct {
@@ -86,6 +101,7 @@ const (
 	BadPassword Code = "password"
 	BadToken    Code = "token"
 	BadTicket   Code = "ticket"
+	BadRole     Code = "role"
 	TooLarge    Code = "too_large"
 	Replaced    Code = "replaced"
 	RoomFull    Code = "room_full"
