@@ -40,7 +40,7 @@ type remote func(b *testing.B, room string) (start func(probe) (finish func() re
 func measure(b *testing.B, join remote) {
 	for _, s := range scenarios {
 		b.Run(s.name, func(b *testing.B) {
-			room, network := newServer(b).room(), newLossyNet(b, s.link)
+			room, network := newServer(b).room(), newLossyNet(s.link)
 			c := network.join(b, room, Config{})
 			start := join(b, room)
 			peer := awaitState(b, c, Connected).Peer

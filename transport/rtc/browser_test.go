@@ -128,7 +128,7 @@ func TestBrowser(t *testing.T) {
 	})
 
 	run("LinkIsReplacedAfterAChangeOfAddress", func(t *testing.T, p pages, s *server) {
-		network := newLossyNet(t, netsim.Link{})
+		network := newLossyNet(netsim.Link{})
 		c := network.join(t, s.room(), patient)
 		tab := p.start("TestPageEchoes", s.room())
 		echo(t, c)

@@ -25,6 +25,9 @@ type Config struct {
 	// default is the server's limit.
 	Capacity int
 
+	// Topology says which peers link with each other. The default is Mesh.
+	Topology Topology
+
 	// ICEServers are used as well as those that the signalling server offers.
 	ICEServers []ICEServer
 	// RelayOnly sends everything through a TURN server, so that the other peers
@@ -32,7 +35,8 @@ type Config struct {
 	RelayOnly bool
 	// Scope says where the other peers may be.
 	Scope Scope
-	// ConnectTimeout bounds each attempt to link with a peer. The default is 15 s.
+	// ConnectTimeout bounds each attempt to link with a peer. The default is 8 s,
+	// and up to 15 s where messages to the peer and back take over a second.
 	ConnectTimeout time.Duration
 
 	// Logger is told of each change to a link. The default is silent.
@@ -41,6 +45,21 @@ type Config struct {
 
 // ICEServer is a STUN or TURN server.
 type ICEServer = signal.ICEServer
+
+// Topology is a peer's place in the shape of its room.
+type Topology = signal.Topology
+
+// The topologies. A star suits a match with an authority or a sequencer: it holds
+// more peers than a mesh, and its clients do not learn each other's addresses.
+const (
+	// Mesh links every peer with every other. In a room that is a star already, it
+	// makes this peer a StarClient.
+	Mesh = signal.Mesh
+	// StarHost links with every client. A room has one host at a time.
+	StarHost = signal.StarHost
+	// StarClient links with the first host that it meets, and never with another peer.
+	StarClient = signal.StarClient
+)
 
 // Scope limits the addresses that a Conn uses.
 type Scope uint8
@@ -57,15 +76,32 @@ const (
 	ScopeNetwork
 )
 
-const defaultConnectTimeout = 15 * time.Second
+// The bounds of an attempt's time, unless ConnectTimeout is set. The shorter one
+// tells a player within ten seconds why a link cannot be made.
+const (
+	shortAttempt = 8 * time.Second
+	longAttempt  = 15 * time.Second
+)
 
-// resolve returns the Config with its defaults filled in.
+// attemptTime returns how long an attempt may take, given the time from its offer
+// to its answer.
+func (c Config) attemptTime(roundTrip time.Duration) time.Duration {
+	return cmp.Or(c.ConnectTimeout, min(max(8*roundTrip, shortAttempt), longAttempt))
+}
+
+// longestAttempt is the most that attemptTime returns.
+func (c Config) longestAttempt() time.Duration { return cmp.Or(c.ConnectTimeout, longAttempt) }
+
+// resolve checks the Config, and fills in its Scope and Logger.
 func (c Config) resolve(room string) (Config, error) {
 	if c.ConnectTimeout < 0 {
-		return c, fmt.Errorf("rtc: Config.ConnectTimeout is %v; use a positive time, or 0 for %v", c.ConnectTimeout, defaultConnectTimeout)
+		return c, fmt.Errorf("rtc: Config.ConnectTimeout is %v; use a positive time, or 0 for the default", c.ConnectTimeout)
 	}
 	if c.Scope > ScopeNetwork {
 		return c, fmt.Errorf("rtc: Config.Scope is %d; use ScopeAuto, ScopeLoopback or ScopeNetwork", c.Scope)
+	}
+	if c.Topology > StarClient {
+		return c, fmt.Errorf("rtc: Config.Topology is %d; use Mesh, StarHost or StarClient", c.Topology)
 	}
 	for _, server := range c.ICEServers {
 		if err := checkICEServer(server); err != nil {
@@ -78,7 +114,6 @@ func (c Config) resolve(room string) (Config, error) {
 			c.Scope = ScopeLoopback
 		}
 	}
-	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, defaultConnectTimeout)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	return c, nil
 }
@@ -118,6 +153,20 @@ func isTURN(address string) bool { return strings.HasPrefix(address, "turn") }
 
 func hasTURN(servers []ICEServer) bool {
 	return slices.ContainsFunc(servers, func(s ICEServer) bool { return slices.ContainsFunc(s.URLs, isTURN) })
+}
+
+// withoutTURN takes servers that have one URL each. In place of a TURN server over
+// UDP it leaves the STUN server that that is too.
+func withoutTURN(servers []ICEServer) (stun []ICEServer) {
+	for _, server := range servers {
+		address, query, _ := strings.Cut(server.URLs[0], "?")
+		if rest, plain := strings.CutPrefix(address, "turn:"); plain && query != "transport=tcp" {
+			stun = append(stun, ICEServer{URLs: []string{"stun:" + rest}})
+		} else if !isTURN(address) {
+			stun = append(stun, server)
+		}
+	}
+	return stun
 }
 
 // iceHost returns the host in a URL such as "turn:example.com:3478?transport=udp".

@@ -26,6 +26,7 @@ func TestBadConfigIsNamed(t *testing.T) {
 	server := func(address string) Config { return Config{ICEServers: []ICEServer{{URLs: []string{address}}}} }
 	for want, cfg := range map[string]Config{
 		"ConnectTimeout is -1ns":              {ConnectTimeout: -1},
+		"Topology is 9":                       {Topology: 9},
 		"Scope is 9":                          {Scope: 9},
 		`"example.com:3478" is not like`:      server("example.com:3478"),
 		`"stun://example.com" is not like`:    server("stun://example.com"),

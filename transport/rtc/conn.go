@@ -3,6 +3,7 @@ package rtc
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 
@@ -11,7 +12,8 @@ import (
 )
 
 // Conn is this machine's place in a room. As with any [transport.Conn], one
-// goroutine at a time sends and receives; any may call Links, SignalErr and Close.
+// goroutine at a time sends and receives; any may call Links, Failures, SignalErr and
+// Close.
 type Conn struct {
 	mesh  *mesh
 	peers []transport.Peer
@@ -27,8 +29,9 @@ var (
 // links with the peers that are there already. Later ones are linked as they
 // arrive. The context bounds only the joining.
 //
-// It fails if the room has peers and none can be reached. Once one is linked it
-// waits two seconds at most for the rest, and goes on trying in the background.
+// It fails if the room has peers and none can be reached, with a [LinkError] for
+// each. Once one is linked it waits two seconds at most for the rest, and goes on
+// trying in the background.
 //
 // In a browser Join and Close wait for the event loop, so a js.Func must call
 // them in a new goroutine.
@@ -45,7 +48,7 @@ func join(ctx context.Context, room string, cfg Config, newStack func(Config) (*
 	if err != nil {
 		return nil, fmt.Errorf("rtc: cannot start WebRTC: %w", err)
 	}
-	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity})
+	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Topology: cfg.Topology})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSignal, err)
 	}
@@ -108,13 +111,18 @@ func (c *Conn) InBrowser(peer transport.Peer) bool {
 // ascending order.
 func (c *Conn) Links() []Link { return slices.Clone(c.mesh.view.Load().links) }
 
+// Failures yields why links could not be made, each failure once, oldest first. It
+// is how a host learns of a guest who tried to join and has left again. A peer that
+// keeps failing for one cause is reported once, and the latest 64 are kept.
+func (c *Conn) Failures() iter.Seq[*LinkError] { return c.mesh.failures.drain }
+
 // SignalErr returns nil while the signalling server is connected. Without it the
 // links that work go on, but none is made or replaced. An error that wraps
 // [signal.ErrOffline] passes when the server is back; any other is final.
 func (c *Conn) SignalErr() error { return c.mesh.view.Load().signalErr }
 
-// Close implements [transport.Conn]. It waits up to two seconds for the other
-// peers to take what was sent.
+// Close implements [transport.Conn]. It returns within two seconds, in which it
+// delivers what was sent.
 func (c *Conn) Close() error {
 	c.leave()
 	return nil

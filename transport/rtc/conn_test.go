@@ -3,25 +3,53 @@
 package rtc
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/pion/dtls/v3/pkg/crypto/selfsign"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/conntest"
 	"github.com/instep-netcode/instep/transport/netsim"
+	"github.com/instep-netcode/instep/transport/rtc/internal/seal"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
 func TestConnConforms(t *testing.T) {
 	conforms(t, func(t *testing.T) string { return newServer(t).room() })
+}
+
+func TestConnConformsOverDataChannels(t *testing.T) {
+	conntest.Run(t, func(t *testing.T) conntest.Room {
+		room := newServer(t).room()
+		return conntest.Room{Join: func() (transport.Conn, error) { return join(t.Context(), room, patient, newChannelStack) }}
+	})
+}
+
+// newChannelStack uses data channels even with a native peer, as a browser does.
+func newChannelStack(cfg Config) (*stack, error) {
+	s, err := newStack(cfg)
+	if err == nil {
+		s.datagrams = false
+	}
+	return s, err
+}
+
+func channelsOf(t *testing.T, c *Conn) *channels {
+	lanes, ok := c.mesh.view.Load().pipes[0].carrier.(*channels)
+	require.True(t, ok)
+	return lanes
 }
 
 func TestPeersWhoJoinAtOnceAllMeet(t *testing.T) {
@@ -75,12 +103,12 @@ func TestCloseEndsEveryGoroutine(t *testing.T) {
 func TestLinkIsMadeOverABadNetwork(t *testing.T) {
 	t.Parallel()
 	room := newServer(t).room()
-	exchange(t, mustJoin(t, room, patient), newLossyNet(t, netsim.Bad).join(t, room, patient))
+	exchange(t, mustJoin(t, room, patient), newLossyNet(netsim.Bad).join(t, room, patient))
 }
 
 func TestOutageHealsWithoutTheServer(t *testing.T) {
 	t.Parallel()
-	s, network := newServer(t), newLossyNet(t, netsim.Link{})
+	s, network := newServer(t), newLossyNet(netsim.Link{})
 	a, b := mustJoin(t, s.room(), patient), network.join(t, s.room(), patient)
 	exchange(t, a, b)
 	s.stop()
@@ -97,7 +125,7 @@ func TestOutageHealsWithoutTheServer(t *testing.T) {
 
 func TestMatchOutlivesServerRestartAndThenRepairsALink(t *testing.T) {
 	t.Parallel()
-	s, network := newServer(t), newLossyNet(t, netsim.Link{})
+	s, network := newServer(t), newLossyNet(netsim.Link{})
 	a, b := network.join(t, s.room(), patient), mustJoin(t, s.room(), patient)
 	s.stop()
 	until(t, "the server is missed", func() bool { return a.SignalErr() != nil && b.SignalErr() != nil })
@@ -126,26 +154,28 @@ func TestMatchOutlivesAServerThatForgetsIt(t *testing.T) {
 }
 
 func TestFullLargeLaneLeavesRoomForSmallPackets(t *testing.T) {
-	room, network := newServer(t).room(), newLossyNet(t, netsim.Link{})
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
+	network.channels = true
 	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
 	network.down.Store(true)
 	for range 10_000 {
 		require.NoError(t, b.Send(a.Self(), make([]byte, transport.MaxPacket)))
 	}
 	require.NoError(t, b.Send(a.Self(), make([]byte, smallPacket)))
-	p := b.mesh.view.Load().pipes[0]
-	assert.Equal(t, laneRoom[largeLane]/transport.MaxPacket*transport.MaxPacket, p.buffered(largeLane))
-	assert.Equal(t, smallPacket, p.buffered(smallLane))
+	held := channelsOf(t, b).lanes
+	assert.EqualValues(t, laneRoom[largeLane]/transport.MaxPacket*transport.MaxPacket, held[largeLane].BufferedAmount())
+	assert.GreaterOrEqual(t, int(held[smallLane].BufferedAmount()), smallPacket) // pings may be there too
 }
 
 func TestOversizedAndTextMessagesAreDropped(t *testing.T) {
-	room := newServer(t).room()
-	a, b := mustJoin(t, room, patient), mustJoin(t, room, patient)
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
+	network.channels = true
+	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
 	exchange(t, a, b) // pion loses what is sent on a channel that closes before the other end has opened it
-	channel := b.mesh.view.Load().pipes[0].channels[largeLane]
-	require.NoError(t, channel.Send(make([]byte, transport.MaxPacket+1)))
-	require.NoError(t, channel.SendText("text"))
-	require.NoError(t, channel.Send([]byte("fine")))
+	lanes := channelsOf(t, b)
+	lanes.write(largeLane, make([]byte, transport.MaxPacket+1), false)
+	lanes.write(largeLane, []byte("text"), true)
+	lanes.write(largeLane, []byte("fine"), false)
 	require.NoError(t, b.Close())
 	until(t, "the last packet arrives", func() bool {
 		packet, ok := a.Receive()
@@ -163,4 +193,52 @@ func TestWebAssemblyLinksNeitherPionNorHTTP(t *testing.T) {
 	assert.Contains(t, string(deps), "syscall/js")
 	assert.NotContains(t, string(deps), "pion")
 	assert.NotContains(t, string(deps), "net/http")
+}
+
+func TestAStarsClientLinksWithNoSecondHost(t *testing.T) {
+	room, asHost := newServer(t).room(), patient
+	asHost.Topology = StarHost
+	host, client := mustJoin(t, room, asHost), mustJoin(t, room, patient)
+	exchange(t, host, client)
+	require.NoError(t, host.Close())
+	until(t, "the host is forgotten", func() bool { return len(client.Links()) == 0 })
+
+	asHost.ConnectTimeout = time.Second
+	_ = eventuallyFails(t, ErrNegotiation, func() (*Conn, error) { return Join(t.Context(), room, asHost) })
+	assert.Empty(t, client.Links())
+}
+
+func TestNativePeersSendOneSealedDatagramForEachPacket(t *testing.T) {
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
+	const text = "a move that nobody else may read, and that is longer than any ping"
+	var sealed, plain atomic.Int32
+	network.only = func(datagram []byte) bool {
+		if bytes.Contains(datagram, []byte(text)) {
+			plain.Add(1)
+		}
+		if seal.Is(datagram) && len(datagram) == len(text)+seal.Overhead {
+			return sealed.Add(1) > 1
+		}
+		return true
+	}
+	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
+	require.NoError(t, b.Send(a.Self(), []byte(text))) // lost
+	require.NoError(t, b.Send(a.Self(), []byte(text)))
+	until(t, "the second arrives", func() bool { return received(a, text) })
+	exchange(t, a, b)
+	assert.EqualValues(t, 2, sealed.Load())
+	assert.Zero(t, plain.Load())
+}
+
+func TestAPeerWithAnotherCertificateThanItDescribedIsRefused(t *testing.T) {
+	t.Parallel()
+	room := newServer(t).room()
+	mustJoin(t, room, patient)
+	impostor := func(cfg Config) (*stack, error) {
+		s, err := newStack(cfg)
+		require.NoError(t, err)
+		s.certificate, err = selfsign.GenerateSelfSigned()
+		return s, err
+	}
+	_ = eventuallyFails(t, ErrHandshake, func() (*Conn, error) { return join(t.Context(), room, hasty, impostor) })
 }

@@ -1,6 +1,6 @@
-// Package rtc connects the peers of a room over WebRTC, each directly to every
-// other. It runs on pion in a native program and on RTCPeerConnection in a
-// browser, and the two play together.
+// Package rtc connects the peers of a room over WebRTC: each directly to every
+// other, or in a star to its host alone. It runs on pion in a native program and on
+// RTCPeerConnection in a browser, and the two play together.
 //
 // [Join] needs the URL of a room on a signalling server (see package signal).
 // The server only introduces the peers: their packets do not pass through it,

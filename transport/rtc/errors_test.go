@@ -84,7 +84,7 @@ func TestJoinNamesAMalformedAnswer(t *testing.T) {
 
 func TestJoinNamesBlockedUDP(t *testing.T) {
 	t.Parallel()
-	room, network := newServer(t).room(), newLossyNet(t, netsim.Link{Loss: 1})
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{Loss: 1})
 	mustJoin(t, room, patient)
 	err := eventuallyFails(t, ErrICE, func() (*Conn, error) { return join(t.Context(), room, hasty, network.newStack) })
 	assert.ErrorContains(t, err, "limited to loopback")
@@ -92,7 +92,7 @@ func TestJoinNamesBlockedUDP(t *testing.T) {
 
 func TestJoinNamesABlockedHandshake(t *testing.T) {
 	t.Parallel()
-	room, network := newServer(t).room(), newLossyNet(t, netsim.Link{})
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
 	network.only = func(datagram []byte) bool { return datagram[0] < 4 } // STUN, by RFC 7983
 	mustJoin(t, room, patient)
 	_ = eventuallyFails(t, ErrHandshake, func() (*Conn, error) { return join(t.Context(), room, hasty, network.newStack) })
@@ -106,7 +106,7 @@ func TestRelayOnlyNeedsATURNServer(t *testing.T) {
 
 func TestLinkThatFailsAfterJoinIsShownAndRetried(t *testing.T) {
 	t.Parallel()
-	room, network := newServer(t).room(), newLossyNet(t, netsim.Link{})
+	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
 	network.down.Store(true)
 	a := network.join(t, room, Config{ConnectTimeout: 2 * time.Second})
 	joined := make(chan *Conn, 1)

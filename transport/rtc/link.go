@@ -1,8 +1,6 @@
 package rtc
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/instep-netcode/instep/transport"
@@ -11,6 +9,8 @@ import (
 const (
 	firstRetry = 500 * time.Millisecond // doubles after each failure
 	lastRetry  = 8 * time.Second
+	// settleTime lets both sides take a new pipe before either asks to replace it.
+	settleTime = 2 * time.Second
 )
 
 // link keeps a working pipe to one peer.
@@ -19,20 +19,25 @@ const (
 // outage the old one is back first, and needs no server; after a change of
 // address only the new one can work.
 type link struct {
-	mesh      *mesh
-	peer      transport.Peer
-	present   bool // the peer is connected to the signalling server
+	mesh    *mesh
+	peer    transport.Peer
+	present bool // the peer is connected to the signalling server
+
+	// What the peer's last description said of it.
 	inBrowser bool
+	revision  int
 
 	current *pipe    // has been open; may be nil
 	next    *attempt // may be nil
 	number  uint32   // of the attempt that made current
 	relayed bool
+	freeAt  time.Time // when to free the relays of current; zero if there is no need
 
-	state   LinkState
-	err     error
-	retryAt time.Time
-	backoff time.Duration
+	state    LinkState
+	err      error
+	reported Cause // the last one given to Failures since the link worked
+	retryAt  time.Time
+	backoff  time.Duration
 }
 
 // tend brings the link up to date with its pipes and the clock.
@@ -40,50 +45,97 @@ func (l *link) tend(now time.Time) {
 	if l.next != nil {
 		l.advance(now)
 	}
-	switch {
-	case l.current.is(open):
-		l.set(Connected, nil)
-		l.retryAt, l.backoff = now.Add(firstRetry), 0
-		return
-	case l.current.is(dead):
-		l.mesh.discard(l.current, 0)
+	if l.current.is(dead) {
+		// Its last packets may come after the news of its end.
+		l.mesh.discard(l.current, lingerTime)
 		l.current = nil
 	}
+	if l.current != nil && l.revision > 0 && l.current.pulse.due(now) {
+		l.current.ping()
+	}
+	if l.current.is(open) {
+		l.set(Connected, nil)
+		l.maintain(now)
+		return
+	}
 	if l.state == Connected {
-		l.set(Interrupted, l.errorf(ErrBroken, "the peer has fallen silent or hung up"))
+		l.set(Interrupted, &LinkError{Peer: l.peer, Cause: Silence})
 	}
-	if l.next == nil && l.present && l.mesh.signalErr == nil && !now.Before(l.retryAt) {
-		l.begin(now)
+	if l.mayBegin() && !now.Before(l.retryAt) {
+		l.begin(now, toConnect)
 	}
+}
+
+func (l *link) mayBegin() bool { return l.next == nil && l.present && l.mesh.signalErr == nil }
+
+// maintain decides whether a pipe that is open should be replaced all the same.
+func (l *link) maintain(now time.Time) {
+	if l.current.pulse.unanswered(now) >= renewTime {
+		if l.mayBegin() && !now.Before(l.retryAt) {
+			l.begin(now, toRenew)
+		}
+		return
+	}
+	l.retryAt, l.backoff, l.reported = now.Add(firstRetry), 0, 0
+	switch a := l.next; {
+	case a != nil && a.purpose == toRenew && (a.pipe == nil || a.pipe.is(searching)):
+		l.abandon()
+	case !l.freeAt.IsZero() && now.After(l.freeAt) && l.mayBegin():
+		l.freeAt = time.Time{}
+		if !l.relayed {
+			l.begin(now, toFreeRelays)
+		}
+	}
+}
+
+// inDoubt reports whether the link once worked, and may no longer.
+func (l *link) inDoubt(now time.Time) bool {
+	if l.current.is(open) {
+		return l.current.pulse.unanswered(now) >= quietTime
+	}
+	return l.state != Connecting
 }
 
 // advance ends the attempt if it has succeeded or failed.
 func (l *link) advance(now time.Time) {
 	switch a := l.next; {
 	case a.pipe.is(open):
-		// The peer may not have switched yet, so the old pipe lingers.
-		l.mesh.discard(l.current, flushTime)
-		l.current, l.number, l.next = a.pipe, a.number, nil
-		l.relayed = a.relayed || a.pipe.relayed()
-		if l.relayed {
-			l.mesh.tell(l.peer, message{Kind: kindRelayed, Attempt: a.number})
-		}
+		l.adopt(now)
 	case a.pipe.is(dead) || now.After(a.deadline):
+		l.concede()
 		l.fail(now, l.diagnose())
 	case a.pipe != nil:
-		if gathered := a.pipe.takeCandidates(); len(gathered) > 0 {
-			a.sent += len(gathered)
-			l.mesh.tell(l.peer, message{Kind: kindCandidates, Attempt: a.number, Candidates: gathered})
-		}
+		l.inform(now)
 	}
 }
 
-func (l *link) fail(now time.Time, err error) {
+// adopt makes the attempt's pipe the current one.
+func (l *link) adopt(now time.Time) {
+	a := l.next
+	// The peer may not have switched yet, so the old pipe lingers.
+	l.mesh.discard(l.current, lingerTime)
+	l.current, l.number, l.next = a.pipe, a.number, nil
+	l.relayed = a.relayed || a.pipe.relayed()
+	if l.relayed {
+		l.mesh.tell(l.peer, message{Kind: kindRelayed, Attempt: a.number})
+	}
+	l.freeAt = time.Time{}
+	if inBrowser && l.revision > 0 && a.pipe.found().HasTURN {
+		l.freeAt = now.Add(settleTime)
+	}
+}
+
+func (l *link) fail(now time.Time, err *LinkError) {
 	l.abandon()
 	l.backoff = min(max(2*l.backoff, firstRetry), lastRetry)
 	l.retryAt = now.Add(l.backoff)
-	if !l.current.is(open) {
-		l.set(Failed, err)
+	if l.current.is(open) {
+		return
+	}
+	l.set(Failed, err)
+	if err.Cause != l.reported {
+		l.reported = err.Cause
+		l.mesh.failures.add(err)
 	}
 }
 
@@ -94,16 +146,17 @@ func (l *link) abandon() {
 	}
 }
 
-// hurry starts over at once, because signalling messages may have been lost.
-func (l *link) hurry() {
-	if l.next != nil && !l.next.agreed {
+// hurry starts over at once, because one side has connected to the signalling
+// server anew: messages may have been lost, and that side may have a new address.
+func (l *link) hurry(now time.Time, moved bool) {
+	l.retryAt, l.backoff = time.Time{}, 0
+	stale := moved || l.inDoubt(now)
+	if l.next != nil && (stale || !l.next.agreed) {
 		l.abandon()
 	}
-	l.retryAt, l.backoff = time.Time{}, 0
-	// A server that restarted may have taken its TURN relay with it, and the
-	// silence would take seconds to notice.
-	if l.relayed && l.present && l.next == nil {
-		l.begin(time.Now())
+	// A server that restarted may have taken its TURN relay with it.
+	if (stale || l.relayed) && l.mayBegin() {
+		l.begin(now, toConnect)
 	}
 }
 
@@ -117,33 +170,15 @@ func (l *link) set(state LinkState, err error) {
 	l.state, l.err = state, err
 }
 
-// diagnose says at which step the attempt is stuck, and what may help.
-func (l *link) diagnose() error {
-	a, cfg := l.next, l.mesh.cfg
-	if a == nil || !a.agreed {
-		return errors.Join(l.errorf(ErrNegotiation, "no reply came through the signalling server; the peer may be frozen or gone"), l.mesh.signalErr)
+func (l *link) diagnose() *LinkError {
+	err := &LinkError{Peer: l.peer}
+	err.Cause, err.Side = l.next.diagnose()
+	if err.Cause == NoReply && l.mesh.signalErr != nil {
+		err.Side, err.detail = ThisSide, l.mesh.signalErr
 	}
-	if _, reached := a.pipe.phase(); reached == securing {
-		return l.errorf(ErrHandshake, "a path was found, but it lost too much or the peer's certificate was wrong")
-	}
-	var advice string
-	switch {
-	case a.sent == 0 && cfg.RelayOnly:
-		advice = "no TURN server gave this machine an address; check that one is up and takes the credentials"
-	case a.sent == 0:
-		advice = "this machine has no usable network address"
-	case cfg.Scope == ScopeLoopback:
-		advice = "this side is limited to loopback; to reach another machine, or Firefox on this one, join by the server's network address or set Scope to ScopeNetwork"
-	case a.received == 0:
-		advice = "the peer named no address of its own"
-	case !a.hasTURN:
-		advice = "no path was found; a NAT or firewall between the peers needs a TURN server, and a peer that joined by localhost reaches only its own machine"
-	default:
-		advice = "no path was found, not even through TURN; check that both peers reach the TURN server and its relay ports"
-	}
-	return l.errorf(ErrICE, "%s", advice)
+	return err
 }
 
-func (l *link) errorf(step error, format string, args ...any) error {
-	return fmt.Errorf("%w with peer %d: %w", step, l.peer, fmt.Errorf(format, args...))
+func (l *link) status() Link {
+	return Link{Peer: l.peer, State: l.state, Relayed: l.relayed && l.state == Connected, Err: l.err}
 }

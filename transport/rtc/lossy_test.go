@@ -7,22 +7,22 @@ import (
 	"context"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	pionnet "github.com/pion/transport/v5"
-	"github.com/pion/transport/v5/stdnet"
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/transport/netsim"
+	"github.com/instep-netcode/instep/transport/rtc/internal/icepath"
 )
 
 // lossyNet puts a link under pion: on its UDP sockets, in both directions, so
 // that ICE, DTLS and SCTP all feel it.
 type lossyNet struct {
-	pionnet.Net
+	channels  bool // use data channels even with a native peer, as a browser does
 	link      netsim.Link
 	down      atomic.Bool
 	only      func(datagram []byte) bool // if set, the rest are dropped
@@ -33,16 +33,14 @@ type lossyNet struct {
 	rng *rand.Rand
 }
 
-func newLossyNet(tb testing.TB, link netsim.Link) *lossyNet {
-	std, err := stdnet.NewNet()
-	require.NoError(tb, err)
-	return &lossyNet{Net: std, link: link, rng: rand.New(rand.NewPCG(1, 2))}
+func newLossyNet(link netsim.Link) *lossyNet {
+	return &lossyNet{link: link, rng: rand.New(rand.NewPCG(1, 2))}
 }
 
 func (n *lossyNet) newStack(cfg Config) (*stack, error) {
 	s, err := newStack(cfg)
 	if err == nil {
-		s.settings.SetNet(n)
+		s.paths.Wrap, s.datagrams = n.wrap, !n.channels
 	}
 	return s, err
 }
@@ -54,23 +52,19 @@ func (n *lossyNet) join(tb testing.TB, room string, cfg Config) *Conn {
 	return c
 }
 
-func (n *lossyNet) ListenUDP(network string, addr *net.UDPAddr) (pionnet.UDPConn, error) {
-	conn, err := n.Net.ListenUDP(network, addr)
-	if err != nil {
-		return nil, err
-	}
-	s := &lossySocket{UDPConn: conn, net: n, born: n.moves.Load(), arrived: make(chan datagram, 1024), closed: make(chan struct{})}
+func (n *lossyNet) wrap(socket icepath.Socket) icepath.Socket {
+	s := &lossySocket{socket: socket, net: n, born: n.moves.Load(), arrived: make(chan datagram, 1024), closed: make(chan struct{})}
 	go s.pump()
-	return s, nil
+	return s
 }
 
 type datagram struct {
 	data []byte
-	addr net.Addr
+	addr netip.AddrPort
 }
 
 type lossySocket struct {
-	pionnet.UDPConn
+	socket  icepath.Socket
 	net     *lossyNet
 	born    int32
 	arrived chan datagram
@@ -92,15 +86,15 @@ func (s *lossySocket) carry(data []byte, deliver func(data []byte)) {
 	time.AfterFunc(delay, func() { deliver(data) })
 }
 
-func (s *lossySocket) WriteTo(data []byte, to net.Addr) (int, error) {
-	s.carry(data, func(data []byte) { _, _ = s.UDPConn.WriteTo(data, to) })
+func (s *lossySocket) WriteToAddrPort(data []byte, to netip.AddrPort) (int, error) {
+	s.carry(data, func(data []byte) { _, _ = s.socket.WriteToAddrPort(data, to) })
 	return len(data), nil
 }
 
 func (s *lossySocket) pump() {
 	defer close(s.closed)
 	for buffer := make([]byte, 2048); ; {
-		size, from, err := s.UDPConn.ReadFrom(buffer)
+		size, from, err := s.socket.ReadFromAddrPort(buffer)
 		if err != nil {
 			return
 		}
@@ -113,11 +107,11 @@ func (s *lossySocket) pump() {
 	}
 }
 
-func (s *lossySocket) ReadFrom(buffer []byte) (int, net.Addr, error) {
+func (s *lossySocket) ReadFromAddrPort(buffer []byte) (int, netip.AddrPort, error) {
 	select {
 	case d := <-s.arrived:
 		return copy(buffer, d.data), d.addr, nil
 	case <-s.closed:
-		return 0, nil, net.ErrClosed
+		return 0, netip.AddrPort{}, net.ErrClosed
 	}
 }

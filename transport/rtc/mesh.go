@@ -16,23 +16,28 @@ import (
 )
 
 const (
-	maxLinks      = 128 // peers beyond these are ignored
+	maxMeshLinks  = 128 // peers beyond these are ignored
 	tendInterval  = 250 * time.Millisecond
-	stragglerTime = 2 * time.Second // that Join gives the other peers once one is linked
-	flushTime     = 2 * time.Second
+	stragglerTime = 2 * time.Second         // that Join gives the other peers once one is linked
+	lingerTime    = 2 * time.Second         // for which a pipe that is done with still receives
+	flushTime     = 1500 * time.Millisecond // that leaving gives the peers to take what was sent
+	closeTime     = 1900 * time.Millisecond // that leaving takes in all
 )
 
-// mesh keeps a link to every other peer of the room. One goroutine runs it; the
-// game's goroutine touches only inbox and view.
+// mesh keeps a link to every peer that the signalling server shows it. One goroutine
+// runs it; the game's goroutine touches only inbox, failures and view.
 type mesh struct {
-	inbox inbox
-	view  atomic.Pointer[view]
+	inbox    inbox
+	failures failures
+	view     atomic.Pointer[view]
 
 	cfg       Config
 	stack     *stack
 	client    *signal.Client
 	links     map[transport.Peer]*link
+	host      transport.Peer // the one peer that a star's client links with; 0 until it is met
 	attempts  uint32
+	roaming   roaming
 	signalErr error
 
 	events     chan roomEvent
@@ -40,16 +45,6 @@ type mesh struct {
 	ticker     *time.Ticker
 	leaving    chan struct{} // closed by leave
 	background sync.WaitGroup
-}
-
-// view is the mesh at one moment. It never changes.
-type view struct {
-	links     []Link
-	peers     []transport.Peer // the Connected ones
-	pipes     []*pipe          // to those
-	browsers  []transport.Peer // those of them that run in a browser
-	signalErr error
-	closed    bool
 }
 
 type roomEvent struct {
@@ -142,6 +137,7 @@ func (m *mesh) step(ctx context.Context) error {
 			m.forget(l)
 		}
 	}
+	m.roaming.watch(time.Now(), m.client, m.links)
 	m.publish()
 	return nil
 }
@@ -165,8 +161,9 @@ func (m *mesh) handle(e roomEvent) {
 	case e.Kind == signal.Online:
 		m.cfg.Logger.Info("signalling is back")
 		m.signalErr = nil
+		moved := m.roaming.takeMoved()
 		for _, l := range m.links {
-			l.hurry()
+			l.hurry(time.Now(), moved)
 		}
 	case l == nil:
 		if e.Kind == signal.Arrived {
@@ -174,7 +171,7 @@ func (m *mesh) handle(e roomEvent) {
 		}
 	case e.Kind == signal.Arrived && !l.present:
 		l.present = true
-		l.hurry()
+		l.hurry(time.Now(), false)
 	case e.Kind == signal.Away:
 		l.present = false
 	case e.Kind == signal.Left:
@@ -195,9 +192,16 @@ func (m *mesh) loseServer(err error) {
 }
 
 func (m *mesh) admit(peer transport.Peer) {
-	if len(m.links) == maxLinks {
-		m.cfg.Logger.Warn("ignoring a peer: too many links", "peer", peer, "limit", maxLinks)
+	switch topology := m.client.Topology(); {
+	case topology == Mesh && len(m.links) == maxMeshLinks:
+		m.cfg.Logger.Warn("ignoring a peer: too many links for a mesh; use a star", "peer", peer, "limit", maxMeshLinks)
 		return
+	case topology == StarClient && m.host != 0 && m.host != peer:
+		// Anyone who may enter the room can be its host once the first has gone.
+		m.cfg.Logger.Warn("ignoring a second host; join again to link with it", "peer", peer)
+		return
+	case topology == StarClient:
+		m.host = peer
 	}
 	m.links[peer] = &link{mesh: m, peer: peer, present: true}
 }
@@ -205,7 +209,7 @@ func (m *mesh) admit(peer transport.Peer) {
 func (m *mesh) forget(l *link) {
 	m.cfg.Logger.Info("peer gone", "peer", l.peer)
 	l.abandon()
-	m.discard(l.current, flushTime)
+	m.discard(l.current, lingerTime)
 	delete(m.links, l.peer)
 }
 
@@ -234,44 +238,42 @@ func (m *mesh) discard(p *pipe, after time.Duration) {
 	})
 }
 
-func (m *mesh) publish() {
-	v := &view{signalErr: m.signalErr}
-	for _, peer := range slices.Sorted(maps.Keys(m.links)) {
-		l := m.links[peer]
-		v.links = append(v.links, Link{Peer: peer, State: l.state, Relayed: l.relayed && l.state == Connected, Err: l.err})
-		if l.state == Connected {
-			v.peers, v.pipes = append(v.peers, peer), append(v.pipes, l.current)
-			if l.inBrowser {
-				v.browsers = append(v.browsers, peer)
-			}
-		}
-	}
-	m.view.Store(v)
-}
+func (m *mesh) publish() { m.view.Store(newView(m.links, m.signalErr)) }
 
 // leave delivers what was sent, and then ends everything that the mesh started.
+// Whatever has not ended by closeTime does so in the background.
 func (m *mesh) leave() {
+	began := time.Now()
 	pipes := m.view.Swap(&view{closed: true, signalErr: transport.ErrClosed}).pipes
 	m.inbox.close()
+	m.ticker.Stop()
 
-	// A data channel finishes closing once the other end has all that was sent on it.
 	for _, p := range pipes {
-		p.closeLanes()
+		p.hangUp()
 	}
 	flushing := func(p *pipe) bool { return !p.is(dead) }
-	for deadline := time.Now().Add(flushTime); slices.ContainsFunc(pipes, flushing) && time.Now().Before(deadline); {
+	for late := false; !late && slices.ContainsFunc(pipes, flushing); {
 		select {
 		case <-m.woken:
-		case <-m.ticker.C:
+		case <-time.After(flushTime - time.Since(began)):
+			late = true
 		}
 	}
 
 	for _, l := range m.links {
+		l.concede()
 		l.abandon()
 		m.discard(l.current, 0)
 	}
 	close(m.leaving)
-	m.ticker.Stop()
-	_ = m.client.Close() // the server notices anyway
-	m.background.Wait()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = m.client.Close() // the server notices anyway
+		m.background.Wait()
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closeTime - time.Since(began)):
+	}
 }

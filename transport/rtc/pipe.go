@@ -2,20 +2,9 @@ package rtc
 
 import (
 	"sync"
+	"time"
 
 	"github.com/instep-netcode/instep/transport"
-)
-
-// lane is one of a pipe's two data channels, and its SCTP stream number. Each has
-// its own send queue, so a snapshot on its way cannot crowd out inputs.
-type lane uint16
-
-const (
-	smallLane lane = iota
-	largeLane
-	lanes
-
-	smallPacket = 256 // the most bytes in a packet of the small lane
 )
 
 // phase is how far a pipe has come.
@@ -23,7 +12,7 @@ type phase uint8
 
 const (
 	searching phase = iota // ICE has found no path yet
-	securing               // DTLS and SCTP are shaking hands
+	securing               // the two ends are shaking hands
 	open
 	stalled // it was open, and may yet be again
 	dead
@@ -36,12 +25,14 @@ type pipe struct {
 	peer  transport.Peer
 	inbox *inbox
 	wake  func()
+	pulse pulse
 
-	mu             sync.Mutex
-	pathFound      bool
-	silent, ended  bool
-	opened, closed lane     // counts
-	candidates     []string // gathered, and not yet sent
+	mu                sync.Mutex
+	pathFound, opened bool
+	silent            bool // says ICE
+	closing, ended    bool
+	candidates        []string // gathered, and not yet sent
+	findings          findings
 }
 
 func (p *pipe) change(f func()) {
@@ -65,10 +56,26 @@ func (p *pipe) onState(state string) {
 	})
 }
 
-func (p *pipe) onCandidate(c string) { p.change(func() { p.candidates = append(p.candidates, c) }) }
-func (p *pipe) onOpen()              { p.change(func() { p.opened++ }) }
-func (p *pipe) onClose()             { p.change(func() { p.closed++ }) }
-func (p *pipe) onPacket(data []byte) { p.inbox.put(p.peer, data) }
+func (p *pipe) onCandidate(candidate string) {
+	p.change(func() {
+		p.candidates = append(p.candidates, candidate)
+		p.findings.note(candidate)
+	})
+}
+
+func (p *pipe) onOpen() {
+	p.pulse.hear()
+	p.change(func() { p.opened = true })
+}
+
+func (p *pipe) onRefusal() { p.change(func() { p.findings.Refused = true }) }
+func (p *pipe) onClosing() { p.change(func() { p.closing = true }) }
+func (p *pipe) onClosed()  { p.onState("closed") }
+
+func (p *pipe) onPacket(data []byte) {
+	p.pulse.hear()
+	p.inbox.put(p.peer, data)
+}
 
 // phase returns the present phase, and the last one before open that it reached.
 func (p *pipe) phase() (now, reached phase) {
@@ -78,11 +85,11 @@ func (p *pipe) phase() (now, reached phase) {
 		reached = securing
 	}
 	switch {
-	case p.ended || p.closed >= lanes:
+	case p.ended:
 		return dead, reached
-	case p.opened < lanes:
+	case !p.opened:
 		return reached, reached
-	case p.silent || p.closed > 0:
+	case p.closing || p.silent && p.pulse.silence(time.Now()) > stallTime:
 		return stalled, reached
 	}
 	return open, reached
@@ -105,13 +112,9 @@ func (p *pipe) takeCandidates() []string {
 	return gathered
 }
 
-// send drops the packet if its lane is full: a late packet is worth nothing.
-func (p *pipe) send(data []byte) {
-	l := smallLane
-	if len(data) > smallPacket {
-		l = largeLane
-	}
-	if p.buffered(l)+len(data) <= laneRoom[l] {
-		p.write(l, data)
-	}
+// found returns a copy of the findings so far.
+func (p *pipe) found() *findings {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return new(p.findings)
 }

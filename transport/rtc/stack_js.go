@@ -65,24 +65,51 @@ func (s *stack) connect(p *pipe, servers []ICEServer) (*peerConn, error) {
 		}
 	})
 
+	c.listen(c.pc, "icecandidateerror", func(event js.Value) {
+		// Codes from 700 on are the browser's own, for a server that did not answer.
+		if code := event.Get("errorCode").Int(); code < 700 && isTURN(event.Get("url").String()) {
+			p.onRefusal()
+		}
+	})
+	c.openLanes(p)
+	return c, nil
+}
+
+func (c *peerConn) openLanes(p *pipe) {
+	var opened, closed lane
 	for l := range lanes {
 		channel := c.pc.Call("createDataChannel", "instep", object{
 			"negotiated": true, "id": int(l), "ordered": false, "maxPacketLifeTime": packetLifeTime,
 		})
 		channel.Set("binaryType", "arraybuffer")
-		c.listen(channel, "open", func(js.Value) { p.onOpen() })
-		c.listen(channel, "close", func(js.Value) { p.onClose() })
-		// Unlike timers and animation frames, messages come on time in a hidden tab.
-		c.listen(channel, "message", func(event js.Value) {
-			if data := event.Get("data"); data.Type() == js.TypeObject {
-				if bytes := uint8Array.New(data); bytes.Length() <= len(c.incoming) {
-					p.onPacket(c.incoming[:js.CopyBytesToGo(c.incoming[:], bytes)])
-				}
+		c.listen(channel, "open", func(js.Value) {
+			opened++
+			if opened == lanes {
+				p.onOpen()
 			}
 		})
+		c.listen(channel, "close", func(js.Value) {
+			closed++
+			p.onClosing()
+			if closed == lanes {
+				p.onClosed()
+			}
+		})
+		// Unlike timers and animation frames, messages come on time in a hidden tab.
+		c.listen(channel, "message", func(event js.Value) { c.receive(p, event.Get("data")) })
 		c.channels[l] = channel
 	}
-	return c, nil
+}
+
+func (c *peerConn) receive(p *pipe, data js.Value) {
+	if data.Type() == js.TypeString {
+		p.pulse.hear()
+		if data.String() == pingText {
+			c.sendText(pongText)
+		}
+	} else if bytes := uint8Array.New(data); bytes.Length() <= len(c.incoming) {
+		p.onPacket(c.incoming[:js.CopyBytesToGo(c.incoming[:], bytes)])
+	}
 }
 
 func (c *peerConn) listen(target js.Value, event string, handle func(event js.Value)) {
@@ -148,15 +175,24 @@ func (c *peerConn) relayed() bool {
 	return false
 }
 
-func (c *peerConn) buffered(l lane) int { return c.channels[l].Get("bufferedAmount").Int() }
-
-// write loses the packet if the channel has just closed.
-func (c *peerConn) write(l lane, data []byte) {
-	js.CopyBytesToJS(c.outgoing, data)
-	_ = try(func() { c.channels[l].Call("send", c.outgoing.Call("subarray", 0, len(data))) })
+func (c *peerConn) send(packet []byte) {
+	js.CopyBytesToJS(c.outgoing, packet)
+	c.write(laneFor(packet), c.outgoing.Call("subarray", 0, len(packet)), len(packet))
 }
 
-func (c *peerConn) closeLanes() {
+func (c *peerConn) ping() { c.sendText(pingText) }
+
+func (c *peerConn) sendText(text string) { c.write(smallLane, js.ValueOf(text), len(text)) }
+
+// write loses the message if the channel is full or has just closed.
+func (c *peerConn) write(l lane, message js.Value, size int) {
+	if l.fits(c.channels[l].Get("bufferedAmount").Int(), size) {
+		_ = try(func() { c.channels[l].Call("send", message) })
+	}
+}
+
+// hangUp closes the data channels, which ends once the peer has all that was sent.
+func (c *peerConn) hangUp() {
 	for _, channel := range c.channels {
 		channel.Call("close")
 	}

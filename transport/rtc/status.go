@@ -25,7 +25,7 @@ type Link struct {
 	Peer    transport.Peer
 	State   LinkState
 	Relayed bool  // it is Connected through a TURN server
-	Err     error // why it is Interrupted or Failed
+	Err     error // why it is Interrupted or Failed: a *LinkError
 }
 
 // LinkState is the condition of a [Link]. None is final.

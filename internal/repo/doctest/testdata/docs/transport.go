@@ -4,3 +4,6 @@ var seed uint64
 var newLobby func(*testing.T) interface {
 	Dial() (transport.Conn, error)
 }
+var room string
+var hosting bool
+var show func(string)
