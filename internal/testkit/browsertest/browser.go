@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/instep-netcode/instep/internal/testkit/netns"
 	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
@@ -42,7 +43,35 @@ func Need(tb testing.TB) string {
 		tb.Skip("a browser is too slow for -short")
 	}
 	NeedIsolation(tb)
+	return chromiumPath(tb)
+}
+
+func chromiumPath(tb testing.TB) string {
+	tb.Helper()
 	return testenv.Tool(tb, "chromium", "chromium-browser", "google-chrome")
+}
+
+// OpenOn shows url in a headless Chromium on a host of a test's internet, until the
+// test ends. The page cannot be driven, so the test watches what it does on the network.
+func OpenOn(tb testing.TB, host *netns.Host, url string) {
+	tb.Helper()
+	path := chromiumPath(tb)
+	profile, err := os.MkdirTemp("", "chromium")
+	require.NoError(tb, err)
+	// Its child processes outlive it by a moment, and may still be writing.
+	tb.Cleanup(func() { _ = os.RemoveAll(profile) })
+	flags := []string{
+		"--headless", "--disable-gpu", "--no-first-run", "--no-proxy-server", "--disable-quic", "--disable-dev-shm-usage",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--user-data-dir=" + profile,
+		"--remote-debugging-port=0", // without which it ends once the page has loaded
+	}
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox")
+	}
+	cmd := host.Command(path, append(flags, url)...)
+	cmd.SysProcAttr = diesWithParent()
+	require.NoError(tb, cmd.Start())
+	tb.Cleanup(func() { _ = cmd.Wait() })
 }
 
 // Browser is a headless Chromium with a fresh profile.

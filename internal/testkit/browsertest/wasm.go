@@ -4,6 +4,7 @@ package browsertest
 
 import (
 	_ "embed"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -22,7 +23,10 @@ import (
 var programPage []byte
 
 // Program is a Go program that is compiled to WebAssembly and served on loopback.
-type Program struct{ url string }
+type Program struct {
+	url   string
+	files http.Handler
+}
 
 // CompileTests makes a Program of a package's js/wasm tests.
 func CompileTests(tb testing.TB, pkg string) Program {
@@ -41,7 +45,18 @@ func CompileTests(tb testing.TB, pkg string) Program {
 	mux.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm"))))
 	server := httptest.NewServer(mux)
 	tb.Cleanup(server.Close)
-	return Program{server.URL}
+	return Program{server.URL, mux}
+}
+
+// ServeOn returns the program as served on another listener, until the test ends.
+func (p Program) ServeOn(tb testing.TB, listener net.Listener) Program {
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: p.files}}
+	server.Start()
+	tb.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return Program{server.URL, p.files}
 }
 
 // URL returns the address of a page that runs the program with these arguments.

@@ -49,6 +49,17 @@ func (h *Home) Move(cfg HomeConfig) {
 	h.plugIn(router)
 }
 
+// Renumber gives the router another public IPv4 address, as a provider does when a
+// line reconnects. The machine sees no change, but its connections are dead.
+func (h *Home) Renumber() {
+	h.tb.Helper()
+	// Masquerading forgets its connections when their address goes. The route would
+	// go with the last address, so the new one comes first.
+	old := h.Router.IPv4
+	h.Router.IPv4 = h.internet.AddAddress(h.Router)
+	h.Router.Sh("ip address delete %s/32 dev wan", old)
+}
+
 // AddSpareAddress gives the machine one more interface, whose private address
 // leads nowhere, as that of a container bridge or an idle VPN does.
 func (h *Home) AddSpareAddress() netip.Addr {

@@ -1,0 +1,174 @@
+package field
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/authority"
+	"github.com/instep-netcode/instep/internal/testkit/netns"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
+	"github.com/instep-netcode/instep/transport/rtc"
+)
+
+func as(topology rtc.Topology) rtc.Config {
+	cfg := patient
+	cfg.Topology = topology
+	return cfg
+}
+
+// Any two of these homes could link directly, and in a mesh they do.
+func TestAStarsClientsSendEachOtherNothing(t *testing.T) {
+	t.Parallel()
+	for name, topology := range map[string][2]rtc.Topology{"star": {rtc.StarHost, rtc.StarClient}, "mesh": {}} {
+		t.Run(name, func(t *testing.T) {
+			internet := newInternet(t)
+			s := serve(t, internet)
+			early, late := internet.Home(homeAt(netns.Ordinary, near)), internet.Home(homeAt(netns.Ordinary, near))
+			early.Router.Sh(`nft 'table ip watch {
+				chain in  { type filter hook prerouting priority raw; ip saddr %[1]s counter; }
+				chain out { type filter hook prerouting priority raw; ip daddr %[1]s counter; }
+			}'`, late.Router.IPv4)
+
+			first := join(t, early.Host, s.room(), as(topology[1]))
+			join(t, internet.Home(homeAt(netns.Ordinary, near)).Host, s.room(), as(topology[0]))
+			links := join(t, late.Host, s.room(), as(topology[1])).echo().Links
+			first.echo()
+			packets := regexp.MustCompile(`packets [1-9]`).MatchString(early.Router.Sh("nft list table ip watch"))
+			assert.Equal(t, name == "mesh", packets)
+			assert.Equal(t, name == "mesh", links == 2)
+		})
+	}
+}
+
+// crowd is one process's part of an authority match in a star: the host, or clients
+// that each have a Conn and a session of their own.
+type crowd struct {
+	Room     string
+	Clients  int // 0 for the host
+	Players  int
+	TickRate int
+}
+
+// crowdReport covers every session of a process.
+type crowdReport struct {
+	JoinTime   time.Duration
+	MostPeers  int
+	Confirmed  instep.Tick // the least
+	Departures int
+	CPU        time.Duration
+	At         time.Time
+}
+
+func (c *crowd) act(dismissed <-chan struct{}) error {
+	began := time.Now()
+	conns, err := c.join()
+	if err != nil {
+		return err
+	}
+	r := crowdReport{JoinTime: time.Since(began)}
+	var sessions []instep.Session
+	for i, conn := range conns {
+		match := instep.Match{Players: c.Players, TickRate: c.TickRate, Timeout: time.Minute}
+		session, err := authority.New(new(virtual.Standard), virtual.StandardInput(uint64(i)), conn, authority.Config{Match: match, Host: c.Clients == 0})
+		if err != nil {
+			return err
+		}
+		sessions = append(sessions, session)
+	}
+	for ticks := time.Tick(time.Second / time.Duration(c.TickRate)); ; {
+		if err := r.update(sessions, conns); err != nil {
+			return err
+		}
+		tell(r)
+		select {
+		case <-ticks:
+		case <-dismissed:
+			return nil
+		}
+	}
+}
+
+// join has all the clients come at once.
+func (c *crowd) join() ([]*rtc.Conn, error) {
+	if c.Clients == 0 {
+		conn, err := rtc.Join(context.Background(), c.Room, as(rtc.StarHost))
+		return []*rtc.Conn{conn}, err
+	}
+	conns, errs := make([]*rtc.Conn, c.Clients), make([]error, c.Clients)
+	var joining sync.WaitGroup
+	for i := range conns {
+		joining.Go(func() { conns[i], errs[i] = rtc.Join(context.Background(), c.Room, as(rtc.StarClient)) })
+	}
+	joining.Wait()
+	return conns, errors.Join(errs...)
+}
+
+func (r *crowdReport) update(sessions []instep.Session, conns []*rtc.Conn) error {
+	r.At, r.CPU = time.Now(), cpuTime()
+	for i, session := range sessions {
+		if err := session.Update(time.Now()); err != nil {
+			return err
+		}
+		for event := range session.Events() {
+			if _, left := event.(instep.Left); left {
+				r.Departures++
+			}
+		}
+		if i == 0 || session.Confirmed() < r.Confirmed {
+			r.Confirmed = session.Confirmed()
+		}
+		r.MostPeers = max(r.MostPeers, len(conns[i].Peers()))
+	}
+	return nil
+}
+
+const starClients = 200
+
+// playStar has 200 clients play with one host for some seconds. It returns how long
+// they took to join, and the host's first and last reports of that time.
+func playStar(tb testing.TB, tickRate, seconds int) (joining time.Duration, first, last crowdReport) {
+	internet := newInternet(tb)
+	s := serve(tb, internet, "--room-capacity", "256")
+	part := crowd{Room: s.room(), Players: 1 + starClients, TickRate: tickRate}
+	host := startActor[crowdReport](tb, internet.Server(netns.Line{}), script{Crowd: &part})
+	host.await("the host is in", func(r crowdReport) bool { return r.JoinTime > 0 })
+
+	const homes = 2 // the server takes 128 clients from one address
+	part.Clients = starClients / homes
+	var crowds []*actor[crowdReport]
+	for range homes {
+		crowds = append(crowds, startActor[crowdReport](tb, internet.Home(homeAt(netns.Ordinary, near)).Host, script{Crowd: &part}))
+	}
+	reaches := func(tick instep.Tick) func(crowdReport) bool {
+		return func(r crowdReport) bool { return r.Confirmed >= tick }
+	}
+	first = host.await("the match is under way", reaches(instep.Tick(2*tickRate)))
+	end := first.Confirmed + instep.Tick(seconds*tickRate)
+	last = host.await("the host has played", reaches(end))
+	for _, clients := range crowds {
+		r := clients.await("every client has played", reaches(end))
+		require.Equal(tb, 1, r.MostPeers)
+		require.Zero(tb, r.Departures)
+		joining = max(joining, r.JoinTime)
+	}
+	require.Equal(tb, starClients, last.MostPeers)
+	return joining, first, last
+}
+
+func TestTwoHundredClientsPlayOnOneHost(t *testing.T) { playStar(t, 10, 2) }
+
+func BenchmarkStar(b *testing.B) {
+	joining, first, last := playStar(b, 60, 5)
+	ticks := float64(last.Confirmed - first.Confirmed)
+	report(b, joining, "s-to-join")
+	b.ReportMetric(ticks/last.At.Sub(first.At).Seconds(), "ticks/s")
+	b.ReportMetric(float64((last.CPU-first.CPU).Microseconds())/ticks, "host-µs/tick")
+}
