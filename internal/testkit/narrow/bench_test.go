@@ -54,12 +54,14 @@ func BenchmarkNarrow(b *testing.B) {
 // report gives a benchmark the figures that its scenario has filled.
 func report(b *testing.B, f narrow.Figures) {
 	b.ReportMetric(100*f.Speed, "%speed")
-	b.ReportMetric(f.Offered/1000, "kbit/s")
 	b.ReportMetric(float64(f.Drops+len(f.Failures)), "drops")
 	b.ReportMetric(float64(f.Restarts), "restarts")
 	b.ReportMetric(f.Took.Seconds(), "s-taken")
 	if f.Unfinished {
 		b.ReportMetric(1, "unfinished")
+	}
+	if f.Offered > 0 {
+		b.ReportMetric(f.Offered/1000, "kbit/s")
 	}
 	if f.Download > 0 {
 		b.ReportMetric(f.Download, "down-B/s")

@@ -9,4 +9,9 @@
 // With -v, a benchmark prints a line for each second of its match:
 //
 //	go test ./internal/testkit/narrow -run '^$' -bench 'Narrow/hiccup' -benchtime 1x -v
+//
+// On Linux the tests also play a stall, a late join and spectators with real
+// processes over WebRTC, each in a network namespace behind tc tbf:
+//
+//	go test ./internal/testkit/narrow -run '^$' -bench Real -benchtime 1x
 package narrow
