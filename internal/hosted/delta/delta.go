@@ -4,7 +4,8 @@
 // [Differ] walks both encodings by their schema, so a slice that grows does not
 // displace the fields after it. It pairs the entries of maps by key, and the
 // elements of slices, pools and arrays by likeness, so they may also come, go and
-// move. Strings, marshaled types and lists of plain numbers are compared as bytes.
+// move. Strings, marshaled types, lists of plain numbers and structures of linked
+// pointers are compared as bytes, in which stretches may move as well.
 //
 // The schema only guides the search. A patch is a list of edits to bytes, so
 // [Apply] needs no schema, and any two byte strings have a correct patch.
@@ -83,8 +84,14 @@ func (d *Differ) value(s *shape, b, n, depth int) (baseEnd, nextEnd int) {
 }
 
 // choice compares two pointers or interfaces. What they hold is alike only if it
-// is of one type.
+// is of one type. A linked one is compared as bytes, because a link that comes or
+// goes moves all the later ones to another depth.
 func (d *Differ) choice(s *shape, b, n, depth int) (baseEnd, nextEnd int) {
+	if s.linked {
+		baseEnd, nextEnd = d.base.skip(s, b, depth-1), d.next.skip(s, n, depth-1)
+		d.bytes(span{b, baseEnd}, span{n, nextEnd})
+		return baseEnd, nextEnd
+	}
 	was, baseHeld := d.base.held(s, b)
 	is, nextHeld := d.next.held(s, n)
 	d.out.overlay(span{b, baseHeld}, span{n, nextHeld})

@@ -21,6 +21,12 @@ func FuzzDiff(f *testing.F) {
 	addChange(f, &w, func() {
 		w.Squads, w.Blob.bytes, w.ByName["ab"] = w.Squads[1:], w.Blob.bytes[5:190], []uint16{2}
 	})
+	a := armory{Chain: &chain{Next: &chain{}}, Weapons: []weapon{sword{1}, &bow{}}}
+	a.Ordered.Set(1, d.unit())
+	addChange(f, &a, func() {
+		a.Chain, a.Weapons = a.Chain.Next, a.Weapons[1:]
+		a.Ordered.Set(0, d.unit())
+	})
 	f.Fuzz(func(t *testing.T, form, base, next []byte) {
 		if schema, err := state.ParseSchema(form); err == nil {
 			roundTrip(t, delta.New(schema), base, next)

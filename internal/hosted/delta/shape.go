@@ -33,6 +33,7 @@ type shape struct {
 	elem   *shape   // of any kind of list; an entry is its key and its value
 	key    *shape   // of an entry
 	length int      // of an array
+	linked bool     // a choice that holds itself, as in a linked list or a tree
 }
 
 // ofNumbers reports whether the elements of a list are too small to be told apart.
@@ -140,7 +141,9 @@ func (r *schemaReader) shape() *shape {
 		}
 		return recordOf(fields...)
 	case schemaRecursion:
-		return r.open[len(r.open)-1-r.count()]
+		s := r.open[len(r.open)-1-r.count()]
+		s.linked = s.kind == choice
+		return s
 	case schemaSlice, schemaMap, schemaOrdered, schemaPointer, schemaInterface:
 		s := &shape{kind: choice, size: 1, varies: true}
 		r.open = append(r.open, s)
@@ -166,12 +169,15 @@ func (r *schemaReader) contents(s *shape, k byte) {
 			s.parts = append(s.parts, r.shape())
 		}
 	case schemaSlice:
-		s.kind, s.elem = slice, r.shape()
+		s.kind = slice
+		s.elem = r.shape()
 	case schemaMap:
-		s.kind, s.key = sorted, r.shape()
+		s.kind = sorted
+		s.key = r.shape()
 		s.elem = recordOf(s.key, r.shape())
 	case schemaOrdered:
-		s.kind, s.key = keyed, r.shape()
+		s.kind = keyed
+		s.key = r.shape()
 		s.elem = recordOf(s.key, r.shape())
 	}
 	if s.elem != nil && s.elem.size == 0 {
