@@ -82,6 +82,7 @@ func resolve(ctx context.Context, url string, e endpoint) (endpoints []endpoint,
 		return nil, []Finding{{e.check, Failed, cause(err), "Check that name in --turn-host, --turn-tls-host or --ice-url, and its record in the DNS."}}
 	}
 	slices.SortFunc(addrs, netip.Addr.Compare)
+	addrs = slices.Compact(addrs)
 	for _, addr := range addrs[:min(len(addrs), maxAddresses)] {
 		e.addr = netip.AddrPortFrom(addr.Unmap(), uint16(uri.Port))
 		endpoints = append(endpoints, e)

@@ -33,8 +33,8 @@ var (
 // allocator opens the sockets of relays, and is the last word on what passes
 // through them. TURN's own permissions are all granted, and decide nothing: they
 // go by IP address alone, which cannot tell another relay here from any other
-// service on this machine. A refusal would also hold up the client, since pion
-// asks again in each round of checks, and checks nothing else meanwhile.
+// service on this machine. A refusal would also hold up a client that uses pion's
+// own gathering, which asks again in each round and checks nothing else meanwhile.
 type allocator struct {
 	bind     netip.Addr // where the sockets are opened
 	public   netip.Addr // where players see them

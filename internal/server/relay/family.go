@@ -11,15 +11,17 @@ import (
 // amender returns a client's message as pion should see it, and never a longer one.
 type amender func(message []byte) []byte
 
+func unchanged(message []byte) []byte { return message }
+
 var allocateRequest = stun.NewType(stun.MethodAllocate, stun.ClassRequest)
 
 // ignoreFamily returns an amender that takes the wish for an address family out
-// of a request for a relay, which then gets the server's family.
+// of a request for a relay, which then gets an IPv4 one.
 //
-// A pion client on IPv6 asks for an IPv6 relay, which no IPv4 player could reach,
-// and pion's server holds a relay to the family that was asked for. The client
-// takes an IPv4 relay all the same, and that is what browsers get. Only a request
-// whose signature holds is signed again. Any other is left for pion to refuse.
+// On IPv6, a native client of the first release asks for an IPv6 relay, which no
+// IPv4 player could reach, and pion's server holds a relay to the family that was
+// asked for. The client takes an IPv4 relay all the same. Only a request whose
+// signature holds is signed again. Any other is left for pion to refuse.
 func ignoreFamily(secret []byte) amender {
 	return func(message []byte) []byte {
 		if !stun.IsMessage(message) || binary.BigEndian.Uint16(message) != allocateRequest.Value() {

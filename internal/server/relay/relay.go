@@ -120,7 +120,10 @@ func Start(cfg Config) (_ *Server, err error) {
 		streams = append(streams, connlimit.Listen(l, limits))
 	}
 
-	amend := ignoreFamily(cfg.Secret)
+	amend := amender(unchanged)
+	if a.public.Is4() {
+		amend = ignoreFamily(cfg.Secret)
+	}
 	server := turn.ServerConfig{
 		Realm:               Realm,
 		InboundMTU:          maxDatagram,
