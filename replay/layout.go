@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,12 +9,29 @@ import (
 	"github.com/instep-netcode/instep/state"
 )
 
-// fits returns an error unless a game with these types can run the replay.
-func (h *Header) fits(stateType, inputType *state.Schema) error {
-	changes := append(under("state", stateType.Compare(h.State)), under("input", inputType.Compare(h.Input))...)
-	if len(changes) == 0 {
-		return nil
+// patchFor returns how a game with these types can run the replay, or why it cannot.
+func (h *Header) patchFor(stateType, inputType *state.Schema) (patch, error) {
+	stateChanges, inputChanges := under("state", stateType.Compare(h.State)), under("input", inputType.Compare(h.Input))
+	p := patch{changes: slices.Concat(stateChanges, inputChanges)}
+	var stateErr, inputErr error
+	if len(stateChanges) > 0 {
+		if err := h.sameGame(stateType); err != nil {
+			return p, err
+		}
+		p.state, stateErr = state.NewConversion(h.State, stateType)
 	}
+	if len(inputChanges) > 0 {
+		p.input, inputErr = state.NewConversion(h.Input, inputType)
+	}
+	if err := cmp.Or(stateErr, inputErr); err != nil {
+		return p, fmt.Errorf("%w (this build vs the recording): %s. %w, or use the build that recorded it, version %q",
+			ErrLayout, listSome(p.changes, "; "), err, h.Version)
+	}
+	return p, nil
+}
+
+// sameGame returns an error if a state has too little in common with the replay's.
+func (h *Header) sameGame(stateType *state.Schema) error {
 	// Go's type names are no guide, since most games call theirs main.World.
 	ours, theirs := fieldNames(stateType), fieldNames(h.State)
 	shared := 0
@@ -26,8 +44,7 @@ func (h *Header) fits(stateType, inputType *state.Schema) error {
 		return fmt.Errorf("%w (version %q): its state has the fields %s, and this game's has %s",
 			ErrOtherGame, h.Version, listNames(theirs), listNames(ours))
 	}
-	return fmt.Errorf("%w (this build vs the recording): %s; use the build that recorded it, version %q",
-		ErrLayout, listSome(changes, "; "), h.Version)
+	return nil
 }
 
 // under puts a root before each difference's path.

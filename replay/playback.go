@@ -53,7 +53,8 @@ var _ instep.Session = (*Playback[struct{}])(nil)
 // plays it. It reads file from its start, and goes on reading it until Close.
 //
 // An incomplete replay plays as far as it goes, and says so in [Info.Ending]. A
-// damaged one is refused: see [Repair].
+// damaged one is refused: see [Repair]. If the game's types have changed since
+// the recording, its states and inputs go through a [state.Conversion].
 func Play[I any](game instep.Game[I], file io.ReadSeeker, cfg Config) (*Playback[I], error) {
 	if cfg.OnDesync > instep.RepairOnDesync {
 		return nil, fmt.Errorf("%w: OnDesync is %v, which is no policy", instep.ErrConfig, cfg.OnDesync)

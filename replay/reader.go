@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/state"
 )
 
 // Info sums up a replay.
@@ -18,6 +19,10 @@ type Info struct {
 	Resyncs   int
 	Bytes     int64
 	Ending    Ending
+
+	// Changes lists how the game's types (A) differ from the replay's (B), which
+	// are then converted by field name. Only [Play] and [Verify] set it.
+	Changes []state.Difference
 }
 
 // Ending is how a replay ends.

@@ -12,9 +12,11 @@ import (
 // runner applies a reader's entries to a game, and compares the game with them.
 type runner[I any] struct {
 	*Reader
-	game  state.Value
-	sim   *instep.Sim[I]
-	codec state.Codec[I]
+	stepper instep.Game[I]
+	game    state.Value
+	patch   patch
+	sim     *instep.Sim[I]
+	codec   state.Codec[I]
 
 	decoded []I // by seat; decoded only when it changes
 	// Step gets copies, so that one that writes to its frame spoils no later tick.
@@ -40,11 +42,13 @@ func newRunner[I any](game instep.Game[I], src io.Reader) (*runner[I], error) {
 		return nil, err
 	}
 	h := r.Header()
-	if err := h.fits(value.Schema(), codec.Schema()); err != nil {
+	p, err := h.patchFor(value.Schema(), codec.Schema())
+	if err != nil {
 		return nil, err
 	}
+	r.info.Changes = p.changes
 	return &runner[I]{
-		Reader: r, game: value, codec: codec,
+		Reader: r, stepper: game, game: value, patch: p, codec: codec,
 		sim:     instep.NewSim(game, instep.Match{Seed: h.Seed, TickRate: h.TickRate}),
 		decoded: make([]I, h.MaxPlayers), inputs: make([]I, h.MaxPlayers),
 		seats: make([]instep.Seat, h.MaxPlayers), zero: new(I),
@@ -53,7 +57,7 @@ func newRunner[I any](game instep.Game[I], src io.Reader) (*runner[I], error) {
 
 // load puts an entry's state into the game.
 func (r *runner[I]) load(e *Entry) error {
-	if err := r.game.Decode(e.State); err != nil {
+	if err := decodeWith(r.patch.state, r.game, e.State); err != nil {
 		return fmt.Errorf("replay: cannot load the state of tick %d: %w", e.Tick, err)
 	}
 	r.sim.SetTick(e.Tick)
@@ -68,7 +72,7 @@ func (r *runner[I]) step(e *Entry) (instep.Outcome, error) {
 			r.turns.fresh[i] = false
 			if !e.Turn.Seats[i].Held() {
 				r.codec.Copy(&r.decoded[i], r.zero)
-			} else if err := r.codec.Decode(&r.decoded[i], e.Turn.Inputs[i]); err != nil {
+			} else if err := r.decodeInput(&r.decoded[i], e.Turn.Inputs[i]); err != nil {
 				return instep.Outcome{}, fmt.Errorf("replay: cannot load the input of seat %d at tick %d: %w", i, e.Tick, err)
 			}
 		}
@@ -78,9 +82,23 @@ func (r *runner[I]) step(e *Entry) (instep.Outcome, error) {
 	return r.sim.StepLagged(r.inputs, r.seats, e.Turn.Lag), nil
 }
 
+func (r *runner[I]) decodeInput(input *I, data []byte) error {
+	if r.patch.input == nil {
+		return r.codec.Decode(input, data)
+	}
+	v, err := state.Of(input)
+	if err != nil {
+		return err
+	}
+	return r.patch.input.Decode(v, data)
+}
+
 // checkHash compares the game with the hash of the turn that it has just run.
 func (r *runner[I]) checkHash(e *Entry) *DivergedError {
-	if r.game.Hash() != e.Hash {
+	if !r.patch.checksHashes() {
+		return nil
+	}
+	if !r.hasHash(e.Hash) {
 		return r.diverged()
 	}
 	r.agreed = r.sim.Tick()
@@ -90,11 +108,17 @@ func (r *runner[I]) checkHash(e *Entry) *DivergedError {
 // compare returns the fields in which the game differs from a keyframe.
 func (r *runner[I]) compare(e *Entry) ([]state.Difference, error) {
 	r.encoded = r.game.Append(r.encoded[:0])
-	if bytes.Equal(r.encoded, e.State) {
+	diff := r.game.Schema().Diff
+	if r.patch.state != nil {
+		diff = r.patch.state.Diff
+	} else if bytes.Equal(r.encoded, e.State) {
 		return nil, nil
 	}
-	fields, err := r.game.Schema().Diff(r.encoded, e.State)
-	if err != nil {
+	fields, err := diff(r.encoded, e.State)
+	switch {
+	case err != nil && r.patch.state != nil:
+		return nil, fmt.Errorf("%w: the state of tick %d: %w", ErrLayout, e.Tick, err)
+	case err != nil:
 		return nil, damaged(r.offset, err)
 	}
 	return fields, nil

@@ -159,11 +159,46 @@ func (t *track[I]) turn(e *Entry) error {
 	if diverged == nil {
 		return nil
 	}
+	if t.patch.changes != nil {
+		if err := t.peekFields(diverged); err != nil {
+			return err
+		}
+	}
+	return t.drift(diverged)
+}
+
+// drift tells that the game has left the recording, and returns the error if that stops it.
+func (t *track[I]) drift(diverged *DivergedError) error {
 	t.adrift = true
-	t.events = append(t.events, instep.Desynced{Tick: e.Tick, Approximate: true, FieldsTick: e.Tick})
-	if t.policy == instep.StopOnDesync {
+	event := instep.Desynced{Tick: diverged.Tick, Approximate: true, FieldsTick: diverged.Tick}
+	if diverged.Fields != nil {
+		event.Fields, event.FieldsTick = diverged.Fields, diverged.FieldsTick
+	}
+	t.events = append(t.events, event)
+	switch {
+	case t.policy != instep.StopOnDesync:
+		return nil
+	case t.patch.changes == nil:
 		return fmt.Errorf("%w; Verify names the fields", diverged)
 	}
+	return diverged
+}
+
+// keyframe takes in a stored state that the turns so far should have led to.
+func (t *track[I]) keyframe(e *Entry) error {
+	if !t.adrift && !t.patch.checksHashes() {
+		err := t.checkKeyframe(e)
+		if diverged, ok := errors.AsType[*DivergedError](err); ok {
+			err = t.drift(diverged)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if t.adrift && t.policy == instep.RepairOnDesync {
+		return t.resync(e)
+	}
+	t.base = t.offset
 	return nil
 }
 
@@ -182,12 +217,10 @@ func (t *track[I]) readAhead() error {
 		case e.Kind != KeyframeEntry:
 			t.next = e
 			return nil
-		case t.adrift && t.policy == instep.RepairOnDesync:
-			if err := t.resync(e); err != nil {
+		default:
+			if err := t.keyframe(e); err != nil {
 				return err
 			}
-		default:
-			t.base = t.offset
 		}
 	}
 	return nil

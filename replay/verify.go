@@ -12,7 +12,8 @@ import (
 // DivergedError says that this build does not play a replay as it was recorded.
 type DivergedError struct {
 	// Tick has the first stored hash that differs. The fault lies in one of the
-	// ticks From to Tick; they are the same if every hash was stored.
+	// ticks From to Tick; they are the same if every hash was stored. A game that
+	// has lost a field since the recording can be checked only at keyframes.
 	From, Tick instep.Tick
 
 	// Fields differ after FieldsTick, where the next keyframe is: A is this
@@ -38,7 +39,8 @@ func (e *DivergedError) Error() string {
 
 // Verify runs a replay on game, whose state it replaces, and checks each stored
 // hash and keyframe and the tick on which the game ends. It reads src once, in
-// constant memory, and ignores [Header.Version].
+// constant memory, and ignores [Header.Version]. A game whose types have changed is
+// checked in the fields that it shares with the recording: see [Info.Changes].
 //
 // If the game plays differently the error is a [*DivergedError]. If it agrees as
 // far as an incomplete file goes, the error wraps [ErrIncomplete].
@@ -89,6 +91,7 @@ func (r *runner[I]) verify() error {
 func (r *runner[I]) checkKeyframe(e *Entry) error {
 	fields, err := r.compare(e)
 	if fields == nil {
+		r.agreed = e.Tick
 		return err
 	}
 	diverged := r.diverged()

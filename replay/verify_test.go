@@ -101,7 +101,7 @@ type refittedArena struct {
 		Fuel   int32
 	}
 	Noise  uint64
-	Orders []uint16
+	Orders []int16
 }
 
 func (*refittedArena) Step(instep.Frame[struct{ Fire bool }]) {}
@@ -119,6 +119,7 @@ func TestAnotherGameAndAChangedLayoutEachHaveTheirOwnError(t *testing.T) {
 
 	_, err = replay.Play(&refittedArena{}, bytes.NewReader(file), replay.Config{})
 	require.ErrorIs(t, err, replay.ErrLayout)
+	assert.ErrorContains(t, err, "Orders[] was uint16 and is now int16")
 	for _, change := range []string{
 		"state.Ships[].Visits: int64 vs int32", "state.Ships[].Fuel: int32 vs missing",
 		"state.EndAt: missing vs int64", "input.Aim: missing vs int32", `version "1.2"`,

@@ -33,7 +33,7 @@ type Writer struct {
 
 	nextSecond instep.Tick
 	hash       uint64 // after the last turn
-	hashStored bool
+	hashStored bool   // or it is not known
 	encoded    []byte
 
 	ending  Ending
@@ -63,15 +63,52 @@ func NewWriter(w io.Writer, h Header, tick instep.Tick, first state.Value) (*Wri
 // Step records the next tick: what went into it, the state after it, and that
 // state's Hash. It keeps none of their memory.
 func (w *Writer) Step(turn Turn, hash uint64, after state.Value) {
-	if w.stopped {
+	if w.add(turn) {
+		w.hash, w.hashStored = hash, false
+		w.stepped(after)
+	}
+}
+
+// StepUnhashed is Step for a caller that does not hash every tick. The writer
+// hashes the state itself where it must: once a second, or for [Header.EveryHash].
+func (w *Writer) StepUnhashed(turn Turn, after state.Value) {
+	if !w.add(turn) {
 		return
+	}
+	if w.everyHash || w.log.tick == w.nextSecond {
+		w.hash, w.hashStored = after.Hash(), false
+	}
+	w.stepped(after)
+}
+
+// Crash records the next ticks, in the last of which Step panicked, and closes
+// the replay. They have no hashes. Playing the replay then repeats the panic.
+func (w *Writer) Crash(turns ...Turn) error {
+	w.Flush()
+	for _, turn := range turns {
+		if w.add(turn) && w.log.full() {
+			w.Flush()
+		}
+	}
+	return w.Close()
+}
+
+// add reports whether it has recorded a turn, whose hash is not known yet.
+func (w *Writer) add(turn Turn) bool {
+	if w.stopped {
+		return false
 	}
 	if err := w.log.turn(&turn); err != nil {
 		w.Flush()
 		w.fail(err)
-		return
+		return false
 	}
-	w.hash, w.hashStored = hash, false
+	w.hashStored = true
+	return true
+}
+
+// stepped does what is due after a turn.
+func (w *Writer) stepped(after state.Value) {
 	if w.everyHash {
 		w.storeHash()
 	}

@@ -22,6 +22,13 @@ func (e *dataError) in(step string) *dataError {
 	return e
 }
 
+func (e *dataError) inField(f field) *dataError {
+	if f.silent {
+		return e
+	}
+	return e.in("." + f.name)
+}
+
 func (e *dataError) Error() string {
 	const shown = 32
 	var at string
@@ -107,10 +114,7 @@ func (c checker) fields(n *node, data []byte) (rest []byte, err *dataError) {
 		if len(data) >= f.size && (!f.picky || f.kind == kindBool && data[0] <= 1) {
 			data = data[f.size:] // the usual case, without a call
 		} else if data, err = c.value(f.node, data); err != nil {
-			if !f.silent {
-				err = err.in("." + f.name)
-			}
-			return nil, err
+			return nil, err.inField(f)
 		}
 	}
 	return data, nil

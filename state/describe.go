@@ -107,6 +107,8 @@ func (d *describer) node(t reflect.Type, at string, depth int) *node {
 		defer delete(d.open, here)
 	}
 	switch k {
+	case kindMarshaled:
+		n.goType = t
 	case kindArray:
 		n.length, n.elem = t.Len(), d.node(t.Elem(), at+"[]", depth+1)
 		n.measure()

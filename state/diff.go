@@ -58,6 +58,9 @@ func (s *Schema) diff(a, b []byte) []Difference {
 		return nil
 	}
 	d := differ{a: cursor{a}, b: cursor{b}}
+	if s.root.kind == kindMarshaled {
+		return s.diffOpaque(d.a.blob(), d.b.blob())
+	}
 	d.values(make(path, 0, 2*maxPath), s.root)
 	return d.found
 }
@@ -95,10 +98,7 @@ func (d *differ) values(at path, n *node) {
 		d.held(at, n)
 	case kindString, kindMarshaled:
 		if a, b := d.a.blob(), d.b.blob(); !bytes.Equal(a, b) {
-			from := 0
-			for from < min(len(a), len(b)) && a[from] == b[from] {
-				from++
-			}
+			from := firstMismatch(a, b)
 			d.add(at, excerpt(n.kind, a, from), excerpt(n.kind, b, from))
 		}
 	default:

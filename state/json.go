@@ -2,8 +2,11 @@ package state
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
+	"unicode"
+	"unicode/utf8"
 )
 
 // AppendJSON appends an encoded value to buf as JSON on one line. A fixed.Num is
@@ -85,7 +88,15 @@ func comma(buf []byte, i int) []byte {
 
 func appendJSONString(buf []byte, s string) []byte {
 	quoted, _ := json.Marshal(s) // a string always marshals
-	return append(buf, quoted...)
+	for _, r := range string(quoted) {
+		// JSON allows DEL, the C1 controls and the marks that turn text round, but a terminal acts on them.
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			buf = fmt.Appendf(buf, `\u%04x`, r)
+		} else {
+			buf = utf8.AppendRune(buf, r)
+		}
+	}
+	return buf
 }
 
 // appendExact writes every digit of a Q32.32 number: at most 32 follow the point.

@@ -84,3 +84,14 @@ func decodeMarshaled(t reflect.Type, v addr, data []byte) error {
 	}
 	return nil
 }
+
+// marshalZero returns the bytes of a type's zero value, which its methods may
+// never have been meant for. The type is nil if it is not known.
+func marshalZero(t reflect.Type) (data []byte, ok bool) {
+	if t == nil {
+		return nil, false
+	}
+	defer func() { ok = recover() == nil && ok }()
+	data, err := new(encoder).marshal(t, target(reflect.New(t)))
+	return data, err == nil
+}

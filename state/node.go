@@ -1,6 +1,9 @@
 package state
 
-import "strconv"
+import (
+	"reflect"
+	"strconv"
+)
 
 // Limits on types and values. docs/limits.md lists them.
 const (
@@ -84,11 +87,12 @@ func (k kind) fitForKey() bool {
 // proportion to its bytes, whatever the schema.
 type node struct {
 	kind     kind
-	length   int     // of an array
-	key      *node   // of a map
-	elem     *node   // of an array, slice, map or pointer
-	fields   []field // of a struct
-	variants []field // of an interface, in the order of their names
+	length   int          // of an array
+	key      *node        // of a map
+	elem     *node        // of an array, slice, map or pointer
+	fields   []field      // of a struct
+	variants []field      // of an interface, in the order of their names
+	goType   reflect.Type // of a type that marshals itself; nil in a parsed schema
 
 	size     int  // of the shortest encoding; above maxFixedSize if too large
 	variable bool // some encodings are longer

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -13,8 +14,9 @@ import (
 // game's code. It holds the names, kinds and order of fields, and no names of Go
 // packages, nor of types other than those that an interface may hold. It never changes.
 type Schema struct {
-	root   *node
-	binary []byte
+	root      *node
+	binary    []byte
+	describer Describer // only in the schema of a Value that is one
 }
 
 func newSchema(root *node) *Schema {
@@ -86,6 +88,8 @@ func appendNode(buf []byte, n *node, open []*node) []byte {
 // Fingerprint returns the 64-bit XXH3 of the binary form. It changes when a field
 // is added, removed, moved, renamed or retyped.
 func (s *Schema) Fingerprint() uint64 { return xxh3.Hash(s.binary) }
+
+func (s *Schema) same(other *Schema) bool { return bytes.Equal(s.binary, other.binary) }
 
 // MarshalBinary returns the form that [ParseSchema] reads. It never fails.
 func (s *Schema) MarshalBinary() ([]byte, error) { return slices.Clone(s.binary), nil }

@@ -17,6 +17,7 @@ type Value struct {
 
 // keep is what a Value remembers between writes.
 type keep struct {
+	schema    *Schema
 	exposed   atomic.Bool // code outside this package has, or had, the pointer
 	spares    spares      // until exposed
 	separator separator   // once exposed
@@ -37,7 +38,10 @@ func Of(pointer any) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	value := Value{p, target(v), new(keep)}
+	value := Value{p, target(v), &keep{schema: p.schema}}
+	if describer, ok := pointer.(Describer); ok && p.schema.root.kind == kindMarshaled {
+		value.keep.schema = &Schema{p.schema.root, p.schema.binary, describer}
+	}
 	value.keep.exposed.Store(true)
 	return value, nil
 }
@@ -45,7 +49,7 @@ func Of(pointer any) (Value, error) {
 // New returns a zero value of the same type. Until Interface is called on it,
 // it is the fastest place to save to, and keeps all the memory it has ever needed.
 func (v Value) New() Value {
-	return Value{v.plan, target(reflect.New(v.plan.typ)), &keep{spares: spares{}}}
+	return Value{v.plan, target(reflect.New(v.plan.typ)), &keep{schema: v.keep.schema, spares: spares{}}}
 }
 
 // Interface returns the pointer, as [Of] would take it.
@@ -108,7 +112,21 @@ func (v Value) Decode(data []byte) error {
 	if err := v.keep.staging.Decode(data); err != nil {
 		return err
 	}
+	if v.Schema().describer != nil {
+		return v.unmarshalWhole((&cursor{data}).blob())
+	}
 	v.CopyFrom(v.keep.staging)
+	return nil
+}
+
+// unmarshalWhole is for a value that may refuse what a zero value of its type has
+// taken, as an adopted game does, whose copies only hold its bytes.
+func (v Value) unmarshalWhole(data []byte) error {
+	before := (&cursor{v.Append(nil)}).blob()
+	if err := unmarshal(v.plan.typ, v.at, data); err != nil {
+		_ = unmarshal(v.plan.typ, v.at, before) // if even that fails, the first error says why
+		return fmt.Errorf("state: bad data for a %s: %w", v.plan.typ, err)
+	}
 	return nil
 }
 
@@ -125,7 +143,7 @@ func (v Value) Diff(other Value) []Difference {
 }
 
 // Schema describes v's type.
-func (v Value) Schema() *Schema { return v.plan.schema }
+func (v Value) Schema() *Schema { return v.keep.schema }
 
 func (v Value) mustMatch(other Value) {
 	if v.plan != other.plan {

@@ -105,7 +105,7 @@ func (w writer) fillInterface(p *plan, i *iface, v *variant, fill func(addr) err
 		return err
 	}
 	draft.value(v.plan.typ).SetZero()
-	v.drafts.Put(draft)
+	v.drafts.Put(draft) //nolint:staticcheck // an addr is one pointer, so this does not allocate
 	return err
 }
 
