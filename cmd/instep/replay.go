@@ -154,8 +154,14 @@ func newFieldsJSON(fields []state.Difference) []fieldJSON {
 }
 
 // writeJSON writes a value on one line.
+// writeJSON writes a value on one line, with nothing in it that a terminal acts on.
 func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escapeControls(line.String()))
+	return err
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/instep-netcode/instep/replay"
 )
 
 // standardStream is the file name that stands for standard input or output.
@@ -96,7 +98,11 @@ func (f *inputFile) hideProgress() {
 	f.terminal, f.bar = nil, nil
 }
 
-// makeSeekable copies a stream to a temporary file, so that Seek works.
+// maxStream is the most bytes of a stream that are copied to disk.
+const maxStream = 1 << 30
+
+// makeSeekable copies a stream to a temporary file, so that Seek works. It stops
+// at once unless the stream starts with a replay's header.
 func (f *inputFile) makeSeekable() error {
 	if f.size >= 0 {
 		return nil
@@ -105,11 +111,25 @@ func (f *inputFile) makeSeekable() error {
 	if err != nil {
 		return err
 	}
-	size, err := io.Copy(spool, f)
+	size, err := copyReplay(spool, f, maxStream)
 	terminal := f.terminal
 	f.Close()
 	f.src, f.file, f.size, f.terminal, f.spooled = spool, spool, size, terminal, true
 	return err
+}
+
+func copyReplay(dst *os.File, src io.Reader, limit int64) (size int64, err error) {
+	limited := &io.LimitedReader{R: src, N: limit + 1}
+	if _, err := replay.NewReader(io.TeeReader(limited, dst)); err != nil {
+		return 0, err
+	}
+	if _, err := io.Copy(dst, limited); err != nil {
+		return 0, err
+	}
+	if limited.N == 0 {
+		return 0, fmt.Errorf("the stream goes on for over %d MiB; save it as a file, and name that", limit>>20)
+	}
+	return limit + 1 - limited.N, nil
 }
 
 func (f *inputFile) Seek(offset int64, whence int) (position int64, err error) {

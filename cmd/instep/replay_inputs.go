@@ -11,10 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
@@ -182,16 +180,4 @@ func joinPath(root, path string) string {
 		return root + path
 	}
 	return root + "." + path
-}
-
-var negativeNumber = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?$`)
-
-// inertCell keeps a spreadsheet from running a player's text as a formula. Text
-// that starts with an apostrophe gets one too, so that dropping the first undoes it.
-func inertCell(cell string) string {
-	start := strings.TrimLeft(cell, " ")
-	if start == "" || !strings.ContainsRune("=+-@\t\r\n'", rune(start[0])) || negativeNumber.MatchString(cell) {
-		return cell
-	}
-	return "'" + cell
 }

@@ -83,6 +83,9 @@ func ParseKinds(table []byte) ([]Kind, error) {
 		return nil, errors.New("the table is not UTF-8 text; save it as UTF-8")
 	}
 	table = bytes.TrimPrefix(table, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(table)) == 0 {
+		return nil, errors.New("the table is empty; start from a copy of units.json")
+	}
 	dec := json.NewDecoder(bytes.NewReader(table))
 	kinds, err := decodeKinds(dec)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
