@@ -100,7 +100,8 @@ type Desynced struct {
 	// every state, or the other side left before it had answered. It is also set,
 	// and Tick may be up to 32 early, on a peer that cannot compare with those
 	// who parted: one that an earlier desync had already set apart, or a
-	// spectator that differs from every player and is far behind them.
+	// spectator that differs from every player and is far behind them. The same
+	// goes for lockstep's HashEvery, if the cause did not repeat when run again.
 	Approximate bool
 	FieldsTick  Tick
 

@@ -1,6 +1,7 @@
 package instep
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/instep-netcode/instep/fixed"
@@ -14,7 +15,8 @@ type Player int
 
 // Game is a pointer to a plain struct, as package state defines it, that
 // advances by one tick. I is what one player does in one tick: any plain value,
-// such as buttons or a list of commands.
+// such as buttons or a list of commands. [Adopt] makes a Game of any other that
+// can save and load itself.
 //
 // Step must depend on nothing but the struct and the frame, and change nothing
 // but the struct. It may run many times for one tick, and on guessed inputs. The
@@ -77,6 +79,16 @@ func (f Frame[I]) Lag(p Player) fixed.Num {
 		return 0
 	}
 	return f.lag[p]
+}
+
+// MapFrame returns the same frame with other inputs, one for each seat, for a game
+// that wraps another. Unlike a Frame that is built by hand, it passes on the inner
+// game's [Emit] and [Frame.End], and has the same [Frame.Lag].
+func MapFrame[A, B any](f Frame[A], inputs []B) Frame[B] {
+	if len(inputs) != len(f.Inputs) {
+		panic(fmt.Sprintf("instep: MapFrame got %d inputs for a frame of %d seats", len(inputs), len(f.Inputs)))
+	}
+	return Frame[B]{Tick: f.Tick, Inputs: inputs, Seats: f.Seats, Rand: f.Rand, DT: f.DT, lag: f.lag, outcome: f.outcome}
 }
 
 // name returns the word for an enumerated value, or its number if it has none.

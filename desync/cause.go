@@ -14,6 +14,9 @@ import (
 // cause names the likely kind of bug behind a failure, from experiments on the
 // match, and says what to do. It is empty where the failure speaks for itself.
 func (t *tester[W, I]) cause(s *script[I], f *failure) string {
+	if text, applies := adoptedCause[W, I](f); applies {
+		return text
+	}
 	switch f.fault {
 	case unrepeatable:
 		return t.whyUnrepeatable(s, f)

@@ -48,8 +48,9 @@ func testers[W, I any, G Game[W, I]](tb testing.TB, newWorld func() G, configs [
 		if i > 0 {
 			t.label += fmt.Sprint(".", i+1)
 		}
+		turns := new(stage[I])
 		t.newWorld = func() (*W, instep.Game[I]) {
-			world := newWorld()
+			world := G(admit(turns, (*W)(newWorld())))
 			return world, world
 		}
 		if err := errors.Join(t.settle(runs), t.prepare()); err != nil {

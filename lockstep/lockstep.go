@@ -15,12 +15,19 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// Config holds a session's settings. Peers may differ in those beside Match.
+// Config holds a session's settings. Peers may differ in InputDelay.
 type Config struct {
 	instep.Match
 	// InputDelay is the ticks between sampling a local input and running it, up to 96.
 	// By default, at 0, it follows the measured latency, jitter and loss.
 	InputDelay int
+	// HashEvery makes a session with a huge state save and hash it only once in so
+	// many ticks: 1, 2, 4, 8, 16 or 32. Peers must agree on it. The default is 1.
+	//
+	// A desync is found as soon as ever, unless it heals between two hashes. Each
+	// peer then runs up to 32 ticks again, which names the very tick if the cause
+	// repeats. Once the game has asked for Previous, every tick is saved after all.
+	HashEvery int
 }
 
 // New returns a session that will start or join the match in conn's room. With
@@ -30,7 +37,9 @@ type Config struct {
 // input exactly once for each local seat and tick, and keeps no part of the
 // result. A spectator's may be nil.
 func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
-	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay)})
+	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{
+		Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay), HashEvery: cmp.Or(cfg.HashEvery, 1),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -124,15 +124,20 @@ func (f *feeder) recall(key transfer.Key) *transfer.Blob {
 	}
 	var states [hashcheck.Window]sim.Save
 	for i := range states {
-		var kept bool
-		states[i], kept = f.Timeline.State(from + instep.Tick(i) + 1)
-		if !kept {
-			return diagnose.Forgotten()
+		tick := from + instep.Tick(i)
+		saved, kept := f.Timeline.State(tick + 1)
+		if f.Timeline.Hashes(tick) {
+			states[i] = saved
+			if !kept {
+				return diagnose.Forgotten()
+			}
 		}
 	}
 	hashes := make([]uint64, len(states))
 	for i, saved := range states {
-		hashes[i] = f.marked(saved.Hash(), from+instep.Tick(i))
+		if saved != nil {
+			hashes[i] = f.marked(saved.Hash(), from+instep.Tick(i))
+		}
 	}
 	evidence := diagnose.Gather(f.Timeline, from, hashes)
 	lib.recalled = append(lib.recalled, recollection{evidence, f.Now()})

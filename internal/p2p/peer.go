@@ -31,6 +31,7 @@ type Policy struct {
 	Mode       terms.Mode
 	Window     int // ticks that may run on guesses
 	InputDelay int // or instep.AutoDelay
+	HashEvery  int // ticks between saves and hashes; 0 for a model that guesses
 }
 
 // Peer is what a session between equals keeps, whichever role it has.
@@ -45,7 +46,7 @@ type Peer struct {
 // New returns a peer that has yet to meet anyone. conn may be nil.
 func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Conn, match instep.Match, policy Policy) (*Peer, error) {
 	match, err := terms.Resolve(match, instep.MaxSeats, conn == nil)
-	if err = errors.Join(err, checkDelay(policy.InputDelay)); err != nil {
+	if err = errors.Join(err, checkDelay(policy.InputDelay), checkHashEvery(policy.HashEvery)); err != nil {
 		return nil, err
 	}
 	game, err := sim.Bind(g, input, &match)
@@ -58,6 +59,8 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 
 	p := &Peer{Driver: session.New(game, conn, policy.Mode, match, match.DesyncHistory), policy: policy, first: game.NewSave()}
 	p.first.Capture()
+	p.Terms.HashEvery = uint8(policy.HashEvery)
+	p.Timeline.SetInterval(max(policy.HashEvery, 1))
 	p.rules = ledger.Rules{
 		Seats: match.MaxPlayers, Inputs: game,
 		Lead: p.Terms.Ticks(time.Second) + 8, Reserve: p.Terms.Ticks(match.Reserve),
@@ -84,6 +87,13 @@ func checkDelay(ticks int) error {
 		return nil
 	}
 	return terms.Within("InputDelay", ticks, 0, clocksync.MaxDelay)
+}
+
+func checkHashEvery(ticks int) error {
+	if ticks < 0 || ticks > timeline.MaxInterval || ticks&(ticks-1) != 0 {
+		return fmt.Errorf("%w: HashEvery is %d, and must be 1, 2, 4, 8, 16 or 32", instep.ErrConfig, ticks)
+	}
+	return nil
 }
 
 // applicant returns this peer as a ledger would admit it.

@@ -45,7 +45,7 @@ type Driver struct {
 
 	source  Source
 	row     sim.Row       // the one being run
-	hash    uint64        // of the state after the last confirmed tick
+	hash    uint64        // of the state after the last confirmed tick that was hashed
 	tendDue time.Duration // when the source is next tended
 	err     error
 }
@@ -79,6 +79,7 @@ func (d *Driver) Update(now time.Time) error {
 	if d.Failed() {
 		return d.err
 	}
+	defer d.recordCrash()
 	due := d.advance(now)
 	d.receive()
 	if !d.Failed() {
@@ -86,6 +87,9 @@ func (d *Driver) Update(now time.Time) error {
 	}
 	if !d.Failed() {
 		d.source.Simulate(due)
+	}
+	if err := d.Game.Err(); err != nil {
+		d.Fail(err)
 	}
 	if !d.Failed() {
 		d.source.Send()

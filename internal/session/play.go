@@ -3,6 +3,7 @@ package session
 import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
 )
 
 // Log is where a session's confirmed rows come from. For each tick, the driver
@@ -103,11 +104,14 @@ func (d *Driver) Confirm(log Log) {
 	d.row = log.NextRow(d.row)
 	d.Timeline.Run(tick, d.row)
 	log.Announce(tick)
-	d.hash = d.Timeline.Confirm()
-	if d.shown && tick < d.Timeline.Over() {
-		d.recorder.Step(d.row, d.hash, d.Timeline.Settled())
+	hash := d.Timeline.Confirm()
+	if hash != timeline.Unhashed {
+		d.hash = hash
 	}
-	log.Review(tick, d.hash)
+	if d.shown && tick < d.Timeline.Over() {
+		d.recorder.Step(d.row, hash, d.Timeline.Settled())
+	}
+	log.Review(tick, hash)
 }
 
 // Reseed sets the seed of the match.

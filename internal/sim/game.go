@@ -30,6 +30,8 @@ type Game interface {
 	Sample(buf []byte, p instep.Player) ([]byte, error)
 	// Step runs a tick on a row of valid inputs. The game gets copies of them.
 	Step(tick instep.Tick, row Row) instep.Outcome
+	// Err returns why the game cannot go on: an adopted one has refused a state.
+	Err() error
 }
 
 // Inputs is what can be known of encoded inputs.
@@ -80,6 +82,9 @@ func Bind[I any](g instep.Game[I], sample func(instep.Player) I, match *instep.M
 	if err := errors.Join(stateErr, inputErr); err != nil {
 		return nil, err
 	}
+	if err := errors.Join(value.Check(), checkReceiver(g, match.Logger)); err != nil {
+		return nil, err
+	}
 	b := &bound[I]{
 		game: g, sample: sample, value: value, codec: codec, tickRate: match.TickRate,
 		inputs: make([]I, match.MaxPlayers), seats: make([]instep.Seat, match.MaxPlayers),
@@ -90,6 +95,9 @@ func Bind[I any](g instep.Game[I], sample func(instep.Player) I, match *instep.M
 		return nil, fmt.Errorf("%w: even the zero input has %d bytes", instep.ErrInputTooLarge, len(b.zero))
 	}
 	b.predictor, _ = any(&b.scratch).(instep.Predictor[I])
+	if live, isAdopted := g.(*instep.Adopted[I]); isAdopted {
+		return &adopted[I]{bound: b, live: live}, nil
+	}
 	return b, nil
 }
 
@@ -97,6 +105,7 @@ func (b *bound[I]) Live() state.Value            { return b.value }
 func (b *bound[I]) AppendLive(buf []byte) []byte { return b.value.Append(buf) }
 func (b *bound[I]) NewSave() Save                { return &structSave{Value: b.value.New(), live: b.value} }
 func (b *bound[I]) InputSchema() *state.Schema   { return b.codec.Schema() }
+func (b *bound[I]) Err() error                   { return nil }
 func (b *bound[I]) Zero() []byte                 { return b.zero }
 func (b *bound[I]) Predicts() bool               { return b.predictor != nil }
 

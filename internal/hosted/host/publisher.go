@@ -65,7 +65,7 @@ func (p *publisher) capture(g *guest) {
 // data at hand, and then puts everything back.
 func (p *publisher) appendState(buf []byte, g *guest) []byte {
 	if p.View.Hide == nil {
-		return p.Game.AppendLive(buf)
+		return p.Timeline.Settled().Append(buf)
 	}
 	p.View.Hide(g.viewpoint())
 	buf = p.Game.AppendLive(buf)

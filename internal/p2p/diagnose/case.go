@@ -80,15 +80,21 @@ func (c *Case) locate(data []byte) bool {
 	if summaryCodec.Decode(&c.theirs, data) != nil || len(c.theirs.Hashes) != hashcheck.Window {
 		return false
 	}
+	unknown := func(tick instep.Tick) bool {
+		return c.mine.Hashes[tick-c.from] == timeline.Unhashed || c.theirs.Hashes[tick-c.from] == timeline.Unhashed
+	}
 	differs := func(tick instep.Tick) bool {
 		i := tick - c.from
-		return i >= hashcheck.Window || c.mine.Hashes[i] != c.theirs.Hashes[i]
+		return i >= hashcheck.Window || !unknown(tick) && c.mine.Hashes[i] != c.theirs.Hashes[i]
 	}
 	first := c.from
 	for !differs(first) {
 		first++
 	}
 	c.Event.Tick, c.Event.FieldsTick = first, first
+	for c.Event.Tick > c.from && unknown(c.Event.Tick-1) {
+		c.Event.Tick-- // to the earliest that it can have been
+	}
 	for _, next := range c.mine.Kept {
 		if next > first && differs(next-1) && slices.Contains(c.theirs.Kept, next) {
 			c.Event.FieldsTick = next - 1
@@ -100,7 +106,11 @@ func (c *Case) locate(data []byte) bool {
 
 func (c *Case) compare(theirs []byte) bool {
 	e := &c.Event
-	mine := c.blobs[stateKey(e.FieldsTick+1)].Data()
+	own := c.state(e.FieldsTick + 1)
+	if own == nil {
+		return false
+	}
+	mine := own.Data()
 	fields, err := c.header.State.Diff(mine, theirs)
 	if err != nil {
 		return false
@@ -114,9 +124,9 @@ func (c *Case) compare(theirs []byte) bool {
 			{Peers: c.sides[1], Platform: c.theirs.Platform, State: theirs},
 		},
 	}
-	if later, _ := slices.BinarySearch(c.mine.Kept, e.Tick+1); later > 0 {
+	if later, _ := slices.BinarySearch(c.mine.Kept, e.Tick+1); later > 0 && c.state(c.mine.Kept[later-1]) != nil {
 		report.From = c.mine.Kept[later-1]
-		report.Agreed = c.blobs[stateKey(report.From)].Data()
+		report.Agreed = c.state(report.From).Data()
 	}
 	for tick := report.From; tick <= e.FieldsTick; tick++ {
 		var turn replay.Turn

@@ -18,7 +18,7 @@ const Kind = 'e'
 
 // summary is what a peer first tells of its side of a desync.
 type summary struct {
-	Hashes   []uint64      // of each tick of the window
+	Hashes   []uint64      // of each tick of the window, or timeline.Unhashed
 	Kept     []instep.Tick // ascending: the states that can be asked for
 	Platform replay.Platform
 }
@@ -31,11 +31,14 @@ type Evidence struct {
 	mine  summary
 	blobs map[int64]*transfer.Blob
 	rows  []sim.Row // from the first state kept
+
+	timeline *timeline.Timeline
+	over     instep.Tick // the timeline's, when the window was retraced
 }
 
 // Gather sets aside what the timeline has of the window that starts at a tick.
 func Gather(t *timeline.Timeline, from instep.Tick, hashes []uint64) *Evidence {
-	e := &Evidence{from: from, mine: summary{Hashes: slices.Clone(hashes), Platform: replay.ThisPlatform()}, blobs: map[int64]*transfer.Blob{}}
+	e := &Evidence{from: from, mine: summary{Hashes: slices.Clone(hashes), Platform: replay.ThisPlatform()}, blobs: map[int64]*transfer.Blob{}, timeline: t}
 	confirmed := t.Confirmed()
 	for tick := from; tick <= confirmed; tick++ {
 		// The confirmed state is always there, for when the budget kept no other.
@@ -46,6 +49,9 @@ func Gather(t *timeline.Timeline, from instep.Tick, hashes []uint64) *Evidence {
 		if len(e.mine.Kept) > 0 && tick < confirmed {
 			e.rows = append(e.rows, slices.Clone(t.Row(tick)))
 		}
+	}
+	if t.Sparse() {
+		e.retrace()
 	}
 	e.blobs[0] = transfer.NewBlob(summaryCodec.Append(nil, &e.mine))
 	return e
@@ -61,5 +67,8 @@ func (e *Evidence) Blob(key transfer.Key) *transfer.Blob {
 	if key.Kind != Kind || key.A != int64(e.from) {
 		return nil
 	}
-	return e.blobs[key.B]
+	if key.B == 0 {
+		return e.blobs[0]
+	}
+	return e.state(instep.Tick(key.B - 1))
 }

@@ -23,12 +23,12 @@ const (
 
 // Checker collects digests. It is plain data, and part of a snapshot.
 type Checker struct {
-	From    instep.Tick // the start of the oldest window without a verdict
-	Hashes  []uint64    // this peer's own, of each tick from From on
-	Stamps  []uint8     // the roster's at the end of each whole window of them
+	From     instep.Tick // the start of the oldest window without a verdict
+	Hashes   []uint64    // this peer's own, of each tick from From on
+	Stamps   []uint8     // the roster's at the end of each whole window of them
 	Accounts []Account
-	Void    instep.Tick // windows that start before it were overtaken by a repair
-	Repairs int64       // that count towards the cap
+	Void     instep.Tick // windows that start before it were overtaken by a repair
+	Repairs  int64       // that count towards the cap
 }
 
 // Account is what one member has posted.

@@ -110,11 +110,11 @@ func TestAMemberCanNeitherFloodNorHoldUpVerdicts(t *testing.T) {
 
 func TestACheckerThatDoesNotFitIsNotSound(t *testing.T) {
 	for name, spoil := range map[string]func(*Checker){
-		"hashes":  func(c *Checker) { c.Hashes = append(c.Hashes, 0) },
-		"stamps":  func(c *Checker) { c.Stamps = nil },
+		"hashes":   func(c *Checker) { c.Hashes = append(c.Hashes, 0) },
+		"stamps":   func(c *Checker) { c.Stamps = nil },
 		"accounts": func(c *Checker) { c.Remove(0) },
-		"ID":      func(c *Checker) { c.Accounts[0].ID = 7 },
-		"digests": func(c *Checker) { c.Accounts[0].Digests = make([]stream.Digest, maxOpen+1) },
+		"ID":       func(c *Checker) { c.Accounts[0].ID = 7 },
+		"digests":  func(c *Checker) { c.Accounts[0].Digests = make([]stream.Digest, maxOpen+1) },
 	} {
 		c, r := founded(2)
 		window(c, 'a')

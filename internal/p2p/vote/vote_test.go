@@ -48,8 +48,8 @@ func TestOnlyACopyOfTheLatestBallotOfASaneSizeIsKept(t *testing.T) {
 // voter is a member that has lost member 0, and holds some amount of its stream.
 type voter struct {
 	others []*Other
-	ballot  Ballot
-	closed  bool
+	ballot Ballot
+	closed bool
 }
 
 func (v *voter) of(id int) *Other {

@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/internal/sim/eventq"
+	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/replay"
 )
 
@@ -40,9 +41,25 @@ func (r *Recorder) Begin(h replay.Header, tick instep.Tick, s sim.Save) {
 func (r *Recorder) Step(row sim.Row, hash uint64, after sim.Save) {
 	if r.writer != nil {
 		row.Unpack(&r.turn)
-		r.writer.Step(r.turn, hash, after.View())
+		if hash == timeline.Unhashed {
+			r.writer.StepUnhashed(r.turn, after.View())
+		} else {
+			r.writer.Step(r.turn, hash, after.View())
+		}
 		r.check(r.writer.Err())
 	}
+}
+
+// Crash ends the replay with the rows of the next ticks, in the last of which the game panicked.
+func (r *Recorder) Crash(rows []sim.Row) {
+	if r.writer != nil {
+		turns := make([]replay.Turn, len(rows))
+		for i, row := range rows {
+			row.Unpack(&turns[i])
+		}
+		r.check(r.writer.Crash(turns...))
+	}
+	r.out, r.writer = nil, nil
 }
 
 // Note records an event, if it is of a kind that replays keep.

@@ -50,6 +50,7 @@ type Terms struct {
 	Reserve, ResyncEvery          time.Duration
 	OnDesync                      instep.DesyncPolicy
 	MaxRepairs                    int64
+	HashEvery                     uint8 // 0 in a model that has no such setting
 }
 
 // FirstState is the state of a game before tick 0.
@@ -109,6 +110,9 @@ func (t *Terms) Compare(o *Terms) []state.Difference {
 	note("OnDesync", t.OnDesync.String(), o.OnDesync.String())
 	note("MaxRepairs", fmt.Sprint(t.MaxRepairs), fmt.Sprint(o.MaxRepairs))
 	note("ResyncEvery", t.ResyncEvery.String(), o.ResyncEvery.String())
+	if t.Mode == o.Mode {
+		note("HashEvery", fmt.Sprint(t.HashEvery), fmt.Sprint(o.HashEvery))
+	}
 	return found
 }
 

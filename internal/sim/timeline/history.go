@@ -52,14 +52,14 @@ func (h *history) take(g sim.Game) sim.Save {
 
 // archive keeps or frees the state at k, which drawing no longer needs.
 func (t *Timeline) archive(k instep.Tick) {
-	if k < t.oldest {
+	if k < t.oldest || t.slot(k).state == nil {
 		return
 	}
 	h, s := &t.history, t.slot(k)
 	if k%measureEvery == 0 {
 		h.measure(s.state)
 	}
-	if k&(h.stride-1) == 0 && h.kept < h.capacity {
+	if k&(h.stride-1) == 0 && h.kept < h.capacity || t.Sparse() && k%MaxInterval == 0 {
 		h.kept++
 	} else {
 		t.release(s)
@@ -89,6 +89,9 @@ func (t *Timeline) Forget(before instep.Tick) {
 func (t *Timeline) State(tick instep.Tick) (sim.Save, bool) {
 	if tick < t.oldest || tick > t.confirmed {
 		return nil, false
+	}
+	if tick == t.confirmed {
+		return t.Settled(), true
 	}
 	s := t.slot(tick)
 	return s.state, s.state != nil

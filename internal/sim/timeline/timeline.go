@@ -34,10 +34,13 @@ type Timeline struct {
 	// Rollbacks counts corrections, and Rerun the ticks that they ran again.
 	Rollbacks, Rerun int64
 
-	game    sim.Game
-	events  *eventq.Queue
-	slots   [ringSize]slot
-	history history
+	game     sim.Game
+	events   *eventq.Queue
+	slots    [ringSize]slot
+	history  history
+	live     sim.Save    // for a confirmed state that a sparse timeline has not saved
+	interval instep.Tick // between saves
+	running  bool        // see Crashed
 
 	oldest    instep.Tick // oldest ≤ confirmed ≤ tick ≤ reached
 	confirmed instep.Tick
@@ -51,7 +54,7 @@ type Timeline struct {
 
 // New returns a timeline at tick 0 that keeps about budget bytes of history.
 func New(g sim.Game, budget int, events *eventq.Queue) *Timeline {
-	t := &Timeline{game: g, events: events, history: history{budget: budget}}
+	t := &Timeline{game: g, events: events, live: liveSave{g.Live()}, interval: 1, history: history{budget: budget}}
 	t.restart(0, Endless)
 	return t
 }
@@ -104,6 +107,7 @@ func (t *Timeline) Run(tick instep.Tick, row sim.Row) {
 	}
 	t.Forget(tick + 2 - ringSize)
 
+	next.row, t.running = append(next.row[:0], row...), true
 	var outcome instep.Outcome
 	if tick < t.over {
 		outcome = t.game.Step(tick, row)
@@ -114,9 +118,11 @@ func (t *Timeline) Run(tick instep.Tick, row sim.Row) {
 	if len(next.effects)+len(outcome.Effects) > 0 && !t.Muted {
 		next.effects = revise(next.effects, outcome.Effects, t.events)
 	}
-	next.row = append(next.row[:0], row...)
-	t.save(next)
-	t.tick, t.reached = tick+1, max(t.reached, tick+1)
+	// A game that draws from Previous needs every state, however sparse the hashes.
+	if t.Hashes(tick) || t.previous != (state.Value{}) {
+		t.save(next)
+	}
+	t.tick, t.reached, t.running = tick+1, max(t.reached, tick+1), false
 }
 
 // Cut undoes every tick from one on, and cancels their effects.
@@ -140,7 +146,7 @@ func (t *Timeline) rewind(tick instep.Tick) {
 }
 
 // Confirm makes the oldest tick that has run but was not final so, and returns
-// the hash of the state after it.
+// the hash of the state after it, or Unhashed.
 func (t *Timeline) Confirm() uint64 {
 	t.confirmed++
 	s := t.slot(t.confirmed)
@@ -148,11 +154,20 @@ func (t *Timeline) Confirm() uint64 {
 		s.effects = confirm(s.effects, t.events)
 	}
 	t.archive(t.confirmed - 2)
+	if !t.Hashes(t.confirmed - 1) {
+		return Unhashed
+	}
 	return s.state.Hash()
 }
 
-// Settled returns the state with the confirmed tick next to run. It is read-only.
-func (t *Timeline) Settled() sim.Save { return t.slot(t.confirmed).state }
+// Settled returns the state with the confirmed tick next to run. It is read-only,
+// and valid until the next Run.
+func (t *Timeline) Settled() sim.Save {
+	if saved := t.slot(t.confirmed).state; saved != nil {
+		return saved
+	}
+	return t.live
+}
 
 // Previous returns a copy of the state one tick before the game's own, or of
 // that itself if there is none.
@@ -161,7 +176,11 @@ func (t *Timeline) Previous() state.Value {
 		t.previous = t.game.Live().New()
 	}
 	if !t.previousFresh {
-		t.previous.CopyFrom(t.slot(max(t.tick-1, t.oldest)).state.View())
+		from := t.slot(max(t.tick-1, t.oldest)).state
+		if from == nil {
+			from = t.live
+		}
+		t.previous.CopyFrom(from.View())
 		t.previousFresh = true
 	}
 	return t.previous
