@@ -2,7 +2,6 @@ package replay_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -121,8 +120,8 @@ func TestAPatchedGameIsToldWhereItDiffersAsCloselyAsTheFileAllows(t *testing.T) 
 				}
 			}
 			assert.Equal(t, []instep.Desynced{{Tick: c.tick, Fields: fields, FieldsTick: 199, Approximate: true}}, told)
-			if diverged, _ := errors.AsType[*replay.DivergedError](err); policy == instep.StopOnDesync {
-				assert.Equal(t, want, diverged)
+			if policy == instep.StopOnDesync {
+				assert.Equal(t, want, err)
 				continue
 			}
 			require.NoError(t, err)

@@ -111,7 +111,7 @@ func (empty) Step(instep.Frame[uint16])      {}
 func TestAStepWithAValueReceiverIsNamed(t *testing.T) {
 	_, err := bind(&frozen{})
 	assert.ErrorIs(t, err, instep.ErrConfig)
-	assert.ErrorContains(t, err, "has a value receiver, so it changes a copy and the state never changes; declare it as func (*frozen) Step")
+	assert.ErrorContains(t, err, "has a value receiver, so it changes a copy and the state never changes; give it a pointer receiver, as in func (*frozen) Step")
 
 	log, err := bind(&halfFrozen{})
 	assert.NoError(t, err, "it may change its cells")

@@ -16,7 +16,7 @@ func checkReceiver[I any](g instep.Game[I], logger *slog.Logger) error {
 	if !t.Implements(game) || embedsReferenceTo(t, game) {
 		return nil
 	}
-	advice := fmt.Sprintf("declare it as func (*%s) Step", t.Name())
+	advice := fmt.Sprintf("give it a pointer receiver, as in func (*%s) Step", t.Name())
 	switch direct, indirect := stateIn(t); {
 	case direct && !indirect:
 		return fmt.Errorf("%w: the Step of %s has a value receiver, so it changes a copy and the state never changes; %s", instep.ErrConfig, t, advice)
