@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zeebo/xxh3"
 
+	"github.com/instep-netcode/instep/internal/testkit/cputime"
 	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/state"
 )
@@ -159,6 +160,13 @@ func TestAWarmMapAllocatesNothing(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, churn))
 }
 
+func benchCPU(b *testing.B, name string, step func()) {
+	b.Run(name, func(b *testing.B) {
+		step()
+		cputime.Loop(b, step)
+	})
+}
+
 // BenchmarkKeys times what a session does on each tick: it saves the state and
 // hashes the copy. With churn, 100 of the 100,000 entries are replaced first.
 func BenchmarkKeys(b *testing.B) {
@@ -167,18 +175,16 @@ func BenchmarkKeys(b *testing.B) {
 		pool    state.Pool[int64]
 		handles []state.Handle
 		ordered state.Map[int64, int64]
-		builtin = map[int64]int64{}
 	)
 	for i := range int64(keys) {
 		handles = append(handles, pool.Add(i))
 		ordered.Set(i, i)
-		builtin[i] = i
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	tick := func(name string, pointer any, churn int, replace func(i int64)) {
 		game := of(b, pointer)
 		saved := game.New()
-		bench(b, name, func() {
+		benchCPU(b, name, func() {
 			for range churn {
 				replace(r.Int64N(keys))
 			}
@@ -188,7 +194,6 @@ func BenchmarkKeys(b *testing.B) {
 	}
 	tick("pool", &pool, 0, nil)
 	tick("Map", &ordered, 0, nil)
-	tick("builtin", &builtin, 0, nil)
 	tick("churn/pool", &pool, 100, func(i int64) {
 		pool.Remove(handles[i])
 		handles[i] = pool.Add(i)
@@ -207,7 +212,7 @@ func BenchmarkScouts(b *testing.B) {
 	}
 	game := of(b, c)
 	saved := game.New()
-	bench(b, "save", func() { saved.CopyFrom(game) })
-	bench(b, "restore", func() { game.CopyFrom(saved) })
-	bench(b, "hash", func() { sink = saved.Hash() })
+	benchCPU(b, "save", func() { saved.CopyFrom(game) })
+	benchCPU(b, "restore", func() { game.CopyFrom(saved) })
+	benchCPU(b, "hash", func() { sink = saved.Hash() })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/cputime"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/replay"
@@ -150,13 +151,11 @@ func BenchmarkHugeState(b *testing.B) {
 				now = now.Add(time.Second / 60)
 				_ = s.Update(now) // which shows in the count of ticks
 			}
-			for range 256 {
+			for range 128 {
 				tick()
 			}
-			for b.Loop() {
-				tick()
-			}
-			require.Greater(b, int(s.Tick()), b.N+250)
+			cputime.Loop(b, tick)
+			require.Greater(b, int(s.Tick()), b.N+120)
 		})
 	}
 }

@@ -2,7 +2,7 @@ package main
 
 // largeStates is what a tick costs with a huge state, or with many keys or pointers.
 var largeStates = section{"large-states",
-	[]run{{"state", "Keys|Scouts", "-benchtime 100ms", 5}, {"internal/sim", "HugeState", "-benchtime 256x", 3}},
+	[]run{{"state", "Keys|Scouts", "-benchtime 150x", 2}, {"internal/sim", "HugeState", "-benchtime 256x", 2}},
 	[]namedTable{{"time", largeStateTime}}}
 
 func largeStateTime(m *measures) table {
@@ -16,7 +16,6 @@ func largeStateTime(m *measures) table {
 		beside("with `HashEvery: 32`", "HugeState/32", "the same", "HugeState/1"),
 		beside("save and hash a `state.Map` of 100,000 keys", "Keys/Map", "a `Pool`", "Keys/pool"),
 		beside("after replacing 100 of them", "Keys/churn/Map", "a `Pool`", "Keys/churn/pool"),
-		beside("save and hash a Go map of as many", "Keys/builtin", "a `Pool`", "Keys/pool"),
 		{"save 10,000 entities, each behind a pointer and with another in an interface", duration(m.time("Scouts/save"))},
 		{"restore them", duration(m.time("Scouts/restore"))},
 		{"hash them", duration(m.time("Scouts/hash"))},
