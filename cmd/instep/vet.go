@@ -26,17 +26,19 @@ type vetCommand struct {
 	Dir      string   `short:"C" type:"existingdir" default:"." placeholder:"DIR" help:"Work in this directory."`
 	Tags     string   `placeholder:"LIST" help:"Build tags, separated by commas."`
 	Tests    bool     `help:"Check test files too."`
+	Off      string   `placeholder:"LIST" help:"Report nothing in these categories, separated by commas."`
 	Fix      bool     `help:"Apply the suggested fixes, and report what is left."`
 	JSON     bool     `help:"Print the findings as a JSON array."`
 }
 
 func (*vetCommand) Help() string {
-	return `In all code that a Step can reach, it reports map order, floats, clocks, global random numbers, goroutines, writes to package variables and I/O. Everywhere, it reports Num * Num, Num / Num and bare numbers used as a fixed.Num. The comment "//instep:allow reason" silences a line.
+	return `In all code that a Step can reach, it reports map order, floats, clocks, global random numbers, goroutines, writes to package variables and I/O. In a game that opts into floats it reports only what differs between CPUs: products that may be fused, inexact functions of math, and conversions out of range. Everywhere, it reports Num * Num, Num / Num and bare numbers used as a fixed.Num. The comment "//instep:allow reason" silences a line.
 
 Examples:
 
     instep vet ./...
     instep vet --fix ./rules
+    instep vet --off convert,io ./...
     go vet -vettool=$(which instep) ./...`
 }
 
@@ -71,6 +73,9 @@ type finding struct {
 }
 
 func (c *vetCommand) Run(ctx context.Context, con *console) error {
+	if err := vet.Analyzer.Flags.Set("off", c.Off); err != nil {
+		return exit(statusUsage, fmt.Errorf("--off: %w", err))
+	}
 	found, err := c.check(ctx, nil)
 	if err == nil && c.Fix {
 		found, err = c.fix(ctx, found, con.Stderr)
@@ -82,7 +87,7 @@ func (c *vetCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	if slices.ContainsFunc(found, func(f finding) bool { return len(f.Edits) > 0 }) && !c.Fix && !c.JSON {
-		fmt.Fprintln(con.Stderr, `Run "instep vet --fix" to mend the uses of fixed.Num.`)
+		fmt.Fprintln(con.Stderr, `Run "instep vet --fix" to mend those that have a fix.`)
 	}
 	return exit(statusFound, nil)
 }
@@ -121,6 +126,7 @@ func (c *vetCommand) check(ctx context.Context, overlay map[string][]byte) ([]fi
 		return nil, err
 	}
 	var found []finding
+	editable := editableFiles(pkgs)
 	for _, root := range graph.Roots {
 		if root.Err != nil {
 			return nil, fmt.Errorf("check %s: %w", root.Package, root.Err)
@@ -128,7 +134,7 @@ func (c *vetCommand) check(ctx context.Context, overlay map[string][]byte) ([]fi
 		for _, d := range root.Diagnostics {
 			at := root.Package.Fset.Position(d.Pos)
 			found = append(found, finding{
-				root.Package.PkgPath, at.Filename, at.Line, at.Column, d.Category, d.Message, editsOf(root.Package, d),
+				root.Package.PkgPath, at.Filename, at.Line, at.Column, d.Category, d.Message, editsOf(root.Package.Fset, d, editable),
 			})
 		}
 	}

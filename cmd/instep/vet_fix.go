@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/format"
+	"go/token"
 	"io"
 	"maps"
 	"os"
@@ -19,23 +20,40 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// edit replaces the bytes from Start up to End in a finding's file.
+// edit replaces the bytes from Start up to End in a file.
 type edit struct {
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Text  string `json:"text"`
+	File  string `json:"file,omitempty"` // none for the finding's own
 }
 
-// editsOf returns the suggested fix, unless it is for a generated file or for
-// one of another module.
-func editsOf(pkg *packages.Package, d analysis.Diagnostic) (edits []edit) {
-	generated := func(f *ast.File) bool { return f.FileStart <= d.Pos && d.Pos < f.FileEnd && ast.IsGenerated(f) }
-	if len(d.SuggestedFixes) == 0 || slices.ContainsFunc(pkg.Syntax, generated) || pkg.Module != nil && !pkg.Module.Main {
+// editableFiles returns the names of the source files that are neither generated nor of another module.
+func editableFiles(pkgs []*packages.Package) map[string]bool {
+	editable := map[string]bool{}
+	for pkg := range packages.Postorder(pkgs) {
+		ours := pkg.Module != nil && pkg.Module.Main || pkg.Module == nil && slices.Contains(pkgs, pkg)
+		for _, file := range pkg.Syntax {
+			editable[pkg.Fset.File(file.Pos()).Name()] = ours && !ast.IsGenerated(file)
+		}
+	}
+	return editable
+}
+
+// editsOf returns the part of the suggested fix that lies in editable files.
+func editsOf(fset *token.FileSet, d analysis.Diagnostic, editable map[string]bool) (edits []edit) {
+	if len(d.SuggestedFixes) == 0 {
 		return nil
 	}
-	file := pkg.Fset.File(d.Pos)
 	for _, e := range d.SuggestedFixes[0].TextEdits {
-		edits = append(edits, edit{file.Offset(e.Pos), file.Offset(e.End), string(e.NewText)})
+		file := fset.File(e.Pos)
+		next := edit{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)}
+		if file != fset.File(d.Pos) {
+			next.File = file.Name()
+		}
+		if editable[file.Name()] {
+			edits = append(edits, next)
+		}
 	}
 	return edits
 }
@@ -45,8 +63,9 @@ func editsOf(pkg *packages.Package, d analysis.Diagnostic) (edits []edit) {
 func (c *vetCommand) fix(ctx context.Context, found []finding, log io.Writer) ([]finding, error) {
 	edits := map[string][]edit{}
 	for _, f := range found {
-		if len(f.Edits) > 0 {
-			edits[f.File] = append(edits[f.File], f.Edits...)
+		for _, e := range f.Edits {
+			file := cmp.Or(e.File, f.File)
+			edits[file] = append(edits[file], edit{Start: e.Start, End: e.End, Text: e.Text})
 		}
 	}
 	if len(edits) == 0 {
@@ -76,10 +95,10 @@ func (c *vetCommand) fix(ctx context.Context, found []finding, log io.Writer) ([
 }
 
 func applyEdits(text []byte, edits []edit) ([]byte, error) {
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.Text, b.Text)) })
 	var out []byte
 	done := 0
-	for _, e := range slices.Compact(edits) { // several fixes may add the same import
+	for _, e := range slices.Compact(edits) { // several fixes may add the same import, or mend the same function
 		if e.Start < done || e.End > len(text) {
 			return nil, errors.New("its fixes overlap, or it was edited meanwhile")
 		}

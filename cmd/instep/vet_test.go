@@ -106,7 +106,7 @@ func TestVetPrintsJSON(t *testing.T) {
 	assert.Equal(t, []finding{{
 		Package: "github.com/instep-netcode/instep/game", File: filepath.Join(dir, "game", "game.go"), Line: 5, Column: 23,
 		Category: "barenum", Message: "bare 3 as a fixed.Num counts steps of 2^-32; write 3 * fixed.One",
-		Edits: []edit{{at, at + 1, "3 * fixed.One"}},
+		Edits: []edit{{Start: at, End: at + 1, Text: "3 * fixed.One"}},
 	}}, found)
 
 	assert.Equal(t, outcome{statusOK, "[]\n", ""}, invoke(t, "", "vet", "-C", dir, "--json", "./fixed"))

@@ -28,6 +28,9 @@ type function struct {
 
 func build(src *source, g *graph, w *writes) {
 	b := &builder{src, g, w, map[*types.Var]key{}}
+	for call := range src.root.Preorder((*ast.CallExpr)(nil)) {
+		b.addRegistered(call)
+	}
 	for file := range src.root.Children() {
 		for c := range file.Children() {
 			switch decl := c.Node().(type) {
@@ -38,7 +41,7 @@ func build(src *source, g *graph, w *writes) {
 				for i, v := range parameters(fn.Signature()) {
 					b.params[v] = paramKey(p.Key, i)
 				}
-				b.addStep(fn)
+				b.addStep(fn, decl)
 				b.addCode(function{p, fn.Signature(), p.Key}, c)
 				if decl.Recv == nil && fn.Name() == "init" {
 					b.addInitializers(c)
@@ -51,27 +54,18 @@ func build(src *source, g *graph, w *writes) {
 	}
 }
 
-func funcKey(fn *types.Func) key      { return key(fullName(fn.Origin())) }
-func paramKey(fn key, i int) key      { return key(fmt.Sprint(fn, " parameter ", i)) }
-func resultKey(fn key) key            { return fn + " result" }
-func floatParamKey(fn key, i int) key { return key(fmt.Sprint(fn, " with float type ", i)) }
+func funcKey(fn *types.Func) key { return key(fullName(fn.Origin())) }
+func paramKey(fn key, i int) key { return key(fmt.Sprint(fn, " parameter ", i)) }
+func resultKey(fn key) key       { return fn + " result" }
+
+// floatParamKey goes by name, since a method's own type parameters and its receiver's are numbered alike.
+func floatParamKey(fn key, param *types.TypeParam) key {
+	return fn + " with float type " + key(param.Obj().Name())
+}
 
 func (b *builder) literalKey(lit *ast.FuncLit) key {
 	at := b.Fset.Position(lit.Pos())
 	return key(fmt.Sprint(b.path, " func ", filepath.Base(at.Filename), " ", at.Offset))
-}
-
-// addStep makes fn a root if it is a Step method, and its input's Predict with it.
-func (b *builder) addStep(fn *types.Func) {
-	sig := fn.Signature()
-	if fn.Name() != "Step" || sig.Recv() == nil || sig.Params().Len() != 1 || !isNamed(sig.Params().At(0).Type(), instepPath, "Frame") {
-		return
-	}
-	b.link(b.own(stepsKey), fn.Pos(), funcKey(fn))
-	input := types.Unalias(sig.Params().At(0).Type()).(*types.Named).TypeArgs().At(0)
-	if predict := methodOf(types.NewPointer(input), "Predict"); predict != nil {
-		b.link(b.own(stepsKey), fn.Pos(), funcKey(predict))
-	}
 }
 
 func methodOf(t types.Type, name string) *types.Func {
@@ -148,7 +142,14 @@ func (b *builder) mention(from *part, decl key, c inspector.Cursor) {
 		}
 	}
 	switch obj := b.Uses[id].(type) {
+	case *types.Const:
+		if matches(machineConstants, pathOf(obj)+"."+obj.Name()) {
+			b.hazard(from, id.Pos(), hazard{Category: inOut, What: shortName(obj) + " depends on the machine", Advice: "keep it out of Step"})
+		}
 	case *types.Var:
+		if isPackageVar(obj) {
+			b.link(from, id.Pos(), variableKey(shortName(obj)))
+		}
 		if isPackageVar(obj) && opaque(obj.Pkg()) {
 			b.link(from, id.Pos(), b.known(obj))
 		} else if (isPackageVar(obj) || selection != nil) && carries(obj.Type()) {
@@ -185,18 +186,22 @@ func embeddedFields(selection *types.Selection) (fields []*types.Var) {
 // instantiate links from to what the type arguments of a generic function bring
 // with them: their methods, and float arithmetic if they are floats.
 func (b *builder) instantiate(from *part, decl key, id *ast.Ident, fn *types.Func) {
-	args, params := b.Instances[id].TypeArgs, fn.Origin().Signature().TypeParams()
+	declared := fn.Origin().Signature()
+	b.bindTypes(from, decl, id, fn, b.Instances[id].TypeArgs, declared.TypeParams())
 	if recv := fn.Signature().Recv(); recv != nil {
 		if named, ok := pointee(recv.Type()).(*types.Named); ok {
-			args, params = named.TypeArgs(), named.TypeParams()
+			b.bindTypes(from, decl, id, fn, named.TypeArgs(), declared.RecvTypeParams())
 		}
 	}
+}
+
+func (b *builder) bindTypes(from *part, decl key, id *ast.Ident, fn *types.Func, args *types.TypeList, params *types.TypeParamList) {
 	for i := range min(args.Len(), params.Len()) {
-		arg, asFloat := types.Unalias(args.At(i)), floatParamKey(funcKey(fn), i)
+		arg, asFloat := types.Unalias(args.At(i)), floatParamKey(funcKey(fn), params.At(i))
 		if isFloat(arg) {
 			b.link(from, id.Pos(), asFloat)
 		} else if outer, ok := arg.(*types.TypeParam); ok && decl != "" {
-			b.link(b.own(floatParamKey(decl, outer.Index())), id.Pos(), asFloat)
+			b.link(b.own(floatParamKey(decl, outer)), id.Pos(), asFloat)
 		}
 		if len(methodNames(params.At(i))) > 0 {
 			b.link(from, id.Pos(), b.boxed(arg))
@@ -217,13 +222,13 @@ func (b *builder) code(fn *types.Func) key {
 
 // known returns a node for the hazard of a member of an opaque package, or none.
 func (b *builder) known(obj types.Object) key {
-	h, ok := judge(obj)
-	if !ok {
+	hazards := judge(obj)
+	if hazards == nil {
 		return ""
 	}
 	k := key(pathOf(obj) + "." + memberName(obj))
 	if b.nodes[k] == nil {
-		b.nodes[k] = []*part{{Key: k, Hazards: []hazard{h}}}
+		b.nodes[k] = []*part{{Key: k, Hazards: hazards}}
 	}
 	return k
 }
@@ -272,8 +277,12 @@ func (b *builder) link(from *part, pos token.Pos, to key) {
 
 func (b *builder) hazard(in *part, pos token.Pos, h hazard) {
 	h.At = b.site(pos)
-	same := func(old hazard) bool { return old.At.Line == h.At.Line && old.What == h.What }
-	if !b.allowed(pos) && !slices.ContainsFunc(in.Hazards, same) {
+	same := slices.IndexFunc(in.Hazards, func(old hazard) bool { return old.At.Line == h.At.Line && old.What == h.What })
+	switch {
+	case b.allowed(pos):
+	case same >= 0:
+		in.Hazards[same].Edits = append(in.Hazards[same].Edits, h.Edits...)
+	default:
 		in.Hazards = append(in.Hazards, h)
 	}
 }

@@ -120,7 +120,8 @@ func (b *builder) addArguments(fn function, call *ast.CallExpr) {
 		if sig.Variadic() && i >= sig.Params().Len()-1 && !call.Ellipsis.IsValid() {
 			t = element(t)
 		}
-		if callee != nil && opaque(callee.Pkg()) && t != nil {
+		// The containers of package state call no method of what they hold.
+		if callee != nil && opaque(callee.Pkg()) && pathOf(callee) != statePath && t != nil {
 			b.lend(fn, callee, t, arg)
 		} else {
 			b.move(fn, "", t, arg)
@@ -166,8 +167,7 @@ func (s *source) isKnownVar(e ast.Expr) bool {
 	if !isPackageVar(v) || !opaque(v.Pkg()) {
 		return false
 	}
-	_, known := judge(v)
-	return known
+	return judge(v) != nil
 }
 
 // store is move into a variable or a field, which may be nil.
@@ -176,6 +176,7 @@ func (b *builder) store(fn function, v *types.Var, t types.Type, value ast.Expr)
 		b.move(fn, "", t, value)
 		return
 	}
+	b.addCallback(v, value)
 	slot := b.own(b.slot(v))
 	slot.Member = v.IsField() && v.Exported()
 	if v.IsField() {

@@ -21,9 +21,6 @@ import (
 //     the type is, and some reached code invokes a method of that name.
 type key string
 
-// stepsKey is the node that links to every Step and Predict method.
-const stepsKey key = "steps"
-
 // A part is what one package adds to a node. Fields are exported for gob.
 type part struct {
 	Key     key
@@ -36,6 +33,7 @@ type part struct {
 	Invokes []invoke
 	Methods []method
 	Effect  effect
+	Holds   contents // of the types that are registered for an interface
 }
 
 // A site is a place in the source.
@@ -55,7 +53,10 @@ type hazard struct {
 	At       site
 	Category category
 	What     string
-	Unless   key // harmless if this node is reached too
+	Advice   string // none for that of the category
+	Edits    []edit // that mend it
+	Variable string // the package variable that it writes to, if any
+	Unless   key    // harmless if this node is reached too
 }
 
 // An invoke is a call through an interface or a type parameter.
@@ -149,7 +150,7 @@ func (g *graph) export() *graphFact {
 		}
 	}
 	for _, k := range slices.Sorted(maps.Keys(g.nodes)) {
-		if k == stepsKey || slices.ContainsFunc(g.nodes[k], func(p *part) bool { return g.local(p) || p.Member }) {
+		if isRoot(k) || slices.ContainsFunc(g.nodes[k], func(p *part) bool { return g.local(p) || p.Member }) {
 			keep(k)
 		}
 	}

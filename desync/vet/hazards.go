@@ -35,34 +35,48 @@ func (b *builder) addHazards(fn function, c inspector.Cursor) {
 			channel()
 		}
 	case *ast.RangeStmt:
-		switch b.under(n.X).(type) {
+		switch t := b.under(n.X).(type) {
 		case *types.Chan:
 			channel()
 		case *types.Map:
 			if !b.orderFree(c) {
-				add(mapOrder, "range over the map "+types.ExprString(n.X)+" goes in random order")
+				name := types.ExprString(n.X)
+				b.hazard(fn.part, n.Pos(), hazard{Category: mapOrder, What: "range over the map " + name + " goes in random order", Advice: mapAdvice(name, t.Key())})
 			}
 		}
 	case *ast.BinaryExpr:
 		if b.Types[n].Value == nil {
-			b.addArithmetic(fn, n.Op, n.OpPos, b.TypeOf(n))
+			b.addArithmetic(fn, c, n.Op, n.OpPos, b.TypeOf(n))
 		}
 	case *ast.AssignStmt:
-		b.addArithmetic(fn, n.Tok, n.TokPos, b.TypeOf(n.Lhs[0]))
+		b.addArithmetic(fn, c, n.Tok, n.TokPos, b.TypeOf(n.Lhs[0]))
 	case *ast.IncDecStmt:
-		b.addArithmetic(fn, n.Tok, n.TokPos, b.TypeOf(n.X))
+		b.addArithmetic(fn, c, n.Tok, n.TokPos, b.TypeOf(n.X))
 	case *ast.CallExpr:
 		if name := b.builtin(n); name == "print" || name == "println" {
 			add(inOut, name+" does I/O, again on each re-run of a tick")
 		}
 		if b.conversion(n) && b.Types[n].Value == nil && isBasic(b.TypeOf(n), types.IsInteger) {
-			if from := b.under(n.Args[0]); isFloat(from) {
-				add(float, floatArithmetic) // out of range, each CPU gives its own integer
-			} else if from == unsafePointer && !b.backToPointer(c) {
+			b.addFloatToInteger(fn, n)
+			if b.under(n.Args[0]) == unsafePointer && !b.backToPointer(c) {
 				add(random, "a memory address differs on each peer")
 			}
 		}
+		b.addCallHazards(fn, c)
 	}
+}
+
+// mapAdvice says how to go through a map in order, in a way that compiles for its type of key.
+func mapAdvice(name string, key types.Type) string {
+	const first = "use a state.Map, which keeps its order, or "
+	switch {
+	case isBasic(key, types.IsOrdered):
+		return first + "range over slices.Sorted(maps.Keys(" + name + "))"
+	case isNamed(key, statePath, "Handle"):
+		// Two handles can have one index, but never one text.
+		return first + "range over slices.SortedFunc(maps.Keys(" + name + "), func(a, b state.Handle) int { return cmp.Compare(a.String(), b.String()) })"
+	}
+	return first + "sort its keys with slices.SortedFunc, by all their parts"
 }
 
 var unsafePointer = types.Typ[types.UnsafePointer]
@@ -75,21 +89,4 @@ func (b *builder) backToPointer(c inspector.Cursor) bool {
 		}
 	}
 	return false
-}
-
-const floatArithmetic = "float arithmetic differs between CPUs"
-
-func (b *builder) addArithmetic(fn function, op token.Token, pos token.Pos, t types.Type) {
-	switch op {
-	case token.ADD, token.SUB, token.MUL, token.QUO, token.INC, token.DEC,
-		token.ADD_ASSIGN, token.SUB_ASSIGN, token.MUL_ASSIGN, token.QUO_ASSIGN:
-		h := hazard{Category: float, What: floatArithmetic}
-		if isFloat(t) {
-			b.hazard(fn.part, pos, h)
-		} else if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-			asFloat := b.own(floatParamKey(fn.decl, param.Index()))
-			asFloat.Name = b.own(fn.decl).Name
-			b.hazard(asFloat, pos, h)
-		}
-	}
 }

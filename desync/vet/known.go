@@ -12,7 +12,7 @@ import (
 var standardTrees = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug
 	embed encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path
 	plugin reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode unique
-	unsafe vendor weak`)
+	unsafe uuid vendor weak`)
 
 func standard(path string) bool {
 	tree, _, _ := strings.Cut(path, "/")
@@ -25,7 +25,7 @@ func opaque(pkg *types.Package) bool {
 		return true
 	}
 	path := pkg.Path()
-	return standard(path) || path == instepPath || path == instepPath+"/state" ||
+	return standard(path) || path == instepPath || path == statePath ||
 		within(path, fixedPath) || within(path, instepPath+"/transport")
 }
 
@@ -37,10 +37,21 @@ type rule struct {
 	why          string
 }
 
+const (
+	inFloats = "computes in floats, which differ between CPUs"
+	notExact = "is not exact, and its last bits differ between CPUs"
+
+	// exactMath has the functions with only one right result, which every CPU gives.
+	exactMath = `Abs Ceil Copysign Dim FMA Floor Frexp Ilogb Ldexp Logb Max Min Mod Modf Nextafter Nextafter32
+		Remainder Round RoundToEven Sqrt Trunc`
+
+	machineConstants = "runtime.GOOS runtime.GOARCH runtime.Compiler strconv.IntSize math/bits.UintSize"
+)
+
 // The first rule that matches decides. What none matches is harmless.
 var rules = []rule{
 	{"maps", "Keys Values All", mapOrder, "yields in random order"},
-	{"reflect", "Value.MapKeys Value.MapRange", mapOrder, "yields in random order"},
+	{"reflect", "Value.MapKeys Value.MapRange MapIter.Reset", mapOrder, "yields in random order"},
 	{"sync", "Map.Range", mapOrder, "yields in random order"},
 
 	{"time", "Now Since Until", clock, "reads the wall clock"},
@@ -48,14 +59,18 @@ var rules = []rule{
 	{"time", "Local Time.Local LoadLocation", clock, "depends on the machine's time zones"},
 	{"context", "WithTimeout* WithDeadline*", clock, "waits on the wall clock"},
 
-	{"math/rand", "Rand.NormFloat64 Rand.ExpFloat64 Zipf.*", float, "computes in floats, which differ between CPUs"},
+	{"math/rand", "Rand.NormFloat64 Rand.ExpFloat64 Zipf.*", inexact, notExact},
 	{"math/rand", "New* Rand.* PCG.* ChaCha8.* Source*", "", ""},
 	{"math/rand crypto/rand", "", random, "gives each peer different numbers"},
 	{"hash/maphash", "", random, "is seeded differently in each process"},
+	{"uuid", "New*", random, "gives each peer different numbers"},
+	{"reflect", "Value.Pointer Value.UnsafeAddr Value.InterfaceData", random, "gives a memory address, which differs on each peer"},
 
 	{"math/big math/bits", "", "", ""},
 	{"math", "Float32bits Float32frombits Float64bits Float64frombits Inf IsInf IsNaN NaN Signbit", "", ""},
-	{"math", "", float, "computes in floats, which differ between CPUs"},
+	{"math/cmplx", "", inexact, notExact},
+	{"math", exactMath, float, inFloats},
+	{"math", "", inexact, notExact},
 
 	{"sync", "WaitGroup.* Cond.*", goroutine, "depends on the scheduler"},
 	{"context", "AfterFunc", goroutine, "depends on the scheduler"},
@@ -65,26 +80,39 @@ var rules = []rule{
 
 	{"runtime", "KeepAlive", "", ""},
 	{"runtime path/filepath flag", "", inOut, "depends on the machine"},
+	{"encoding/binary", "NativeEndian", inOut, "depends on the machine"},
+	{"mime", "TypeByExtension ExtensionsByType", inOut, "depends on the machine"},
 	{"fmt", "Print* Scan*", inOut, "does I/O, again on each re-run of a tick"},
 	{"net/url net/netip net/mail", "", "", ""},
 	{"os net log syscall io/ioutil database plugin expvar crypto/tls testing " + instepPath + "/transport", "",
 		inOut, "does I/O, again on each re-run of a tick"},
 }
 
-// judge returns the hazard of using a function or variable of an opaque package.
-func judge(obj types.Object) (hazard, bool) {
+// judge returns the hazards of using a function or variable of an opaque package.
+func judge(obj types.Object) []hazard {
 	if types.Identical(obj.Type(), errorType) {
-		return hazard{}, false
+		return nil
 	}
 	path, name := pathOf(obj), memberName(obj)
 	for _, r := range rules {
 		for tree := range strings.FieldsSeq(r.trees) {
 			if within(path, tree) && (r.names == "" || matches(r.names, name)) {
-				return hazard{Category: r.category, What: shortName(obj) + " " + r.why}, r.category != ""
+				return r.hazards(shortName(obj))
 			}
 		}
 	}
-	return hazard{}, false
+	return nil
+}
+
+func (r rule) hazards(name string) []hazard {
+	h := hazard{Category: r.category, What: name + " " + r.why}
+	switch r.category {
+	case "":
+		return nil
+	case inexact: // which only counts in a game that has opted into floats
+		return []hazard{h, {Category: float, What: name + " " + inFloats}}
+	}
+	return []hazard{h}
 }
 
 var errorType = types.Universe.Lookup("error").Type()

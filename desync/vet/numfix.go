@@ -268,9 +268,9 @@ func (k *numChecker) fixOpAssign(f *fix) {
 }
 
 // repeatable reports whether evaluating e twice is the same as once.
-func (k *numChecker) repeatable(e ast.Expr) bool {
+func (s *source) repeatable(e ast.Expr) bool {
 	for n := range ast.Preorder(e) {
-		if call, ok := n.(*ast.CallExpr); ok && !k.conversion(call) && !matches("len cap min max", k.builtin(call)) {
+		if call, ok := n.(*ast.CallExpr); ok && !s.conversion(call) && !matches("len cap min max", s.builtin(call)) {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"maps"
@@ -23,6 +24,9 @@ type visit struct {
 type searcher struct {
 	*source
 	*graph
+	*diagnostics
+	kind    gameKind
+	saving  map[key]bool // what Save and Load of adopted games reach
 	reached map[key]bool
 	inStep  map[key]bool // reached other than through an initializer
 	startup []*visit     // initializers, which wait until inStep is complete
@@ -33,8 +37,11 @@ type searcher struct {
 	// What invokes turn out to do. Imported parts are shared, and must not change.
 	calls  map[*part][]link
 	writes map[*part][]hazard
+}
 
-	said  map[finding]bool
+// diagnostics is what the searches for all kinds of game have found.
+type diagnostics struct {
+	said  map[finding]int // an index of found
 	found []analysis.Diagnostic
 }
 
@@ -47,16 +54,38 @@ type finding struct {
 // search reports each hazard that a Step reaches: in place if it is in this
 // package, or else where the chain that leads to it leaves this package.
 func search(src *source, g *graph) []analysis.Diagnostic {
-	s := &searcher{
-		source: src, graph: g, reached: map[key]bool{}, said: map[finding]bool{},
-		calls: map[*part][]link{}, writes: map[*part][]hazard{},
+	all := &diagnostics{said: map[finding]int{}}
+	saving := searchFrom(src, g, savingKey, nil).reached
+	var adopted map[key]bool
+	for _, kind := range gameKinds {
+		s := searchFrom(src, g, key(kind), adopted)
+		s.diagnostics, s.kind, s.saving = all, kind, saving
+		s.reportAll()
+		if kind == adoptedGames {
+			adopted = s.inStep
+		}
 	}
-	s.enter(nil, link{To: stepsKey})
+	return all.found
+}
+
+// searchFrom finds what a root reaches. It leaves out the steps that an adopted
+// game calls, since those are a part of that game and none of their own.
+func searchFrom(src *source, g *graph, root key, adopted map[key]bool) *searcher {
+	s := &searcher{source: src, graph: g, reached: map[key]bool{root: true}, calls: map[*part][]link{}, writes: map[*part][]hazard{}}
+	for _, p := range g.nodes[root] {
+		steps := *p
+		steps.Links = slices.DeleteFunc(slices.Clone(p.Links), func(l link) bool { return adopted[l.To] })
+		s.visits = append(s.visits, &visit{part: &steps})
+	}
 	s.expandFrom(0)
 	s.inStep = maps.Clone(s.reached)
 	done := len(s.visits)
 	s.visits = append(s.visits, s.startup...)
 	s.expandFrom(done)
+	return s
+}
+
+func (s *searcher) reportAll() {
 	for _, v := range s.visits {
 		if !s.local(v.part) {
 			continue
@@ -69,7 +98,6 @@ func search(src *source, g *graph) []analysis.Diagnostic {
 		}
 	}
 	s.reportJoined()
-	return s.found
 }
 
 func (s *searcher) enter(from *visit, l link) {
@@ -131,7 +159,7 @@ func (s *searcher) dispatch(caller, t *visit) {
 		}
 		s.enter(caller, link{in.At, m.Code})
 		// If the call is elsewhere, the place to act is where the type was chosen.
-		if !s.local(caller.part) && s.local(t.from.part) {
+		if !s.local(caller.part) && t.from != nil && s.local(t.from.part) {
 			s.calls[t.from.part] = append(s.calls[t.from.part], link{t.by, m.Code})
 		} else {
 			s.calls[caller.part] = append(s.calls[caller.part], link{in.At, m.Code})
@@ -147,15 +175,15 @@ func (s *searcher) hazards(v *visit) []hazard {
 		startup = startup || at.Startup || !s.inStep[at.Key]
 	}
 	return slices.DeleteFunc(slices.Concat(v.Hazards, s.writes[v.part]), func(h hazard) bool {
-		return s.inStep[h.Unless] || startup && !hazardAtStartup(h.Category)
+		return !s.kind.minds(h, s.saving) || s.inStep[h.Unless] || startup && !hazardAtStartup(h.Category)
 	})
 }
 
 // reportBeyond reports, at a link of this package, the nearest hazard of each
-// category that it leads to in others.
+// category that it leads to in others. Its fix mends them all.
 func (s *searcher) reportBeyond(from *visit, exit link) {
 	var queue []*visit
-	seen, said := map[key]bool{}, map[category]bool{}
+	seen, said := map[key]bool{}, map[category]int{}
 	follow := func(from *visit, l link) {
 		if !seen[l.To] {
 			seen[l.To] = true
@@ -170,9 +198,10 @@ func (s *searcher) reportBeyond(from *visit, exit link) {
 	for i := 0; i < len(queue); i++ {
 		v := queue[i]
 		for _, h := range s.hazards(v) {
-			if !said[h.Category] && (from.Key != stepsKey || !s.settled[hazardID(v, h)]) {
-				said[h.Category] = true
-				s.report(exit.At.pos, v, h)
+			if nearest, ok := said[h.Category]; ok {
+				s.suggest(&s.found[nearest], h.Edits)
+			} else if !isRoot(from.Key) || !s.settled[hazardID(v, h)] {
+				said[h.Category] = s.report(exit.At.pos, v, h)
 			}
 			s.settled[hazardID(v, h)] = true
 		}
@@ -214,18 +243,26 @@ func (s *searcher) importOf(v *visit) token.Pos {
 
 func hazardID(v *visit, h hazard) string { return fmt.Sprint(v.Key, h.At.Line, h.What) }
 
-func (s *searcher) report(pos token.Pos, v *visit, h hazard) {
+// report returns the index of the hazard's diagnostic.
+func (s *searcher) report(pos token.Pos, v *visit, h hazard) int {
 	s.settled[hazardID(v, h)] = true
 	f := finding{s.line(pos), h.Category, h.What}
-	if s.said[f] {
-		return
+	i, said := s.said[f]
+	if !said {
+		i = len(s.found)
+		s.said[f] = i
+		s.found = append(s.found, analysis.Diagnostic{Pos: pos, Category: string(h.Category), Message: s.message(v, h)})
 	}
-	s.said[f] = true
-	message := fmt.Sprintf("%s; %s (%s)", h.What, advice[h.Category], s.chain(v, h))
-	s.found = append(s.found, analysis.Diagnostic{
-		Pos: pos, Category: string(h.Category),
-		Message: strings.ReplaceAll(message, " variable "+s.Pkg.Name()+".", " variable "),
-	})
+	s.suggest(&s.found[i], h.Edits)
+	return i
+}
+
+func (s *searcher) message(v *visit, h hazard) string {
+	if s.kind == adoptedGames && h.Variable != "" {
+		h.Advice = "have Save and Load cover it"
+	}
+	message := fmt.Sprintf("%s; %s (%s)", h.What, cmp.Or(h.Advice, advice[h.Category]), cmp.Or(s.chain(v, h), "Step"))
+	return strings.ReplaceAll(message, " variable "+s.Pkg.Name()+".", " variable ")
 }
 
 // chain spells the way from a Step to a hazard, and its place if that is in another package.

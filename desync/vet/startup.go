@@ -2,6 +2,7 @@ package vet
 
 import (
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 )
@@ -9,7 +10,9 @@ import (
 // A table that Step only reads still desyncs it, if each peer fills the table
 // differently at startup. That code runs once, so fewer things are hazards in it.
 
-func hazardAtStartup(c category) bool { return c == float || c == clock || c == random }
+func hazardAtStartup(c category) bool {
+	return slices.Contains(categories{float, fused, inexact, convert, clock, random}, c)
+}
 
 func (b *builder) initializerKey(v *types.Var) key { return b.slot(v) + " initializer" }
 

@@ -80,6 +80,16 @@ func (s *source) variable(e ast.Expr) *types.Var {
 	return nil
 }
 
+// selector returns the x.m of a call x.m(...) or x.m[T](...), or nil.
+func selector(call *ast.CallExpr) *ast.SelectorExpr {
+	fun := ast.Unparen(call.Fun)
+	if is[*ast.IndexExpr](fun) || is[*ast.IndexListExpr](fun) {
+		fun = ast.Unparen(container(fun))
+	}
+	sel, _ := fun.(*ast.SelectorExpr)
+	return sel
+}
+
 // operands yields what a call passes, by number: 0 for the receiver, and the
 // parameters from 1. All variadic arguments share a number.
 func (s *source) operands(call *ast.CallExpr) iter.Seq2[int, ast.Expr] {
@@ -89,7 +99,7 @@ func (s *source) operands(call *ast.CallExpr) iter.Seq2[int, ast.Expr] {
 			return
 		}
 		first := 1
-		if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && s.Selections[sel] != nil {
+		if sel := selector(call); s.Selections[sel] != nil {
 			if kind := s.Selections[sel].Kind(); kind == types.MethodExpr {
 				first = 0
 			} else if kind == types.MethodVal && !yield(0, sel.X) {

@@ -1,8 +1,8 @@
 // Package vet finds, without running a game, code that would make its peers
 // disagree. It is the analyzer behind "instep vet", for use in other drivers.
 //
-// In all code that a Step method or an input's Predict method can reach, in any
-// package, it reports these categories:
+// In all code that a Step method, the Step given to instep.Adopt or an input's
+// Predict method can reach, in any package, it reports these categories:
 //
 //	maporder   the order of a map
 //	float      float arithmetic
@@ -11,6 +11,14 @@
 //	goroutine  goroutines, select and channels
 //	global     writes to package variables
 //	io         files, the network, logs and facts about the machine
+//	receiver   a Step method with a value receiver
+//
+// A game opts into floats with the tag instep:"float", or by being adopted. Then
+// these take the place of float, the first with a suggested fix:
+//
+//	fma        a product that some CPUs fuse with a sum
+//	inexact    a function of package math that is not exact
+//	convert    a conversion to an integer that may be out of range
 //
 // Everywhere, it reports these, the first two with a suggested fix:
 //
@@ -19,7 +27,8 @@
 //	allow      an //instep:allow comment that gives no reason
 //
 // The comment "//instep:allow reason" silences the line that it ends, the line
-// below if it stands alone, or the function whose doc comment it is in.
+// below if it stands alone, or the function whose doc comment it is in. The
+// Analyzer's flag "off" takes a list of categories to leave out.
 package vet
 
 import (
@@ -53,35 +62,10 @@ var reachAnalyzer = &analysis.Analyzer{
 	Run:        reach,
 }
 
-// category is the stable name of a kind of diagnostic.
-type category string
-
-const (
-	mapOrder  category = "maporder"
-	float     category = "float"
-	clock     category = "clock"
-	random    category = "random"
-	goroutine category = "goroutine"
-	global    category = "global"
-	inOut     category = "io"
-	numMul    category = "nummul"
-	bareNum   category = "barenum"
-	badAllow  category = "allow"
-)
-
-var advice = map[category]string{
-	mapOrder:  "range over slices.Sorted(maps.Keys(m)), or use a slice or a state.Pool",
-	float:     "use fixed.Num",
-	clock:     "count time with Frame.Tick and Frame.DT",
-	random:    "use Frame.Rand, or a fixed.Rand in the state",
-	goroutine: "do the work in order, in Step itself",
-	global:    "keep it in the game's struct",
-	inOut:     "do it in the game loop, and tell the loop with instep.Emit",
-}
-
 const (
 	instepPath = "github.com/instep-netcode/instep"
 	fixedPath  = instepPath + "/fixed"
+	statePath  = instepPath + "/state"
 )
 
 func reach(pass *analysis.Pass) (any, error) {
@@ -104,7 +88,9 @@ func report(pass *analysis.Pass) (any, error) {
 	found := slices.Concat(pass.ResultOf[reachAnalyzer].([]analysis.Diagnostic), src.badAllows, checkNums(src))
 	slices.SortStableFunc(found, func(a, b analysis.Diagnostic) int { return cmp.Compare(a.Pos, b.Pos) })
 	for _, d := range found {
-		pass.Report(d)
+		if !slices.Contains(off, category(d.Category)) {
+			pass.Report(d)
+		}
 	}
 	return nil, nil
 }

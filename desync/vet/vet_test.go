@@ -34,11 +34,12 @@ func TestFindings(t *testing.T) {
 	for _, r := range results {
 		byName[r.Action.Package.Name] = r
 	}
-	require.Len(t, byName, 12)
+	require.Len(t, byName, 16)
 
 	t.Run("have their categories", func(t *testing.T) {
 		for start, want := range map[string]string{
-			"range over the map": "maporder", "maps.Keys": "maporder", "float arithmetic": "float", "math.Sin": "float",
+			"range over the map": "maporder", "maps.Keys": "maporder", "float arithmetic": "float", "math.Sin computes": "float",
+			"b.V * dt": "fma", "math.Sin is": "inexact", "int32(x)": "convert", "Step has": "receiver",
 			"time.Now": "clock", "rand.N": "random", "a goroutine": "goroutine", "select": "goroutine",
 			"write to package": "global", "fmt.Println": "io", "Num * Num": "nummul", "bare": "barenum", "//instep:allow": "allow",
 		} {

@@ -105,6 +105,13 @@ func (t *tracker) visit(c inspector.Cursor) bool {
 	case *ast.AssignStmt, *ast.ValueSpec:
 		for target, value := range assignments(n) {
 			t.bind(c, target, t.target(value))
+			if field, ok := ast.Unparen(target).(*ast.SelectorExpr); ok && t.Selections[field] != nil {
+				t.share(n, holderOf(t.Selections[field]), t.variable(field), value)
+			}
+		}
+	case *ast.KeyValueExpr:
+		if lit, ok := c.Parent().Node().(*ast.CompositeLit); ok {
+			t.share(n, t.TypeOf(lit), t.variable(n.Key), n.Value)
 		}
 	case *ast.RangeStmt:
 		t.bind(c, n.Key, t.yielded(n.X))
@@ -135,7 +142,30 @@ func (t *tracker) write(n ast.Node, to memory, how string) {
 }
 
 func globalWrite(how, name string) hazard {
-	return hazard{Category: global, What: how + " package variable " + name + ", which no rollback restores"}
+	return hazard{Category: global, What: how + " package variable " + name + ", which no rollback restores", Variable: name}
+}
+
+// share notes a pointer into a package variable that is stored in an owned field of a struct.
+func (t *tracker) share(n ast.Node, holder types.Type, field *types.Var, value ast.Expr) {
+	fields, ok := core(pointee(holder)).(*types.Struct)
+	name := t.target(value).Global
+	if !ok || name == "" || !is[*types.Pointer](t.under(value)) {
+		return
+	}
+	if i := slices.Index(slices.Collect(fields.Fields()), field); i >= 0 && tagged(fields.Tag(i), "owned") {
+		t.found.globals[n] = append(t.found.globals[n], hazard{
+			Category: global, Advice: "store a pointer to a copy",
+			What: field.Name() + " is owned by the state but points into package variable " + name + ", which a rollback would overwrite",
+		})
+	}
+}
+
+// holderOf returns the struct that declares the selected field, or a pointer to it.
+func holderOf(selection *types.Selection) types.Type {
+	if embedded := embeddedFields(selection); len(embedded) > 0 {
+		return embedded[len(embedded)-1].Type()
+	}
+	return selection.Recv()
 }
 
 // method handles x.m, whether it is called here or later.
@@ -190,7 +220,7 @@ func (t *tracker) bind(c inspector.Cursor, target ast.Expr, to memory) {
 // yielded assumes that an iterator such as pool.All() yields parts of its receiver.
 func (t *tracker) yielded(sequence ast.Expr) memory {
 	if call, ok := sequence.(*ast.CallExpr); ok && is[*types.Signature](t.under(call)) && t.callee(call) != nil {
-		if method, ok := call.Fun.(*ast.SelectorExpr); ok && t.Selections[method] != nil {
+		if method := selector(call); t.Selections[method] != nil {
 			return t.receiver(method)
 		}
 	}
@@ -288,7 +318,7 @@ func (t *tracker) result(call *ast.CallExpr) memory {
 		case slices.Contains(call.Args, arg):
 			result = result.or(t.target(arg))
 		default:
-			result = result.or(t.receiver(ast.Unparen(call.Fun).(*ast.SelectorExpr)))
+			result = result.or(t.receiver(selector(call)))
 		}
 	}
 	return result
