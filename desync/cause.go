@@ -2,7 +2,6 @@ package desync
 
 import (
 	"fmt"
-	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,13 +39,19 @@ func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
 	const vet = ` Try "instep vet" for the line.`
 	samples := t.sample(s, f)
 	steady, even := trend(samples)
-	switch distinct := len(slices.Compact(slices.Sorted(slices.Values(samples)))); {
-	case distinct <= 1:
-		return "the clock, or a package variable that changed once, for further runs all gave one result." + vet
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(samples))))
+	settles := distinct <= max(1, len(samples)/2) && distinct == len(slices.Compact(slices.Clone(samples)))
+	switch {
 	case even:
 		return "a package variable that counts, for the value moves by the same amount with each run. Make it a field of the state." + vet
-	case steady:
-		return "the clock, for the value moves one way from run to run. Use Frame.Tick and Frame.DT." + vet
+	case (steady || settles) && t.timeMatters(s, f, samples):
+		return "the clock, for the result moves on as time passes. Use Frame.Tick and Frame.DT." + vet
+	case distinct <= 1 && f.late:
+		return "the clock, or a package variable that changed once, for the first match gave another result when it was played last." + vet
+	case distinct <= 1:
+		return "a package variable that changed once, as when Step writes to a table of levels, for further runs all gave one result. Give the state a copy." + vet
+	case steady || settles:
+		return "a package variable that Step writes to, such as a table of levels, for the result moves on with each run and not with time. Give the state a copy." + vet
 	case distinct > len(samples)/2:
 		return "random numbers that are not from Frame.Rand, or the clock, for nearly every run gives a new result." + vet
 	}
@@ -84,50 +89,30 @@ func sharedBetween[W any](a, b *W) string {
 	return ""
 }
 
-// sample plays s many times and returns, for each, the value of the first field
-// that differed, or failing that a summary of the tick.
+// sample plays s many times, and returns what sampleOnce does for each.
 func (t *tester[W, I]) sample(s *script[I], f *failure) (samples []string) {
-	fields := t.fields(f)
 	for len(samples) < 256 && !t.outOfTime() {
-		t.straight(s, nil, nil)
-		if t.trace.ticks() <= f.tick {
-			samples = append(samples, "stopped")
-			continue
-		}
-		value := fmt.Sprintf("#%x %v", t.trace.hash(f.tick), t.trace.outcome(f.tick))
-		if leaves, err := t.saved.Schema().Leaves(t.trace.state(f.tick)); err == nil && len(fields) > 0 {
-			for path, text := range leaves {
-				if path == fields[0].Path {
-					value = text
-					break
-				}
-			}
-		}
-		samples = append(samples, value)
+		samples = append(samples, t.sampleOnce(s, f))
 	}
 	return samples
 }
 
-// trend reports whether the texts are numbers that never turn back, and whether
-// they are also evenly spaced.
-func trend(texts []string) (steady, even bool) {
-	var steps []*big.Rat
-	var last *big.Rat
-	for _, text := range texts {
-		x, ok := new(big.Rat).SetString(text)
-		if !ok {
-			return false, false
-		}
-		if last != nil {
-			steps = append(steps, new(big.Rat).Sub(x, last))
-		}
-		last = x
+// sampleOnce plays s and returns the value of the first field that differed, or
+// failing that a summary of the tick.
+func (t *tester[W, I]) sampleOnce(s *script[I], f *failure) string {
+	t.straight(s, nil, nil)
+	if t.trace.ticks() <= f.tick {
+		return "stopped"
 	}
-	has := func(sign int) bool {
-		return slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Sign() == sign })
+	fields := t.fields(f)
+	if leaves, err := t.saved.Schema().Leaves(t.trace.state(f.tick)); err == nil && len(fields) > 0 {
+		for path, text := range leaves {
+			if path == fields[0].Path {
+				return text
+			}
+		}
 	}
-	steady = len(steps) >= 8 && has(1) != has(-1)
-	return steady, steady && !slices.ContainsFunc(steps, func(x *big.Rat) bool { return x.Cmp(steps[0]) != 0 })
+	return fmt.Sprintf("#%x %v", t.trace.hash(f.tick), t.trace.outcome(f.tick))
 }
 
 // whyNotRestored looks for what Step depends on that a copy of the state lacks.

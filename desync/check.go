@@ -16,6 +16,7 @@ func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Ran
 	m := t.boot(s)
 	t.trace.reset(s.ticks())
 	t.trace.add(m.value, instep.Outcome{})
+	m.watch(start, false)
 	for tick := range s.ticks() {
 		progress.fault, progress.tick = misuse, tick
 		for _, p := range bots {
@@ -31,6 +32,7 @@ func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Ran
 		progress.fault = crashed
 		outcome := m.play(s, tick)
 		t.trace.add(m.value, outcome)
+		m.watch(tick, outcome.Ended || tick == s.ticks()-1)
 		if t.Invariant != nil {
 			progress.fault = violated
 			if err := t.Invariant(m.world); err != nil {
@@ -139,10 +141,12 @@ func (t *tester[W, I]) checkAll(s *script[I], bots []instep.Player, r *fixed.Ran
 	return t.compareRuns(s)
 }
 
+// recheckRounds is how many sets of new detours recheck tries.
+const recheckRounds = 8
+
 // recheck plays a match that is known to have failed: with its own detours, often
 // enough for chance to show, and then with other detours.
 func (t *tester[W, I]) recheck(s *script[I]) *failure {
-	const rounds = 8
 	if f := t.straight(s, nil, nil); f != nil {
 		return f
 	}
@@ -156,7 +160,7 @@ func (t *tester[W, I]) recheck(s *script[I]) *failure {
 		}
 	}
 	r := fixed.NewRand(s.match.Seed)
-	for range rounds {
+	for range recheckRounds {
 		if f := t.checkAll(s, nil, &r); f != nil {
 			return f
 		}

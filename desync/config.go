@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
@@ -31,11 +32,17 @@ type Config[W, I any] struct {
 	TickRate int
 
 	// Runs is how many matches to play. The default is 40, or 2 in [Golden].
+	// Without a Bot, [Test] spends most runs after the first 20 on exploring, each
+	// for about as long as a match takes.
 	Runs int
+	// Duration has Test go on with further runs until it has taken this long, or
+	// until go test is about to time out. The default is to stop after Runs.
+	Duration time.Duration
 	// NetworkRuns is how many of the matches are also played by real sessions. If it
 	// is negative, none is. The default is 2.
 	NetworkRuns int
-	// Ticks is the length of a match that does not End sooner. The default is 600.
+	// Ticks is the length of a match that does not End sooner. The default is 600,
+	// and up to 18,000 for a match that was found by exploring.
 	Ticks int
 	// Seed chooses the matches: the same seed gives the same ones. The default is 0.
 	Seed uint64
@@ -54,10 +61,11 @@ type Config[W, I any] struct {
 }
 
 const (
-	defaultRuns  = 40
-	defaultTicks = 600
-	maxTickRate  = 240 // that a session takes
-	maxTicks     = 1 << 20
+	defaultRuns   = 40
+	defaultTicks  = 600
+	exploredTicks = 18000
+	maxTickRate   = 240 // that a session takes
+	maxTicks      = 1 << 20
 )
 
 // settle checks c, and fills in its defaults and what the flags say.
@@ -87,6 +95,7 @@ func within(name string, value, least, most int) error {
 // flags holds the command line's settings. A nil number was not given.
 var flags struct {
 	runs, seed *uint64
+	duration   *time.Duration
 	update     bool
 }
 
@@ -103,5 +112,10 @@ func init() {
 	}
 	flag.Func("desync.runs", "play `N` matches in each desync.Test", number(&flags.runs, 30))
 	flag.Func("desync.seed", "make the matches of desync.Test from seed `N`", number(&flags.seed, 64))
+	flag.Func("desync.duration", "go on with each desync.Test for this `time`, such as 1m", func(text string) error {
+		d, err := time.ParseDuration(text)
+		flags.duration = &d
+		return err
+	})
 	flag.BoolVar(&flags.update, "desync.update", false, "record the files of desync.Golden")
 }

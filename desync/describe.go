@@ -79,7 +79,7 @@ func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurre
 	default:
 		fmt.Fprintf(&b, "the match (seed %d):\n", s.match.Seed)
 	}
-	writeLines(&b, t.story(s, f), shownLines)
+	writeLines(&b, bothEnds(t.story(s, f), shownLines), shownLines)
 	return b.String()
 }
 
@@ -116,6 +116,16 @@ func abridge(texts []string, most int) []string {
 		return texts
 	}
 	return append(texts[:most:most], fmt.Sprintf("and %d more", len(texts)-most))
+}
+
+// bothEnds leaves out the middle of a story that is too long, since the bug shows at its end.
+func bothEnds(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	head, tail := most/2, most-most/2-1
+	gap := fmt.Sprintf("... %d more lines ...", len(lines)-head-tail)
+	return slices.Concat(lines[:head], []string{gap}, lines[len(lines)-tail:])
 }
 
 // story tells the match, with one line for ticks that are alike.

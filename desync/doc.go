@@ -9,9 +9,10 @@
 // same under go test -fuzz. [Golden] checks one CPU or Go version against
 // another. [Rerun] examines the report of a desync in a live match.
 //
-// A test binary that imports the package has three more flags:
+// A test binary that imports the package has four more flags:
 //
-//	-desync.runs N   play N matches, in place of Config.Runs
-//	-desync.seed N   make them from seed N, in place of Config.Seed
-//	-desync.update   have Golden record its files
+//	-desync.runs N       play N matches, in place of Config.Runs
+//	-desync.duration 1m  go on exploring for a minute, in place of Config.Duration
+//	-desync.seed N       make the matches from seed N, in place of Config.Seed
+//	-desync.update       have Golden record its files
 package desync

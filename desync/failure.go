@@ -34,6 +34,7 @@ type failure struct {
 	err       error
 	crash     *crash
 	model     model // of the sessions, if it is networked
+	late      bool  // it showed only when the first match was played once more, after all others
 }
 
 // like reports whether f and other seem to come from the same bug.

@@ -62,6 +62,13 @@ func (s *script[I]) drop(from, to int) {
 	s.detours = slices.Delete(s.detours, from, to)
 }
 
+// since returns the rest of s from a tick on, given the state before it. The two share memory.
+func (s *script[I]) since(tick int, state []byte) *script[I] {
+	at := tick * s.width()
+	from := origin{s.origin.tick + instep.Tick(tick), state}
+	return &script[I]{s.match, from, s.seats[at:], s.inputs[at:], s.guesses[at:], s.detours[tick:]}
+}
+
 // cut keeps at most the first n ticks.
 func (s *script[I]) cut(n int) { s.drop(min(n, s.ticks()), s.ticks()) }
 

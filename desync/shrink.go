@@ -20,6 +20,7 @@ type shrinker[W, I any] struct {
 	failure  *failure
 	recurred bool // the failure was seen more than once
 	changes  int
+	ending   int // if not 0, a long match must fail in so many last ticks
 }
 
 func (k *shrinker[W, I]) shrink() {
@@ -61,6 +62,10 @@ func (k *shrinker[W, I]) minimise() {
 		})
 	}
 	k.try(func(s *script[I]) { s.match.Seed = 1 })
+	k.minimiseLong()
+	if k.long() {
+		return
+	}
 	k.settle(k.dropTicks, k.calmSeats, k.saturate, k.foldTicks, k.reseed)
 	k.settle(k.calmSeats, k.dropDetours, k.clearInputs, k.simplifyInputs, k.dropTicks, k.foldTicks, k.saturate, k.guessFurther)
 }
@@ -103,8 +108,14 @@ func (k *shrinker[W, I]) tryWithin(ticks int, edit func(*script[I])) bool {
 	edit(s)
 	s.cut(ticks)
 	s.reseat()
-	f := k.reproduce(s, k.failure)
-	if f == nil {
+	var f *failure
+	switch {
+	case k.ending == 0 || !k.long() || k.endingFails(s, k.ending):
+		f = k.reproduce(s, k.failure)
+	case ticks < k.best.ticks(): // the edit is meant to make it fail sooner
+		f = k.check(s, k.failure)
+	}
+	if !f.like(k.failure) {
 		return false
 	}
 	k.best, k.failure, k.recurred = s, f, true
@@ -122,8 +133,11 @@ func (k *shrinker[W, I]) cutAtFailure() bool {
 
 // spans offers edit every span of ticks, long ones first. It offers the same
 // place again if the match got shorter.
-func (k *shrinker[W, I]) spans(edit func(from, to int)) {
-	for size := k.best.ticks(); size > 0; size = min(size/2+size%2, size-1) {
+func (k *shrinker[W, I]) spans(edit func(from, to int)) { k.spansFrom(1, edit) }
+
+// spansFrom is spans without those that are shorter than least.
+func (k *shrinker[W, I]) spansFrom(least int, edit func(from, to int)) {
+	for size := k.best.ticks(); size >= least; size = min(size/2+size%2, size-1) {
 		for from := 0; from < k.best.ticks() && !k.outOfTime(); {
 			before := k.best.ticks()
 			edit(from, min(from+size, before))
@@ -277,23 +291,27 @@ func fill[I any](track []I, places []int, input I) {
 // may need it held, and then in each place alone.
 func (k *shrinker[W, I]) simplifyInputs() {
 	for track := range k.best.tracks() {
-		var groups [][]int
-		seen := map[string]int{}
-		inputs := k.best.tracks()[track]
-		for at := range inputs {
-			key := string(k.input.Append(nil, &inputs[at]))
-			if _, ok := seen[key]; !ok {
-				seen[key], groups = len(groups), append(groups, nil)
-			}
-			groups[seen[key]] = append(groups[seen[key]], at)
-		}
-		for _, places := range groups {
+		for _, places := range k.alike(track) {
 			k.simplify(track, places)
 			for i := 0; len(places) > 1 && i < len(places); i++ {
 				k.simplify(track, places[i:i+1])
 			}
 		}
 	}
+}
+
+// alike returns the places of a track, grouped by their inputs.
+func (k *shrinker[W, I]) alike(track int) (groups [][]int) {
+	seen := map[string]int{}
+	inputs := k.best.tracks()[track]
+	for at := range inputs {
+		key := string(k.input.Append(nil, &inputs[at]))
+		if _, ok := seen[key]; !ok {
+			seen[key], groups = len(groups), append(groups, nil)
+		}
+		groups[seen[key]] = append(groups[seen[key]], at)
+	}
+	return groups
 }
 
 func (k *shrinker[W, I]) simplify(track int, places []int) {

@@ -24,7 +24,11 @@ const patience = 20 * time.Second
 //   - a run whose state is encoded and decoded into new worlds, and
 //   - for Config.NetworkRuns of the matches, real sessions on a faulty network.
 //
-// That takes about seven Steps for each tick. A failure is shrunk to the fewest
+// Without a Config.Bot it also explores: it keeps the states that reached something
+// new, and plays on from those. Config.Duration gives that the time to get far.
+// A test that passes logs how much it reached, such as the fields that never changed.
+//
+// A match takes about seven Steps for each tick. A failure is shrunk to the fewest
 // ticks and simplest inputs that Test can find, and saved as a replay under
 // testdata/desync. Saved replays run first from then on: commit them.
 //
@@ -39,13 +43,34 @@ func Test[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, configs ...Co
 		if flags.runs != nil {
 			tester.Runs = int(*flags.runs)
 		}
+		if flags.duration != nil {
+			tester.Duration = *flags.duration
+		}
+		tester.Duration = inTime(t, tester.Duration)
 		tester.noteBlindSpots(t)
 		tester.rerunSaved(t)
 		if s, f, run := tester.explore(); f != nil {
 			args := fmt.Sprintf(" -desync.seed=%d -desync.runs=%d", tester.Seed, run+1)
 			t.Fatalf("%sto repeat: %s", tester.shrinkAndSave(t, s, f), command(t, args))
 		}
+		t.Log(tester.reachText())
 	}
+}
+
+// inTime shortens a duration that would leave no time to shrink a failure before go test times out.
+func inTime(tb testing.TB, d time.Duration) time.Duration {
+	tb.Helper()
+	t, ok := tb.(*testing.T)
+	if !ok || d <= 0 {
+		return d
+	}
+	deadline, ok := t.Deadline()
+	left := max(0, time.Until(deadline)-2*patience)
+	if !ok || d <= left {
+		return d
+	}
+	tb.Logf("desync: going on for %v and not %v, because of the -timeout of go test", left.Round(time.Second), d)
+	return left
 }
 
 // noteBlindSpots logs the parts of the input that are never varied.
@@ -70,17 +95,16 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 		firstTrace trace
 	)
 	s = new(script[I])
-	for run = range t.Runs {
+	deep, until := explorer[W, I]{tester: t}, time.Now().Add(t.Duration)
+	for ; run < t.Runs || time.Now().Before(until); run++ {
 		r.Seed(t.Seed, uint64(run))
-		f = t.checkAll(s, t.draft(s, &r), &r)
+		if t.explores(run) {
+			f = deep.run(s, &r)
+		} else {
+			f = t.blindRun(s, run, &r)
+		}
 		if f != nil {
 			return s, f, run
-		}
-		if run < t.NetworkRuns {
-			f = t.overNetwork(s, models[run%len(models)])
-			if f != nil {
-				return s, f, run
-			}
 		}
 		if run == 0 {
 			first, firstTrace, t.trace = s.clone(), t.trace, trace{keepFrom: start}
@@ -91,7 +115,23 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 	}
 	// By now a coarse clock has moved, and package variables have seen every match.
 	t.trace = firstTrace
-	return first, t.follow(first, unrepeatable, nil), run
+	f = t.follow(first, unrepeatable, nil)
+	if f != nil {
+		f.late = true
+	}
+	return first, f, run - 1
+}
+
+// blindRun checks a match that owes nothing to earlier ones.
+func (t *tester[W, I]) blindRun(s *script[I], run int, r *fixed.Rand) *failure {
+	t.watching = true
+	f := t.checkAll(s, t.draft(s, r), r)
+	t.watching = false
+	t.reach.add(s.ticks())
+	if f == nil && run < t.NetworkRuns {
+		return t.overNetwork(s, models[run%len(models)])
+	}
+	return f
 }
 
 // shrinkAndSave returns the description of a failure, and keeps it for later runs of tb.

@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/desync/internal/census"
 	"github.com/instep-netcode/instep/desync/internal/shape"
 	"github.com/instep-netcode/instep/state"
 )
@@ -23,6 +25,11 @@ type tester[W, I any] struct {
 	worldShape *shape.Shape
 	predicts   bool // I is a Predictor
 	scrambled  I    // differs from the zero I in every part
+
+	longest  int // ticks in an explored match
+	census   *census.Census
+	watching bool // the census is to see the straight run
+	reach    reach
 
 	trace    trace
 	deadline time.Time // for shrinking and explaining a failure
@@ -45,6 +52,7 @@ func testers[W, I any, G Game[W, I]](tb testing.TB, newWorld func() G, configs [
 	all := make([]*tester[W, I], len(configs))
 	for i, config := range configs {
 		t := &tester[W, I]{Config: config, label: fileName(reflect.TypeFor[W]().Name())}
+		t.longest, t.census = cmp.Or(config.Ticks, exploredTicks), census.New()
 		if i > 0 {
 			t.label += fmt.Sprint(".", i+1)
 		}

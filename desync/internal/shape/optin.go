@@ -37,7 +37,8 @@ func (s *Shape) variantIn(v reflect.Value) *Shape {
 	return &Shape{kind: opaque}
 }
 
-func isOrdered(t reflect.Type) bool {
+// IsOrdered reports whether t is a state.Map.
+func IsOrdered(t reflect.Type) bool {
 	return t.PkgPath() == reflect.TypeFor[state.Handle]().PkgPath() && strings.HasPrefix(t.Name(), "Map[")
 }
 

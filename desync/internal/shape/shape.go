@@ -110,9 +110,9 @@ func kindOf(t reflect.Type) kind {
 		return number
 	case t == reflect.TypeFor[state.Handle]():
 		return handle
-	case marshalsItself(t):
+	case MarshalsItself(t):
 		return opaque
-	case isOrdered(t):
+	case IsOrdered(t):
 		return ordered
 	case zero.CanFloat():
 		return float
@@ -128,9 +128,9 @@ func kindOf(t reflect.Type) kind {
 	}[t.Kind()]
 }
 
-// marshalsItself follows package state: methods that a struct merely inherits
-// from an embedded field do not count.
-func marshalsItself(t reflect.Type) bool {
+// MarshalsItself reports whether package state leaves the encoding of t to its
+// methods. Those that a struct merely inherits from an embedded field do not count.
+func MarshalsItself(t reflect.Type) bool {
 	reads := func(t reflect.Type) bool {
 		return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]())
 	}

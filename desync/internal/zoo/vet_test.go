@@ -34,7 +34,7 @@ func TestAnalyzerFlagsTheBugsThatShowInTheSource(t *testing.T) {
 			got[owner] = append(got[owner], d.Category)
 		}
 	}
-	for _, e := range zoo() {
+	for _, e := range slices.Concat(zoo(), deepZoo()) {
 		if e.vet != nil {
 			want[e.bug.name] = e.vet
 		}

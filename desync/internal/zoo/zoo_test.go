@@ -128,16 +128,18 @@ func zoo() []exhibit {
 
 // game hides a game's types.
 type game struct {
-	name  string
-	world func() any
-	test  func(testing.TB)
+	name    string
+	world   func() any
+	testFor func(tb testing.TB, runs int)
 }
+
+func (g game) test(tb testing.TB) { g.testFor(tb, 0) }
 
 func of[W, I any, G desync.Game[W, I]](newWorld func() G) game {
 	return game{
-		name:  reflect.TypeFor[W]().Name(),
-		world: func() any { return newWorld() },
-		test:  func(tb testing.TB) { desync.Test(tb, newWorld) },
+		name:    reflect.TypeFor[W]().Name(),
+		world:   func() any { return newWorld() },
+		testFor: func(tb testing.TB, runs int) { desync.Test(tb, newWorld, desync.Config[W, I]{Runs: runs}) },
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package games holds small games with one bug each. The twin of a game X is
-// XFixed: the same game without the bug.
+// XFixed: the same game without the bug. In Crate, Vault, Tower, Mill and Smith
+// the bug lies behind ten seconds or more of purposeful play.
 package games
 
 import "github.com/instep-netcode/instep"
