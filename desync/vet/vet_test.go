@@ -34,7 +34,7 @@ func TestFindings(t *testing.T) {
 	for _, r := range results {
 		byName[r.Action.Package.Name] = r
 	}
-	require.Len(t, byName, 16)
+	require.Len(t, byName, 17)
 
 	t.Run("have their categories", func(t *testing.T) {
 		for start, want := range map[string]string{
