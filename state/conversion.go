@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -53,26 +54,31 @@ type Old struct {
 
 // Has reports whether the old layout had a field. The path has no indexes, as in
 // "Ships[].Fuel" or "Weapon.(Bow).Arrows".
-func (o Old) Has(path string) bool { return o.schema.root.has(nil, path) }
+func (o Old) Has(path string) bool {
+	s := pathSearch{wanted: path, seen: map[pathStep]bool{}}
+	return s.reaches(nil, o.schema.root)
+}
 
-func (n *node) has(at path, wanted string) bool {
-	if string(at) == wanted || !strings.HasPrefix(wanted, string(at)) {
-		return string(at) == wanted
+// pathSearch looks for a path in a type.
+type pathSearch struct {
+	wanted string
+	seen   map[pathStep]bool // a type can lead back to itself without adding to the path
+}
+
+type pathStep struct {
+	node   *node
+	length int
+}
+
+func (s pathSearch) reaches(at path, n *node) bool {
+	step := pathStep{n, len(at)}
+	if n == nil || s.seen[step] || !strings.HasPrefix(s.wanted, string(at)) {
+		return false
 	}
-	for seen := 0; n.kind == kindPointer && seen < maxTypeDepth; seen++ {
-		n = n.elem
-	}
-	for _, f := range n.fields {
-		if f.has(at.field(f), wanted) {
-			return true
-		}
-	}
-	for _, v := range n.variants {
-		if v.has(at.held(v), wanted) {
-			return true
-		}
-	}
-	return n.elem != nil && n.kind != kindPointer && n.elem.has(at.elem(n), wanted)
+	s.seen[step] = true
+	return string(at) == s.wanted || s.reaches(at.elem(n), n.elem) ||
+		slices.ContainsFunc(n.fields, func(f field) bool { return s.reaches(at.field(f), f.node) }) ||
+		slices.ContainsFunc(n.variants, func(v field) bool { return s.reaches(at.held(v), v.node) })
 }
 
 // Decode converts the old value to the type that pointer points to, which need

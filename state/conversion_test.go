@@ -194,3 +194,12 @@ func TestAConversionBetweenEqualLayoutsKeepsEveryValue(t *testing.T) {
 		require.Equal(t, a.Diff(b.Value), diff)
 	})
 }
+
+func TestUpgradeSurvivesAnOldTypeThatLeadsBackToItself(t *testing.T) {
+	const record, pointer, recursion, silent = 18, 22, 19, 1
+	old, err := state.ParseSchema([]byte{2, record, 1, silent, 1, 'a', pointer, record, 1, silent, 1, 'b', recursion, 0})
+	require.NoError(t, err)
+	c, err := state.NewConversion(old, codec[fleet](t).Schema())
+	require.NoError(t, err)
+	assert.NoError(t, c.Decode(of(t, new(fleet)), []byte{0}))
+}
