@@ -171,6 +171,8 @@ func TestEveryFunctionHasADigest(t *testing.T) {
 	covered := strings.Fields(`V2 V3 Vec3.XY Vec3.XZ Vec2.Float64 Vec3.Float64 NewRand Grid.Reset Grid.Add Grid.Len
 		MustParse FromDecimal Num.Decimal Num.Format Num.Scan Num.AppendText Num.MarshalText Num.MarshalJSON
 		Num.UnmarshalText Num.UnmarshalJSON Vec2.String Vec3.String Quat.String`)
+	// These are too slow for a million inputs, or belong with those that are, and have a golden test of their own.
+	covered = append(covered, "Box.Slide", "Circle.Slide", "Slide.Clip", "Slide.Facing", "Countdown", "Ticks")
 	for _, family := range families {
 		covered = slices.AppendSeq(covered, maps.Keys(family.calls))
 	}
