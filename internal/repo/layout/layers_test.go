@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"state"},
 	{"transport", "internal/server/hub", "internal/server/roomwire", "internal/server/connlimit"},
 	{"."},
-	{"replay", "hitbox"},
+	{"replay", "hitbox", "physics"},
 	{"internal/link"},
 	{"internal/sim"},
 	{"internal/session/hello", "internal/session/offline", "internal/session/record", "internal/session/roster", "internal/session/terms"},
