@@ -25,7 +25,7 @@ const (
 var implied = []string{
 	"bufio", "bytes", "cmp", "context", "errors", "flag", "fmt", "image/color", "io", "log", "log/slog", "maps", "math",
 	"math/rand/v2", "net/http", "os", "slices", "strings", "sync", "syscall/js", "testing", "time", "unicode", "unicode/utf8",
-	module, module + "/authority", module + "/browser", module + "/desync", module + "/fixed", module + "/hitbox",
+	module, module + "/authority", module + "/browser", module + "/desync", module + "/fixed", module + "/hitbox", module + "/physics",
 	module + "/lockstep", module + "/pace", module + "/replay", module + "/replay/replaytest", module + "/rollback",
 	module + "/state", module + "/transport", module + "/transport/conntest", module + "/transport/netsim",
 	module + "/transport/rtc", module + "/transport/signal",
