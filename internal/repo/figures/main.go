@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"go/build"
 	"io"
 	"os"
 	"os/exec"
@@ -73,15 +74,22 @@ func sectionNames() string {
 	return strings.Join(names, " ")
 }
 
+// inWasm is the flag that makes a run in WebAssembly, under Node.js.
+const inWasm = "-exec=go_js_wasm_exec"
+
 // goTest runs benchmarks, and says on standard error how.
 func goTest(root string, b run) (string, error) {
-	fmt.Fprintf(os.Stderr, "go test ./%s -run '^$' -bench '%s' %s", b.dir, b.pattern, b.flags)
+	fmt.Fprintf(os.Stderr, "go test -C %s -run '^$' -bench '%s' %s", b.dir, b.pattern, b.flags)
 	start := time.Now()
 	defer func() { fmt.Fprintf(os.Stderr, " # x%d, %v\n", b.rounds, time.Since(start).Round(time.Second)) }()
 	var all strings.Builder
 	for range b.rounds {
-		cmd := exec.Command("go", append([]string{"test", "./" + b.dir, "-run", "^$", "-bench", b.pattern}, strings.Fields(b.flags)...)...)
+		cmd := exec.Command("go", append([]string{"test", "-C", b.dir, "-run", "^$", "-bench", b.pattern}, strings.Fields(b.flags)...)...)
 		cmd.Dir = root
+		if strings.Contains(b.flags, inWasm) {
+			runner := filepath.Join(build.Default.GOROOT, "lib", "wasm")
+			cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "PATH="+runner+string(filepath.ListSeparator)+os.Getenv("PATH"))
+		}
 		output, err := cmd.CombinedOutput()
 		if err != nil {
 			return "", fmt.Errorf("benchmarks of %s: %w\n%s", b.dir, err, output)
