@@ -17,6 +17,7 @@ import (
 var (
 	roomFlag  = flag.String("room", "", "the URL of a room")
 	relayFlag = flag.Bool("relay", false, "set RelayOnly")
+	hastyFlag = flag.Bool("hasty", false, "keep the default ConnectTimeout")
 )
 
 func room(t *testing.T) string {
@@ -58,6 +59,9 @@ func TestPageHoldsPackets(t *testing.T) {
 // TestPageEchoes returns every packet until its tab closes.
 func TestPageEchoes(t *testing.T) {
 	cfg := patient
+	if *hastyFlag {
+		cfg = Config{}
+	}
 	if *relayFlag {
 		cfg.RelayOnly, cfg.Scope = true, ScopeNetwork
 	}

@@ -66,8 +66,8 @@ func (s *stack) connect(p *pipe, servers []ICEServer) (*peerConn, error) {
 	})
 
 	c.listen(c.pc, "icecandidateerror", func(event js.Value) {
-		// Codes from 700 on are the browser's own, for a server that did not answer.
-		if code := event.Get("errorCode").Int(); code < 700 && isTURN(event.Get("url").String()) {
+		// Codes from 600 on are the browser's own, for a server that did not answer.
+		if code := event.Get("errorCode").Int(); code < 600 && isTURN(event.Get("url").String()) {
 			p.onRefusal()
 		}
 	})

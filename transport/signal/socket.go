@@ -6,6 +6,7 @@ import (
 	"context"
 	"net"
 	"net/http/httptrace"
+	"net/netip"
 
 	"github.com/coder/websocket"
 
@@ -14,40 +15,45 @@ import (
 
 // socket is a WebSocket that carries text.
 type socket struct {
-	conn          *websocket.Conn
-	local, remote *net.TCPAddr // of the connection underneath; nil if that is not TCP
+	conn   *websocket.Conn
+	remote netip.AddrPort // of the connection underneath, which may be to a proxy
+	source netip.Addr     // from which the system reached that when the socket opened
 }
 
 func dialSocket(ctx context.Context, url string) (*socket, error) {
 	s := new(socket)
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) {
-		s.local, _ = info.Conn.LocalAddr().(*net.TCPAddr)
-		s.remote, _ = info.Conn.RemoteAddr().(*net.TCPAddr)
+		s.remote, _ = netip.ParseAddrPort(info.Conn.RemoteAddr().String()) // any other kind never moves
 	}}
 	conn, _, err := websocket.Dial(httptrace.WithClientTrace(ctx, trace), url, nil)
 	if err != nil {
 		return nil, err
 	}
 	conn.SetReadLimit(roomwire.MaxFrame)
-	s.conn = conn
+	s.conn, s.source = conn, sourceFor(s.remote)
 	return s, nil
 }
 
-// moved reports whether the server is now reached from another address. Connecting
-// a UDP socket asks the system for the route, and sends nothing.
-//
-// With no route at all it is false: the same network may come back.
+// moved reports whether the server is now reached from another address. With no
+// route at all it is false, since the same network may come back.
 func (s *socket) moved() bool {
-	if s.local == nil || s.remote == nil || s.remote.IP.IsLoopback() {
-		return false
+	source := sourceFor(s.remote)
+	return source.IsValid() && s.source.IsValid() && source != s.source
+}
+
+// sourceFor returns the address from which the system would reach another machine,
+// or the zero Addr. Connecting a UDP socket asks for the route, and sends nothing.
+func sourceFor(remote netip.AddrPort) netip.Addr {
+	if !remote.IsValid() || remote.Addr().IsLoopback() {
+		return netip.Addr{}
 	}
-	probe, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(s.remote.AddrPort()))
+	probe, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(remote))
 	if err != nil {
-		return false
+		return netip.Addr{}
 	}
 	defer probe.Close()
-	source, ok := probe.LocalAddr().(*net.UDPAddr)
-	return ok && !source.IP.Equal(s.local.IP)
+	local, _ := probe.LocalAddr().(*net.UDPAddr)
+	return local.AddrPort().Addr()
 }
 
 func (s *socket) read(ctx context.Context) ([]byte, error) {

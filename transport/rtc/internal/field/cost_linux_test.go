@@ -2,6 +2,7 @@ package field
 
 import (
 	"context"
+	"log"
 	"net"
 	"net/netip"
 	"os"
@@ -72,11 +73,12 @@ func (t *ticker) act() error {
 	}
 
 	progress := run(warmUpTicks)
-	defer t.profile()()
+	stopProfile := t.profile()
 	tell(tickerReport{Started: true})
 	mallocs, cpu, began := mallocCount(), cpuTime(), time.Now()
 	progress = run(t.Ticks) - progress
 	cpu, mallocs = cpuTime()-cpu, mallocCount()-mallocs
+	stopProfile()
 	tell(tickerReport{
 		Started:     true,
 		Done:        err == nil,
@@ -90,9 +92,16 @@ func (t *ticker) act() error {
 }
 
 func (t *ticker) profile() (stop func()) {
-	file, err := os.Create(os.Getenv(profileVar))
-	if err != nil || t.Room == "" || t.Index > 0 || pprof.StartCPUProfile(file) != nil {
+	name := os.Getenv(profileVar)
+	if name == "" || t.Room == "" || t.Index > 0 {
 		return func() {}
+	}
+	file, err := os.Create(name)
+	if err == nil {
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 	return pprof.StopCPUProfile
 }

@@ -83,6 +83,18 @@ func TestBothSidesLearnWhyALinkFailed(t *testing.T) {
 	}
 }
 
+func TestAHostLearnsThatAGuestInChromiumHasNoUDP(t *testing.T) {
+	internet := newInternet(t)
+	s := serve(t, internet)
+	at, router := strictHomes(internet, s)
+	router.Drop("meta l4proto udp")
+	router.Drop("tcp dport 3478")
+	host := join(t, at.host, at.hostRoom, patient)
+	openPage(t, s, s.IPv4, at.guest, "-hasty")
+	told := host.await("the host is told", func(r playerReport) bool { return len(r.Failures) > 0 })
+	assert.Equal(t, []failure{{rtc.UDPBlocked, rtc.PeerSide}}, told.Failures)
+}
+
 func BenchmarkFailure(b *testing.B) {
 	for _, name := range []string{"udp-blocked", "host-on-localhost"} {
 		b.Run(name, func(b *testing.B) { report(b, failToJoin(b, name), "s") })

@@ -78,6 +78,28 @@ func TestAPlayerWithoutUDPLinksOverTCPAndGivesItsRelayBackOnClose(t *testing.T) 
 	s.awaitRelays("the relays are closed", none)
 }
 
+func TestAPlayerWithOnlyIPv6LinksWithOneWithOnlyIPv4(t *testing.T) {
+	internet := newInternet(t)
+	s := serveBothFamilies(t, internet)
+	modern := internet.Home(netns.HomeConfig{Line: netns.Line{Delay: near / 2, Family: netns.IPv6}})
+	join(t, internet.Home(homeAt(netns.Strict, near)).Host, s.room(), patient)
+	assert.Equal(t, 1, join(t, modern.Host, roomAt(s.IPv6), patient).echo().Relayed)
+}
+
+func TestChromiumWithOnlyIPv6LinksWithAPlayerWithOnlyIPv4(t *testing.T) {
+	internet := newInternet(t)
+	s := serveBothFamilies(t, internet)
+	modern := internet.Home(netns.HomeConfig{Line: netns.Line{Delay: near / 2, Family: netns.IPv6}})
+	native := join(t, internet.Home(homeAt(netns.Strict, near)).Host, s.room(), patient)
+	openPage(t, s, s.IPv6, modern.Host)
+	native.echo()
+}
+
+func serveBothFamilies(tb testing.TB, internet *netns.Internet) server {
+	host := internet.Server(netns.Line{Family: netns.DualStack})
+	return serveWith(tb, todaysInstep(tb), host, "--public-ipv6", host.IPv6.String())
+}
+
 // A write to a full socket would wait for the uplink, which here takes minutes.
 func TestSendNeverWaitsForASlowUplink(t *testing.T) {
 	internet := newInternet(t)

@@ -1,7 +1,6 @@
 package field
 
 import (
-	"fmt"
 	"net"
 	"net/netip"
 	"testing"
@@ -44,7 +43,7 @@ func (m move) play(tb testing.TB) time.Duration {
 	watcher := join(tb, other.Host, s.room(), patient)
 	switch {
 	case m.browser:
-		openPage(tb, s, mover.Host)
+		openPage(tb, s, s.IPv4, mover.Host)
 	case !m.first:
 		join(tb, mover.Host, s.room(), patient)
 	}
@@ -64,15 +63,16 @@ func (m move) play(tb testing.TB) time.Duration {
 	return time.Since(moved)
 }
 
-// openPage runs a page that echoes packets, in Chromium on a host.
-func openPage(tb testing.TB, s server, host *netns.Host) {
+// openPage runs a page that echoes packets, in Chromium on a host. It reaches the
+// server at the given address.
+func openPage(tb testing.TB, s server, at netip.Addr, host *netns.Host, flags ...string) {
 	program := browsertest.CompileTests(tb, moduleRoot+"/transport/rtc")
 	var listener net.Listener
 	s.Do(func() (err error) {
-		listener, err = net.Listen("tcp", netip.AddrPortFrom(s.IPv4, 0).String())
+		listener, err = net.Listen("tcp", netip.AddrPortFrom(at, 0).String())
 		return err
 	})
-	browsertest.OpenOn(tb, host, program.ServeOn(tb, listener).URL("-test.run=^TestPageEchoes$", fmt.Sprint("-room=", s.room())))
+	browsertest.OpenOn(tb, host, program.ServeOn(tb, listener).URL(append(flags, "-test.run=^TestPageEchoes$", "-room="+roomAt(at))...))
 }
 
 func TestPacketsFlowAgainSoonAfterAChangeOfNetwork(t *testing.T) {

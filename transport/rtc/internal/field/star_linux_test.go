@@ -53,6 +53,7 @@ func TestAStarsClientsSendEachOtherNothing(t *testing.T) {
 type crowd struct {
 	Room     string
 	Clients  int // 0 for the host
+	AtOnce   int // how many of them join at a time
 	Players  int
 	TickRate int
 }
@@ -74,6 +75,7 @@ func (c *crowd) act(dismissed <-chan struct{}) error {
 		return err
 	}
 	r := crowdReport{JoinTime: time.Since(began)}
+	c.awaitEveryone(conns[0], &r)
 	var sessions []instep.Session
 	for i, conn := range conns {
 		match := instep.Match{Players: c.Players, TickRate: c.TickRate, Timeout: time.Minute}
@@ -96,7 +98,6 @@ func (c *crowd) act(dismissed <-chan struct{}) error {
 	}
 }
 
-// join has all the clients come at once.
 func (c *crowd) join() ([]*rtc.Conn, error) {
 	if c.Clients == 0 {
 		conn, err := rtc.Join(context.Background(), c.Room, as(rtc.StarHost))
@@ -104,11 +105,28 @@ func (c *crowd) join() ([]*rtc.Conn, error) {
 	}
 	conns, errs := make([]*rtc.Conn, c.Clients), make([]error, c.Clients)
 	var joining sync.WaitGroup
+	turns := make(chan struct{}, c.AtOnce)
 	for i := range conns {
-		joining.Go(func() { conns[i], errs[i] = rtc.Join(context.Background(), c.Room, as(rtc.StarClient)) })
+		turns <- struct{}{}
+		joining.Go(func() {
+			conns[i], errs[i] = rtc.Join(context.Background(), c.Room, as(rtc.StarClient))
+			<-turns
+		})
 	}
 	joining.Wait()
 	return conns, errors.Join(errs...)
+}
+
+// awaitEveryone keeps the sessions from taking CPU from those who are still joining.
+// The host waits for all its clients, and they for its first packet.
+func (c *crowd) awaitEveryone(conn *rtc.Conn, r *crowdReport) {
+	for range time.Tick(100 * time.Millisecond) {
+		r.MostPeers = len(conn.Peers())
+		tell(*r)
+		if _, called := conn.Receive(); called || r.MostPeers == c.Players-1 {
+			return
+		}
+	}
 }
 
 func (r *crowdReport) update(sessions []instep.Session, conns []*rtc.Conn) error {
@@ -134,7 +152,7 @@ const starClients = 200
 
 // playStar has 200 clients play with one host for some seconds. It returns how long
 // they took to join, and the host's first and last reports of that time.
-func playStar(tb testing.TB, tickRate, seconds int) (joining time.Duration, first, last crowdReport) {
+func playStar(tb testing.TB, atOnce, tickRate, seconds int) (joining time.Duration, first, last crowdReport) {
 	internet := newInternet(tb)
 	s := serve(tb, internet, "--room-capacity", "256")
 	part := crowd{Room: s.room(), Players: 1 + starClients, TickRate: tickRate}
@@ -142,10 +160,14 @@ func playStar(tb testing.TB, tickRate, seconds int) (joining time.Duration, firs
 	host.await("the host is in", func(r crowdReport) bool { return r.JoinTime > 0 })
 
 	const homes = 2 // the server takes 128 clients from one address
-	part.Clients = starClients / homes
+	part.Clients, part.AtOnce = starClients/homes, atOnce/homes
 	var crowds []*actor[crowdReport]
 	for range homes {
 		crowds = append(crowds, startActor[crowdReport](tb, internet.Home(homeAt(netns.Ordinary, near)).Host, script{Crowd: &part}))
+	}
+	// On a loaded machine, all of them together may take longer than one wait allows.
+	for linked := 20; linked <= starClients; linked += 20 {
+		host.await("more clients are linked", func(r crowdReport) bool { return r.MostPeers >= linked })
 	}
 	reaches := func(tick instep.Tick) func(crowdReport) bool {
 		return func(r crowdReport) bool { return r.Confirmed >= tick }
@@ -163,10 +185,10 @@ func playStar(tb testing.TB, tickRate, seconds int) (joining time.Duration, firs
 	return joining, first, last
 }
 
-func TestTwoHundredClientsPlayOnOneHost(t *testing.T) { playStar(t, 10, 2) }
+func TestTwoHundredClientsPlayOnOneHost(t *testing.T) { playStar(t, 16, 10, 2) }
 
 func BenchmarkStar(b *testing.B) {
-	joining, first, last := playStar(b, 60, 5)
+	joining, first, last := playStar(b, 32, 60, 5)
 	ticks := float64(last.Confirmed - first.Confirmed)
 	report(b, joining, "s-to-join")
 	b.ReportMetric(ticks/last.At.Sub(first.At).Seconds(), "ticks/s")
