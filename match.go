@@ -66,6 +66,11 @@ type Match struct {
 	// MaxSpectators is the most spectators that this peer serves. If it is negative,
 	// it serves none. The default is 32.
 	MaxSpectators int
+	// MaxUpload is the most bits a second that this session sends, counting 90 bytes
+	// of headers for each packet. It is at least 32,000. Whatever the limit, a few
+	// small packets a second go to each peer. By default the session uses what it
+	// finds the line to carry.
+	MaxUpload int
 	// Dilation says how input buffers are held at their target.
 	Dilation pace.Dilation
 	// DesyncHistory is the bytes of past states that are kept to explain a desync. The

@@ -29,8 +29,45 @@ type Stats struct {
 	PacketsReceived, BytesReceived int64
 	PacketsDropped                 int64 // malformed, from another match, or from a stranger
 
+	Uplink UplinkStats
+	// StepCost is what one Step and its save seem to take on this machine, judging by
+	// the times given to Update. It is near 0 while Steps do not delay any refresh.
+	StepCost time.Duration
+	// Bottleneck is what has held this session back in the last second, and
+	// BottleneckPeer is whose machine or connection that is. It may be this peer's own.
+	Bottleneck     Bottleneck
+	BottleneckPeer transport.Peer
+
 	Peers []PeerStats // those that this peer plays with, or the one it watches through
 }
+
+// UplinkStats describes this machine's connection to all the others.
+type UplinkStats struct {
+	// Capacity is the bits a second that it carried when it was last full. It is 0 if it never was.
+	Capacity int
+	// Queue is how long packets now wait in it.
+	Queue time.Duration
+
+	// The bytes sent for each purpose, counting 90 of headers for each packet.
+
+	Inputs  int64 // inputs and their acknowledgements
+	Control int64 // hellos, votes and requests
+	Repairs int64 // inputs sent again, and those too large for a packet a tick
+	Feeds   int64 // the running match, for spectators, latecomers and a host's clients
+	Bulk    int64 // whole states, and the evidence of desyncs
+}
+
+// Bottleneck is what keeps a session from full speed.
+type Bottleneck uint8
+
+// The bottlenecks.
+const (
+	BottleneckNone    Bottleneck = iota
+	BottleneckNetwork            // inputs come too late, or not at all
+	BottleneckMachine            // Steps take too long
+)
+
+func (b Bottleneck) String() string { return name(b, "none", "network", "machine") }
 
 // PeerStats describes the link to one peer.
 type PeerStats struct {
@@ -38,6 +75,7 @@ type PeerStats struct {
 	Players     []Player
 	RoundTrip   time.Duration
 	Jitter      time.Duration // standard deviation of one trip
+	Queue       time.Duration // how long packets now wait in queues on their way to it
 	Loss        float64       // share of its packets that did not arrive
 	Depth       float64       // local inputs waiting there; negative while it has to guess them
 	LocalDepth  float64       // its inputs waiting here

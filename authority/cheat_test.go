@@ -61,6 +61,7 @@ func TestClaimingInputsThatWereNeverSentBuysNoRewind(t *testing.T) {
 	honest := host.Rewound(1)
 	client.drops = func(packet []byte) bool { // a lie goes ahead of each Command
 		var c hosted.Command
+		packet = wire.Unwrap(packet)
 		if wire.KindOf(packet) == wire.KindCommand && c.Parse(packet[1:len(packet)-4]) {
 			c.Inputs = wire.Segment{Start: 1 << 30, Horizon: c.Inputs.Horizon + 40}
 			forge([]*peer{host, client}, true, c.Append(nil))

@@ -37,7 +37,7 @@ func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport
 	if err := terms.Within("MaxPrediction", window, 1, p2p.MaxPrediction); err != nil {
 		return nil, err
 	}
-	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Rollback, Window: window, InputDelay: cfg.InputDelay})
+	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Rollback, MaxPrediction: window, InputDelay: cfg.InputDelay})
 	if err != nil {
 		return nil, err
 	}

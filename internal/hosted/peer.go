@@ -4,6 +4,7 @@
 package hosted
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -75,8 +76,11 @@ func (p *Peer) Ticks(d time.Duration) float64 { return d.Seconds() * float64(p.M
 func (p *Peer) SampleValid(buf []byte, seat instep.Player) ([]byte, error) {
 	start := len(buf)
 	buf, err := p.Game.Sample(buf, seat)
-	if err == nil && !p.Game.Valid(buf[start:]) {
-		err = sim.ErrUndecodable
+	switch {
+	case errors.Is(err, instep.ErrInputTooLarge):
+		return buf, instep.ErrInputTooLarge // bare, as programs may compare it with ==
+	case err == nil && !p.Game.Valid(buf[start:]):
+		return buf, sim.ErrUndecodable
 	}
 	return buf, err
 }

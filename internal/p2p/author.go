@@ -15,10 +15,12 @@ import (
 const copyShare, maxCopies = 0.09, 4
 
 // author writes a member's stream: one input for each tick, and beside the inputs
-// its digests and notes.
+// its digests and notes. The stream is that of the member's own track in the ledger.
+// So the ledger reads local inputs just as it reads the others', and the courier
+// sends from the same bytes.
 type author struct {
 	*match
-	track  *ledger.Track
+	own    *ledger.Track
 	writer stream.Writer
 
 	bundle  []byte          // the inputs of the member's seats for the last tick written
@@ -31,7 +33,7 @@ type author struct {
 
 // sampleThrough asks the game's loop for the inputs of each tick up to and including one.
 func (a *author) sampleThrough(tick instep.Tick) {
-	for a.track.Stream.Horizon() <= tick {
+	for a.own.Stream.Horizon() <= tick {
 		if err := a.sample(); err != nil {
 			a.Fail(err)
 			return
@@ -42,11 +44,11 @@ func (a *author) sampleThrough(tick instep.Tick) {
 
 func (a *author) sample() (err error) {
 	a.bundle = a.bundle[:0]
-	for i, p := range a.track.Players {
+	for i, p := range a.own.Players {
 		if a.input, err = a.Game.Sample(a.input[:0], p); err != nil {
 			return err
 		}
-		a.bundle = sim.LastBare.Append(a.bundle, a.input, i == len(a.track.Players)-1)
+		a.bundle = sim.LastBare.Append(a.bundle, a.input, i == len(a.own.Players)-1)
 	}
 	return nil
 }
@@ -54,10 +56,10 @@ func (a *author) sample() (err error) {
 // repeatBelow fills the ticks below one with the last input, or with the zero
 // input if there has been none. The game's loop is not asked.
 func (a *author) repeatBelow(tick instep.Tick) {
-	for a.track.Stream.Horizon() < tick {
-		if a.track.Stream.Horizon() == a.track.From {
-			for i := range a.track.Players {
-				a.bundle = sim.LastBare.Append(a.bundle, a.Game.Zero(), i == len(a.track.Players)-1)
+	for a.own.Stream.Horizon() < tick {
+		if a.own.Stream.Horizon() == a.own.From {
+			for i := range a.own.Players {
+				a.bundle = sim.LastBare.Append(a.bundle, a.Game.Zero(), i == len(a.own.Players)-1)
 			}
 		}
 		a.write()
@@ -95,7 +97,7 @@ func (a *author) addNote(note ledger.Note) {
 // takeCopy reports whether what has been written since the last call is worth a
 // second copy, and one has been earned.
 func (a *author) takeCopy() bool {
-	worth := a.changed && a.copies >= 1 && a.policy.Window > 0
+	worth := a.changed && a.copies >= 1 && a.policy.MaxPrediction > 0
 	a.changed = false
 	if worth {
 		a.copies--

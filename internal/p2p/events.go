@@ -9,26 +9,18 @@ import (
 
 // This file turns what the ledger says into the events of the game's loop.
 
-// show tells the game's loop that its struct now holds the match.
-func (m *match) show() {
+// showMatch tells the game's loop that its struct now holds the match.
+func (m *match) showMatch(local []instep.Player) {
 	m.first = nil
-	m.Show(m.seats())
+	m.Show(local)
 	m.tellUnpause()
 	if _, told := m.PausedAt(); !told && m.ledger.Pause.On() {
 		m.tellPause()
 	}
 }
 
-// seats returns those that this peer holds as a member, or none.
-func (m *match) seats() []instep.Player {
-	if seated, ok := m.Source().(*member); ok {
-		return seated.local
-	}
-	return nil
-}
-
-// hide stops telling the game's loop of ticks, until the state is one to show again.
-func (m *match) hide() {
+// hideMatch stops telling the game's loop of ticks, until the state is one to show again.
+func (m *match) hideMatch() {
 	m.Hide()
 	for _, t := range m.ledger.Tracks {
 		m.ForgetSilence(t.Peer)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/transfer"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
@@ -18,6 +18,8 @@ const (
 	askEvery = 80 * time.Millisecond
 	// feederPatience is the silence after which a follower turns to another member.
 	feederPatience = 1200 * time.Millisecond
+	// falterAfter is the silence after which it finds out which other members there are.
+	falterAfter = 450 * time.Millisecond
 )
 
 // feed is a follower's side of its conversation with its feeder. Each feeder, and
@@ -26,7 +28,8 @@ type feed struct {
 	*match
 	feeder   session.Address
 	request  request
-	snapshot *transfer.Fetch // the one that is being fetched, until the ledger is loaded
+	download download
+	trip     time.Duration // the round trip to the feeder, as hellos have timed it
 
 	began    time.Duration // when this attempt began
 	asked    time.Duration // when the last request went
@@ -47,7 +50,10 @@ func (f *feed) loaded() bool { return f.request.Loaded }
 
 // turnTo begins an attempt with a feeder, from the ledger if one is loaded.
 func (f *feed) turnTo(c *hello.Contact) {
-	f.feeder = f.AddressOf(c.Peer, c.Nonce)
+	f.feeder, f.trip = f.AddressOf(c.Peer, c.Nonce), c.RoundTrip()
+	if f.download.stuck() {
+		f.download.stop()
+	}
 	if f.loaded() {
 		f.ledger.Rewind()
 	}
@@ -56,7 +62,7 @@ func (f *feed) turnTo(c *hello.Contact) {
 
 // reload gives up the ledger for a new snapshot. The game stands still meanwhile.
 func (f *feed) reload() {
-	f.hide()
+	f.hideMatch()
 	f.request.Loaded = false
 	f.attempt()
 }
@@ -65,10 +71,7 @@ func (f *feed) attempt() {
 	f.attempts++
 	f.request.Attempt = f.attempts
 	f.began, f.asked = f.Now(), f.Now()-askEvery
-	f.fed, f.stable, f.snapshot = false, 0, nil
-	if !f.loaded() {
-		f.snapshot = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(f.attempts)}, f.Now())
-	}
+	f.fed, f.stable = false, 0
 }
 
 // refusal returns why the feeder, whose contact c may be nil, has turned this peer away for good.
@@ -82,9 +85,24 @@ func (f *feed) refusal(c *hello.Contact) error {
 // broken reports whether it is time to look for another feeder than the one whose contact is c.
 func (f *feed) broken(c *hello.Contact) bool {
 	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
-	silent := f.Now()-max(f.heard, f.began) > feederPatience
-	stuck := f.snapshot != nil && f.Now()-f.snapshot.Progressed > f.Match.Timeout
+	silent := f.Now()-max(f.heard, f.began+f.trip) > feederPatience
+	stuck := !f.loaded() && f.Now()-f.began-f.trip > f.download.patience() && (!f.download.begun() || f.download.stuck())
 	return gone || c.Refusal != roster.Welcome || silent || stuck
+}
+
+// faltering reports whether this peer may soon need another feeder.
+func (f *feed) faltering() bool {
+	c := f.Room.Contact(f.feeder.Peer)
+	return !f.finish.done && (f.Now()-f.heard > falterAfter || f.broken(c))
+}
+
+// askDue reports whether it is time for a request, and the budget allows one.
+func (f *feed) askDue() bool {
+	pace, waited := askEvery, f.Now()-f.asked
+	if f.download.begun() && f.heard > f.began {
+		pace = loadingFeed
+	}
+	return waited >= pace && f.Allows(f.feeder.Peer, budget.Routine, waited)
 }
 
 // checkSupply loads anew if the feeder has for long confirmed what it cannot pass on.
@@ -119,13 +137,14 @@ func (f *feed) ask() {
 	req := &f.request
 	f.asked = f.Now()
 	req.Done, req.Holds = f.finish.done, req.Holds[:0]
+	req.Confirmed, req.Fetching = f.download.tick(), f.download.begun()
 	if f.loaded() {
 		req.Confirmed, req.Lineage = f.ledger.Confirmed(), f.ledger.Roster.Lineage
 		for _, t := range f.ledger.Tracks {
 			req.Holds = append(req.Holds, holding{t.ID, t.Stream.Len()})
 		}
 	}
-	f.PostSealed(f.feeder.Peer, wire.Pack(f.Buf, wire.KindFollow, f.feeder.Out, requestCodec, req))
+	f.PostSealed(f.feeder.Peer, budget.Vote, wire.Pack(f.Buf, wire.KindFollow, f.feeder.Out, requestCodec, req))
 }
 
 // take adds a packet of the feed to the ledger, and reports whether it was sound and wanted.
@@ -136,7 +155,10 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 		return false
 	}
 	f.heard, f.speaker = f.Now(), f.feeder.Nonce
-	if !f.loaded() {
+	if h.offers && !f.loaded() {
+		f.download.start(h.stable)
+	}
+	if h.offers || !f.loaded() {
 		return true
 	}
 	if h.reload {
@@ -158,26 +180,20 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 	})
 }
 
-// fetchSnapshot asks for more of the snapshot, and returns it once it is all there.
-func (f *feed) fetchSnapshot() (data []byte, arrived bool) {
-	if f.snapshot == nil {
-		return nil, false
-	}
-	if want := f.snapshot.Want(f.Buf, f.Now()); want != nil {
-		f.Post(&f.feeder, want)
-	}
-	f.TellLoading(f.snapshot)
-	return f.snapshot.Data()
-}
-
-// takeChunk reports whether a chunk was a sound one of the snapshot.
+// takeChunk reports whether a chunk was a sound one of the snapshot. Like any
+// other packet, it shows that its sender is there.
 func (f *feed) takeChunk(from transport.Peer, body []byte) bool {
-	r := wire.NewReader(body)
-	key := transfer.ReadKey(&r)
-	return f.snapshot != nil && from == f.feeder.Peer && key == f.snapshot.Key && f.snapshot.Receive(&r, f.Now())
+	sound := f.download.take(from, body)
+	if sound && from == f.feeder.Peer {
+		f.heard, f.speaker = f.Now(), f.feeder.Nonce
+	}
+	return sound
 }
 
-// beginStreams asks for the streams, now that the snapshot is loaded.
+// beginStreams asks for the streams, now that the snapshot is loaded. That is a
+// new attempt, so that the feeder checks whether it can continue this ledger.
 func (f *feed) beginStreams() {
-	f.request.Loaded, f.snapshot, f.asked = true, nil, f.Now()-askEvery
+	f.request.Loaded = true
+	f.download.stop()
+	f.attempt()
 }

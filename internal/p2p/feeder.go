@@ -5,14 +5,19 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
 
 const (
-	// feedEvery is the pace of a feed.
-	feedEvery = 30 * time.Millisecond
+	// The pace of a feed is so much for each follower, between the fastest and the slowest.
+	feedEach, fastestFeed, slowestFeed = 5 * time.Millisecond, 30 * time.Millisecond, 80 * time.Millisecond
+	// loadingFeed is the pace of a feed that has no streams yet.
+	loadingFeed = 200 * time.Millisecond
 	// keepPast is how much of the streams is kept for a follower that may turn up.
 	keepPast = 10 * time.Second
 	// maxLag is how far a follower may fall behind before it must load anew.
@@ -27,6 +32,7 @@ type feeder struct {
 	subscribers []*subscriber
 	request     request // the one that is being read
 	library     library
+	first       int // the index of the subscriber that is first in line for the budget
 }
 
 func (f *feeder) find(from *address) *subscriber {
@@ -46,7 +52,7 @@ func (f *feeder) hasSpectators() bool {
 // for the last ticks, or any for the evidence of a desync.
 func (f *feeder) needed() bool {
 	unfinished := func(s *subscriber) bool { return s.loaded && !s.done }
-	following := func(c *hello.Contact) bool { return c.Status.Phase == hello.Following && c.Fresh(f.Now()) }
+	following := func(c *hello.Contact) bool { return c.Status.Phase == hello.Following && c.Present }
 	return slices.ContainsFunc(f.subscribers, unfinished) || f.finish.desynced && slices.ContainsFunc(f.Room.Contacts, following)
 }
 
@@ -66,7 +72,10 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 		if s == nil {
 			return true
 		}
-		s.begin(req, f.ledger)
+		s.begin(req, f.ledger, f.Now())
+		if req.Fetching && !req.Loaded {
+			f.offer(s, f.library.find(req.Confirmed))
+		}
 	}
 	if s.overtaken(req) {
 		return true
@@ -74,7 +83,8 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 	if req.Unpause == f.ledger.Pause.At && f.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
 		f.ledger.Pause.Lift(req.Unpause)
 	}
-	s.note(req, f.ledger.Confirmed(), f.Now())
+	s.take(req, f.ledger.Confirmed(), f.Now())
+	f.offerSnapshot(s)
 	return true
 }
 
@@ -127,7 +137,10 @@ func (f *feeder) tend() {
 			f.consider(s)
 		}
 	}
-	f.library.expire(f.Now(), f.Match.Timeout)
+	f.library.expire(f.Now(), max(f.Match.Timeout, stuckAfter), f.ledger.Confirmed()-f.Terms.Ticks(maxLag))
+	for _, kept := range f.library.snapshots {
+		needed = min(needed, kept.tick) // whoever loads it may turn to this feeder
+	}
 	f.ledger.Trim(needed - f.Terms.Ticks(keepPast))
 }
 
@@ -151,11 +164,20 @@ func (f *feeder) liftPauseOf(s *subscriber) {
 	}
 }
 
-// feed sends to each follower whose turn has come.
+// feed sends to each follower whose turn has come, as far as the budget allows.
 func (f *feeder) feed() {
-	for _, s := range f.subscribers {
-		if f.Now()-s.fedAt >= feedEvery && f.Now()-s.heard < feederPatience {
+	count, first, passed := len(f.subscribers), f.first, false
+	pace := min(max(feedEach*time.Duration(count), fastestFeed), slowestFeed)
+	for i := range count {
+		at := (first + i) % count
+		s := f.subscribers[at]
+		waited := f.Now() - s.fedAt
+		switch {
+		case waited < pace || !s.loaded && waited < loadingFeed || f.Now()-s.heard >= feederPatience:
+		case f.Allows(s.Peer, budget.Feed, waited):
 			f.feedOne(s)
+		case !passed:
+			f.first, passed = at, true
 		}
 	}
 }
@@ -173,12 +195,35 @@ func (f *feeder) feedOne(s *subscriber) {
 	if l := f.linkTo(s.Peer); l != nil && l.In == s.In && l.counted() {
 		h.pass = f.pass
 	}
+	if s.snapshot != nil {
+		h.offers, h.stable = true, s.snapshot.tick
+	}
 	var header [40]byte
-	out := newPacker(f.mesh, &s.address, h.append(header[:0]))
+	out := newPacker(f.mesh, &s.address, budget.Feed, h.append(header[:0]))
 	for i := range s.senders {
 		if t := f.ledger.Track(s.senders[i].id); t != nil && !s.reload {
-			out.add(t, &s.senders[i].Sender, h.stable)
+			f.pack(&out, t, &s.senders[i].Sender, h.stable)
 		}
 	}
 	out.send()
+}
+
+// pack adds what a follower is due of one stream. Unless that is closed, which is
+// final, it claims no tick from stable on.
+func (f *feeder) pack(out *packer, t *ledger.Track, sender *stream.Sender, stable instep.Tick) {
+	if !sender.Continues(&t.Stream) {
+		return
+	}
+	var seg wire.Segment
+	add := func(repair bool) {
+		if seg.Ending == wire.Ongoing {
+			seg.Horizon = min(seg.Horizon, stable)
+		}
+		out.add(t.ID, seg, repair)
+	}
+	path := f.Budget.Path(out.to.Peer)
+	add(sender.Next(&seg, &t.Stream, path))
+	for sender.More(&seg, &t.Stream, path) {
+		add(true)
+	}
 }

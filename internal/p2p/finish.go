@@ -17,11 +17,13 @@ type finish struct {
 	closedAt, doneAt time.Duration
 }
 
-// over reports whether a peer has been done for so long that it falls silent.
-func (f *finish) over(now time.Duration) bool { return f.done && now-f.doneAt >= time.Second }
+// silent reports whether a peer has been done for so long that it falls silent.
+func (f *finish) silent(now time.Duration) bool { return f.done && now-f.doneAt >= time.Second }
 
 // concluding reports whether all that is left to do is to see the others out.
-func (m *match) concluding() bool { return m.finish.final && !m.finish.done && !m.referee.inquiring() }
+func (m *match) concluding() bool {
+	return !m.Failed() && m.finish.final && !m.finish.done && !m.referee.inquiring()
+}
 
 // tellOutcome tells the game's loop how the match has ended.
 func (m *match) tellOutcome() {
@@ -32,7 +34,7 @@ func (m *match) tellOutcome() {
 		m.gatherAgain()
 	default:
 		if !m.Shown() {
-			m.show()
+			m.showMatch(nil)
 		}
 		m.RecordEnd()
 		m.End()

@@ -1,6 +1,7 @@
 package p2p
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/instep-netcode/instep"
@@ -20,15 +21,17 @@ type follower struct {
 	playback playback // how a spectator is paced
 }
 
+var _ session.Rows = (*follower)(nil)
+
 // follow makes a peer follow a match through a member, from a fresh snapshot.
 func follow(m *match, feeder *hello.Contact) {
-	f := &follower{match: m, feed: feed{match: m, heard: m.Now()}}
+	f := &follower{match: m, feed: feed{match: m, download: download{Peer: m.Peer}, heard: m.Now()}}
 	f.feed.request.Seats = m.Hello.Seats
 	if !m.Match.Spectate {
 		f.feed.request.Secret = m.Secret
 	}
 	f.feed.turnTo(feeder)
-	m.Room.Announce()
+	m.Room.GreetSoon()
 	m.Become(f)
 }
 
@@ -56,7 +59,7 @@ func (f *follower) Tend() {
 		return
 	}
 	if f.feed.broken(c) && !f.finish.done {
-		c = f.chooseFeeder(f.feed.request.Attempt, f.couldFeed)
+		c = f.nextFeeder()
 		if c == nil {
 			f.doWithoutFeeder()
 			return
@@ -69,9 +72,19 @@ func (f *follower) Tend() {
 		f.ledger.Trim(f.ledger.Confirmed() - f.Terms.Ticks(keepPast))
 	}
 	f.feed.request.Ready = !f.Match.Spectate && f.feed.caughtUp() && (f.Started() || f.closeEnough(c))
-	if f.Now()-f.feed.asked >= askEvery && !f.Failed() && !f.finish.over(f.Now()) {
+	if f.feed.askDue() && !f.Failed() && !f.finish.silent(f.Now()) {
 		f.feed.ask()
 	}
+}
+
+// nextFeeder returns a member to turn to, or nil. One that has helped with the
+// snapshot comes first, as the download can then go on where it stands.
+func (f *follower) nextFeeder() *hello.Contact {
+	helps := func(c *hello.Contact) bool {
+		return f.couldFeed(c) && f.feed.download.helpedBy(c.Peer, f.Now()) && c.Peer != f.feed.feeder.Peer
+	}
+	turn := f.feed.request.Attempt
+	return cmp.Or(f.chooseFeeder(turn, helps), f.chooseFeeder(turn, f.couldFeed))
 }
 
 // couldFeed reports whether a contact has a match that this follower may take up.
@@ -85,7 +98,7 @@ func (f *follower) couldFeed(c *hello.Contact) bool {
 	case f.Match.Spectate:
 		return c.Status.Match == f.id
 	}
-	return f.vouched(c)
+	return f.hasPlayed(c)
 }
 
 // doWithoutFeeder waits for one to turn up, but not for ever.
@@ -103,6 +116,7 @@ func (f *follower) doWithoutFeeder() {
 	switch {
 	case !f.Started() && f.obstacle() != nil:
 		f.Fail(f.obstacle())
+	case !f.Started() && f.feed.download.begun() && waited < f.Match.Timeout: // what has come may yet be of use
 	case !f.Started():
 		f.gatherAgain()
 	case hasTicksLeft || waited < f.Match.Timeout:
@@ -129,12 +143,12 @@ func (f *follower) secede() {
 
 // sitDown makes this peer the member that the ledger has it as.
 func (f *follower) sitDown() {
-	takeSeats(f.match, min(f.ledger.Confirmed(), f.feed.stable))
-	f.show()
+	m := takeSeats(f.match, min(f.ledger.Confirmed(), f.feed.stable))
+	f.showMatch(m.local)
 }
 
 func (f *follower) Simulate(due int) {
-	if data, arrived := f.feed.fetchSnapshot(); arrived {
+	if data, arrived := f.feed.download.advance(&f.feed.feeder); arrived {
 		f.load(data)
 	}
 	f.tellUnpause()
@@ -142,7 +156,7 @@ func (f *follower) Simulate(due int) {
 	if !f.feed.loaded() {
 		return
 	}
-	f.play(f, session.Guessing{}, due, f.pace)
+	f.runDue(f, session.Guessing{}, due, f.pace)
 	switch {
 	case f.expected():
 		f.sitDown()
@@ -153,7 +167,7 @@ func (f *follower) Simulate(due int) {
 	}
 }
 
-// load takes up the match from a snapshot. If that is unsound, the attempt times out.
+// load takes up the match from a snapshot. If that is unsound, the download times out.
 func (f *follower) load(data []byte) {
 	var snap snapshot
 	if snapshotCodec.Decode(&snap, data) != nil || f.Started() && snap.Match != f.id {
@@ -164,14 +178,14 @@ func (f *follower) load(data []byte) {
 		return
 	}
 	f.referee.startOver()
-	f.hide()
+	f.hideMatch()
 	f.id, f.ledger, f.finish = snap.Match, restored, finish{}
 	f.Reseed(snap.Seed)
 	f.Load(restored.Confirmed(), saved, timeline.Endless)
 	f.feed.beginStreams()
 	f.playback.starving = true
 	if f.Match.Spectate {
-		f.show()
+		f.showMatch(nil)
 	}
 }
 

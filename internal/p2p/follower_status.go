@@ -4,23 +4,32 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // This file is what a follower says of itself: to the room, and to the game's loop.
 
-func (f *follower) Greet() {
-	f.describe()
-	f.greetAll(!f.Match.Spectate)
+// OwesHello keeps the other members' statuses fresh while this peer may need them.
+// A spectator that is being fed needs none, and only keeps in touch with its feeder.
+func (f *follower) OwesHello(c *hello.Contact) bool {
+	switch {
+	case f.feed.faltering() && !c.Watches():
+		return f.owesHello(c, hello.Seeking)
+	case !f.Match.Spectate || !f.Shown() || f.referee.inquiring() || c.Status.Phase == hello.Gathering:
+		return f.owesHello(c, hello.Idle)
+	case c.Peer == f.feed.feeder.Peer:
+		return c.Due(f.Now(), hello.Rare)
+	}
+	return c.Asking() && c.Due(f.Now(), hello.Idle)
 }
 
-func (f *follower) describe() {
-	f.Hello.Phase, f.Hello.Match, f.Hello.Members = hello.Following, f.id, nil
+func (f *follower) Describe(*hello.Contact) {
+	f.Hello.Phase, f.Hello.Match, f.Hello.Pass, f.Hello.Members = hello.Following, f.id, 0, nil
 }
 
-func (f *follower) Leave(why error) {
-	f.describe()
-	f.SayGoodbye(why, f.Room.Contacts...)
-}
+func (f *follower) Leave(why error) { f.SayGoodbye(why, f.Room.Contacts...) }
+
+func (f *follower) Awaited() transport.Peer { return f.feed.feeder.Peer }
 
 func (f *follower) Activity() instep.Phase {
 	switch {

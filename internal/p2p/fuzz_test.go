@@ -3,6 +3,7 @@ package p2p
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -31,7 +32,10 @@ type tamperer struct {
 }
 
 func (c *tamperer) Send(to transport.Peer, data []byte) error {
-	kind := wire.KindOf(data)
+	kind := wire.KindOf(wire.Unwrap(data))
+	if c.kind == wire.KindProbe && wire.Probed(data) {
+		kind = wire.KindProbe
+	}
 	c.others[kind]++
 	if kind == c.kind && c.others[kind] > c.skip && c.hits < 8 {
 		c.hits++
@@ -47,6 +51,12 @@ func (c *tamperer) overwrite(data []byte) []byte {
 }
 
 func (c *tamperer) tamper(to transport.Peer, kind wire.Kind, data []byte) []byte {
+	if kind == wire.KindProbe {
+		probe := c.overwrite(data[:wire.ProbeSize])[:wire.ProbeSize]
+		probe[0] = byte(wire.KindProbe) | probe[0]%wire.ProbeNumbers
+		return append(probe, wire.Unwrap(data)...)
+	}
+	data = wire.Unwrap(data)
 	address, _ := c.s.Acquaintance(to)
 	m, seated := c.s.Source().(*member)
 	if seated {
@@ -103,7 +113,7 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 			Timeout: 500 * time.Millisecond, OnDesync: instep.RepairOnDesync,
 		}
 		g := &wayward{wrongAt: []instep.Tick{-1, 20, -1, -1, -1}[i]}
-		s, err := New(g, virtual.StandardInput(uint64(i)), conn, match, Policy{Mode: terms.Rollback, Window: 8})
+		s, err := New(g, virtual.StandardInput(uint64(i)), conn, match, Policy{Mode: terms.Rollback, MaxPrediction: 8})
 		require.NoError(t, err)
 		if i == culprit {
 			c.s = s
@@ -132,13 +142,13 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 
 var kinds = []wire.Kind{
 	wire.KindHello, wire.KindFollow, wire.KindFeed, wire.KindBallot, wire.KindForward,
-	wire.KindWant, wire.KindChunk, wire.KindRoutes, wire.KindRelay, wire.KindInputs,
+	wire.KindWant, wire.KindChunk, wire.KindRoutes, wire.KindRelay, wire.KindInputs, wire.KindProbe,
 }
 
 func TestTheFuzzedMatchUsesEveryKindOfPacket(t *testing.T) {
 	var sent []wire.Kind
 	for culprit := range 5 {
-		sent = slices.AppendSeq(sent, maps.Keys(playTampered(t, culprit, tamperer{})))
+		sent = slices.AppendSeq(sent, maps.Keys(playTampered(t, culprit, tamperer{kind: wire.KindProbe, skip: math.MaxInt})))
 	}
 	require.Subset(t, sent, kinds)
 }

@@ -25,7 +25,7 @@ func (g *gatherer) Tend() {
 	g.RefuseMismatches()
 	for _, c := range g.Room.Contacts {
 		invited := g.playable(c) && c.Status.Tick == 0 && c.Status.Counts(g.Room.Nonce)
-		if invited && g.foundWith(&c.Status) {
+		if invited && g.startWith(&c.Status) {
 			return
 		}
 	}
@@ -50,7 +50,7 @@ func (g *gatherer) nameLeader() transport.Peer {
 	}
 	if leader != g.Hello.Leader {
 		g.Hello.Leader = leader
-		g.Room.Announce()
+		g.Room.GreetSoon()
 	}
 	return leader
 }
@@ -67,7 +67,7 @@ func (g *gatherer) lead() {
 		identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}
 		founders = append(founders, ledger.Applicant{Identity: identity, Seats: c.Status.Seats})
 	}
-	g.found(g.Room.Nonce, cmp.Or(g.Match.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
+	g.start(g.Room.Nonce, cmp.Or(g.Match.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
 }
 
 // screenCandidates turns away those who could not be admitted to any match.
@@ -95,41 +95,40 @@ func (g *gatherer) drawSeed() uint64 {
 	return max(xxh3.HashSeed(epoch, uint64(g.Self)), 1)
 }
 
-// foundWith starts the match that a leader has put this peer in.
-func (g *gatherer) foundWith(leader *hello.Status) bool {
+// startWith starts the match that a leader has put this peer in.
+func (g *gatherer) startWith(leader *hello.Status) bool {
 	var founders []ledger.Applicant
 	for _, m := range leader.Members {
 		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})
 	}
-	return slices.Contains(founders, g.applicant()) && g.found(leader.Match, leader.Seed, leader.Pass, founders)
+	return slices.Contains(founders, g.applicant()) && g.start(leader.Match, leader.Seed, leader.Pass, founders)
 }
 
-// found makes this peer a member of a new match, unless the founders do not fit in it.
-func (g *gatherer) found(id wire.Nonce, seed uint64, pass roster.Pass, founders []ledger.Applicant) bool {
-	log := ledger.Found(g.rules, founders)
-	if log == nil {
+// start makes this peer a member of a new match, unless the founders do not fit in it.
+func (g *gatherer) start(id wire.Nonce, seed uint64, pass roster.Pass, founders []ledger.Applicant) bool {
+	founded := ledger.Found(g.rules, founders)
+	if founded == nil {
 		return false
 	}
 	m := unknownMatch(g.Peer)
-	m.id, m.pass, m.ledger = id, pass, log
+	m.id, m.pass, m.ledger = id, pass, founded
 	g.Reseed(seed)
 	takeSeats(m, 0)
 	return true
 }
 
-func (g *gatherer) Greet() {
-	g.describe()
-	g.greetAll(true)
+func (g *gatherer) OwesHello(c *hello.Contact) bool {
+	if c.Watches() {
+		return g.owesHello(c, hello.Idle)
+	}
+	return g.owesHello(c, hello.Seeking)
 }
 
-func (g *gatherer) describe() {
-	g.Hello.Phase, g.Hello.Match, g.Hello.Members = hello.Gathering, 0, nil
+func (g *gatherer) Describe(*hello.Contact) {
+	g.Hello.Phase, g.Hello.Match, g.Hello.Pass, g.Hello.Members = hello.Gathering, 0, 0, nil
 }
 
-func (g *gatherer) Leave(why error) {
-	g.describe()
-	g.SayGoodbye(why, g.Room.Contacts...)
-}
+func (g *gatherer) Leave(why error) { g.SayGoodbye(why, g.Room.Contacts...) }
 
 // Without a match there is nothing to receive, run, send, show or control.
 
@@ -138,6 +137,7 @@ func (*gatherer) Simulate(int)                  {}
 func (*gatherer) Send()                         {}
 func (*gatherer) Activity() instep.Phase        { return instep.PhaseGathering }
 func (*gatherer) Measure(*instep.Stats)         {}
+func (*gatherer) Awaited() transport.Peer       { return 0 }
 func (*gatherer) Local() []instep.Player        { return nil }
 func (*gatherer) Alpha() float64                { return 1 }
 func (*gatherer) Pause()                        {}

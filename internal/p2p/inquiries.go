@@ -60,7 +60,7 @@ func (r *referee) inquire(role party) bool {
 		if c.Fetch != nil {
 			patience := role.patience(c.Witness)
 			if r.Match.Spectate && slices.Equal(c.Event.Sides[1], []transport.Peer{r.Self}) {
-				patience = min(patience, feederPatience) // as long as it takes to turn to another
+				patience = min(patience, feederPatience+r.Budget.Path(c.Witness).Patience()) // as long as it takes to turn to another
 			}
 			c.Advance(r.Now(), patience)
 		}

@@ -1,33 +1,38 @@
 package p2p
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
-	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/diagnose"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
-	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/internal/sim"
 )
 
 const (
 	// snapshotEvery is the least time between two snapshots. Followers share one.
 	snapshotEvery = time.Second
+	// maxSnapshots is how many snapshots are kept for those who are not this member's followers.
+	maxSnapshots = 4
 	// maxRecalled is how many windows' evidence is kept for spectators at one time.
 	maxRecalled = 4
 )
 
-// library is the blobs that a feeder has made for its followers, and keeps for a while.
+// library is the blobs that a member has made for followers, and keeps for a while.
 type library struct {
-	snapshot     *transfer.Blob // the latest, while it is recent
-	snapshotTick instep.Tick
-	snapshotAt   time.Duration
-
+	snapshots []*keptSnapshot // oldest first
+	sharing   bool            // a note that has every member take one is on its way
 	recalled  []recollection
-	allowance transfer.Allowance // shared by peers that are neither members nor followers of this feeder
+}
+
+// keptSnapshot is a snapshot that is ready to be fetched.
+type keptSnapshot struct {
+	tick     instep.Tick
+	blob     *transfer.Blob
+	takenAt  time.Duration
+	needed   time.Duration // when it was last offered or asked for
+	outdated bool          // the match has been repaired since
 }
 
 // recollection is evidence for spectators that differ from every member.
@@ -36,110 +41,45 @@ type recollection struct {
 	asked time.Duration // when it was last asked for
 }
 
-// expire drops a snapshot that is no longer recent, and evidence that nobody has asked for in a while.
-func (l *library) expire(now, patience time.Duration) {
-	if now-l.snapshotAt >= snapshotEvery {
-		l.snapshot = nil
+// add keeps a snapshot, if need be in place of the one that has gone unneeded longest.
+func (l *library) add(tick instep.Tick, blob *transfer.Blob, now time.Duration) *keptSnapshot {
+	if len(l.snapshots) == maxSnapshots {
+		idlest := slices.MinFunc(l.snapshots, func(a, b *keptSnapshot) int { return cmp.Compare(a.needed, b.needed) })
+		l.snapshots = slices.DeleteFunc(l.snapshots, func(s *keptSnapshot) bool { return s == idlest })
 	}
+	kept := &keptSnapshot{tick: tick, blob: blob, takenAt: now, needed: now}
+	l.snapshots = append(l.snapshots, kept)
+	return kept
+}
+
+// find returns the latest snapshot of a tick, or nil.
+func (l *library) find(tick instep.Tick) *keptSnapshot {
+	for _, s := range slices.Backward(l.snapshots) {
+		if s.tick == tick {
+			return s
+		}
+	}
+	return nil
+}
+
+// recent returns a snapshot that is new enough to offer to another follower, or nil.
+func (l *library) recent(now time.Duration) *keptSnapshot {
+	if n := len(l.snapshots); n > 0 && !l.snapshots[n-1].outdated && now-l.snapshots[n-1].takenAt < snapshotEvery {
+		return l.snapshots[n-1]
+	}
+	return nil
+}
+
+// outdate is for when the match goes on from another state.
+func (l *library) outdate() {
+	l.sharing = false
+	for _, s := range l.snapshots {
+		s.outdated = true
+	}
+}
+
+// expire drops what nobody has needed for a while, and snapshots from before a tick.
+func (l *library) expire(now, patience time.Duration, oldest instep.Tick) {
+	l.snapshots = slices.DeleteFunc(l.snapshots, func(s *keptSnapshot) bool { return now-s.needed >= patience || s.tick < oldest })
 	l.recalled = slices.DeleteFunc(l.recalled, func(r recollection) bool { return now-r.asked >= patience })
-}
-
-// forgetSnapshot is for when the match goes on from another state.
-func (f *feeder) forgetSnapshot() { f.library.snapshot = nil }
-
-// takeWant sends the chunks that a peer asks for, of a snapshot, of evidence or of a repair.
-func (f *feeder) takeWant(from *address, body []byte) bool {
-	r := wire.NewReader(body)
-	key, s := transfer.ReadKey(&r), f.find(from)
-	allowance := &f.library.allowance
-	switch {
-	case !r.OK():
-		return false
-	case s != nil:
-		allowance = &s.allowance
-	case from.link != nil:
-		allowance = &from.link.allowance
-	case f.Match.MaxSpectators == 0:
-		return false
-	}
-	if blob := f.blobFor(s, key); blob != nil {
-		blob.Serve(key, &r, allowance, f.Now(), f.Buf, func(chunk []byte) { f.post(from, wire.Seal(chunk, from.Out)) })
-	}
-	return true
-}
-
-// blobFor returns the blob with a key, or nil. s is the follower that asks, if one does.
-func (f *feeder) blobFor(s *subscriber, key transfer.Key) *transfer.Blob {
-	if key.Kind == snapshotKind {
-		return f.snapshotFor(s, key)
-	}
-	blob := f.referee.blob(key)
-	if blob == nil && s != nil && s.watches() {
-		return f.recall(key)
-	}
-	return blob
-}
-
-// snapshotFor returns the snapshot of a follower's present attempt, if there can be one yet.
-func (f *feeder) snapshotFor(s *subscriber, key transfer.Key) *transfer.Blob {
-	if s == nil || s.loaded || key.A != int64(s.attempt) {
-		return nil
-	}
-	if s.snapshot != nil || f.ending() || f.referee.repairing() {
-		return s.snapshot
-	}
-	c := f.Room.Contact(s.Peer)
-	if c == nil || c.Refused != roster.Welcome {
-		return nil
-	}
-	lib := &f.library
-	if lib.snapshot == nil {
-		snap := snapshot{Match: f.id, Seed: f.Seed(), Ledger: f.ledger.Bookmark(), State: f.Timeline.Settled().Append(nil)}
-		if len(snap.State) > instep.MaxState {
-			f.Refuse(c, roster.TooLarge)
-			return nil
-		}
-		lib.snapshot = transfer.NewBlob(snapshotCodec.Append(nil, &snap))
-		lib.snapshotTick, lib.snapshotAt = snap.Ledger.Tick, f.Now()
-	}
-	s.snapshot, s.confirmed = lib.snapshot, lib.snapshotTick
-	return s.snapshot
-}
-
-// recall returns evidence of a window that has had its verdict. If not all of its
-// states are still there it says so, as the spectator may stand still meanwhile.
-func (f *feeder) recall(key transfer.Key) *transfer.Blob {
-	lib, from := &f.library, instep.Tick(key.A)
-	for i, r := range lib.recalled {
-		if blob := r.Blob(key); blob != nil {
-			lib.recalled[i].asked = f.Now()
-			return blob
-		}
-	}
-	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= f.ledger.Check.From {
-		return nil
-	}
-	if len(lib.recalled) == maxRecalled {
-		return diagnose.Forgotten()
-	}
-	var states [hashcheck.Window]sim.Save
-	for i := range states {
-		tick := from + instep.Tick(i)
-		saved, kept := f.Timeline.State(tick + 1)
-		if f.Timeline.Hashes(tick) {
-			states[i] = saved
-			if !kept {
-				return diagnose.Forgotten()
-			}
-		}
-	}
-	hashes := make([]uint64, len(states))
-	for i, saved := range states {
-		if saved != nil {
-			hashes[i] = f.marked(saved.Hash(), from+instep.Tick(i))
-		}
-	}
-	evidence := diagnose.Gather(f.Timeline, from, hashes)
-	lib.recalled = append(lib.recalled, recollection{evidence, f.Now()})
-	return evidence.Blob(key)
 }

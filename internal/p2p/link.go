@@ -6,10 +6,8 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/stream"
-	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
-	"github.com/instep-netcode/instep/internal/session"
 )
 
 const (
@@ -23,30 +21,36 @@ const (
 type link struct {
 	address
 	vote.Other
-	track     *ledger.Track
-	sender    stream.Sender
-	timing    clocksync.Link
-	allowance transfer.Allowance
+	track  *ledger.Track
+	sender stream.Sender
+	timing clocksync.Link
 
 	since         time.Duration // when the link was made
 	met           bool          // the member has been heard at all
 	heard         time.Duration // when it was last heard
 	heardDirectly time.Duration // when it was last heard without a relay
 	confirmed     instep.Tick   // the most that it has reported
-	forwardedAt   time.Duration // when it was last sent the streams of others
-	sentAt        time.Duration // when it was last sent this member's stream
-	sentHorizon   instep.Tick   // how far that stream reached then
-}
 
-// address is a peer as one end of a conversation.
-type address struct {
-	session.Address
-	link *link // set if the peer is a member, which can also be reached through a relay
+	forwardedAt time.Duration // when it was last sent the streams of others
+	ballotAt    time.Duration // when it was last sent a ballot
+	noticesAt   time.Duration // when it was last sent notices of broken links
+	delivery    delivery
 }
 
 // expect gives a new member time before its silence counts.
 func (l *link) expect(now time.Duration) {
 	l.heard, l.timing.Answered = now+newcomerGrace, now+newcomerGrace
+}
+
+// hear notes that a sound packet of any kind has come from the member.
+func (l *link) hear(now time.Duration, direct bool) {
+	if !l.met {
+		return // a newcomer speaks as a follower until it knows of its seats
+	}
+	l.heard = now
+	if direct {
+		l.heardDirectly = now
+	}
 }
 
 // silence returns how long the link has not worked in both directions.

@@ -11,11 +11,8 @@ import (
 	"github.com/instep-netcode/instep/internal/sim"
 )
 
-// catchUp is the most ticks beyond those due that one update runs.
-const catchUp = 16
-
 // match is what a peer holds of a match, as a member or as a follower. It passes
-// from one of those roles to the other. It is the part of a [session.Log] that
+// from one of those roles to the other. It is the part of a [session.Rows] that
 // both have in common.
 type match struct {
 	*Peer
@@ -38,7 +35,7 @@ func (m *match) Halted() bool {
 }
 
 func (m *match) Ready() bool                 { return m.ledger.Ready() }
-func (m *match) NextRow(buf sim.Row) sim.Row { return m.ledger.Confirm(buf) }
+func (m *match) NextRow(buf sim.Row) sim.Row { return m.ledger.NextRow(buf) }
 
 func (m *match) Alpha() float64 {
 	if !m.Shown() || m.Halted() || m.Timeline.Tick() >= m.Timeline.Over() {
@@ -64,37 +61,37 @@ func (m *match) ownTrack() *ledger.Track {
 	return nil
 }
 
-// vouched reports whether a contact has held a seat in this match.
-func (m *match) vouched(c *hello.Contact) bool {
+// hasPlayed reports whether a contact has held a seat in this match.
+func (m *match) hasPlayed(c *hello.Contact) bool {
 	return c.Status.Match == m.id && c.Status.Proof == m.pass.Proof(c.Peer)
 }
 
-// play runs the ticks that are due. pace steers the clock, and says how many to try for.
-func (m *match) play(log session.Log, guessing session.Guessing, due int, pace func(due int) int) {
+// runDue runs the ticks that are due. pace steers the clock, and says how many to try for.
+func (m *match) runDue(rows session.Rows, guessing session.Guessing, due int, pace func(due int) int) {
 	ticks := 0
 	if m.Halted() || m.gameOver() {
 		m.Clock.Factor = 1
 	} else {
 		ticks = pace(due)
 	}
-	m.Play(log, guessing, due, ticks)
-	m.runEpilogue(log)
+	m.Play(rows, guessing, due, ticks)
+	m.runEpilogue(rows)
 }
 
 // runEpilogue confirms empty ticks after the last one of the game, until the
 // hashes of that tick have been compared. Thus a desync in the last second, even
 // one about whether the game has ended, is caught like any other.
-func (m *match) runEpilogue(log session.Log) {
+func (m *match) runEpilogue(rows session.Rows) {
 	for m.gameOver() && !m.Failed() {
 		m.ledger.Pause.Lift(m.ledger.Pause.At)
 		if m.Halted() {
 			return
 		}
-		log.Sample(m.ledger.Confirmed())
+		rows.Sample(m.ledger.Confirmed())
 		if !m.Ready() {
 			return
 		}
-		m.Confirm(log)
+		m.Confirm(rows)
 	}
 }
 
@@ -102,7 +99,7 @@ func (m *match) runEpilogue(log session.Log) {
 func (m *match) readyTicks() int { return int(min(m.ledger.Horizon()-m.Timeline.Tick(), 1<<20)) }
 
 // hurry returns how many ticks a latecomer tries for, on its way to the present.
-func (m *match) hurry(due int) int { return max(due, min(m.readyTicks(), due+catchUp)) }
+func (m *match) hurry(due int) int { return max(due, min(m.readyTicks(), m.Workload.CatchUp(due))) }
 
 // elapsedTicks returns the time since the last update, in ticks.
 func (m *match) elapsedTicks() float64 { return float64(m.Clock.Elapsed()) / float64(m.Pulse.Tick) }

@@ -32,15 +32,20 @@ type member struct {
 	unpauseAsked bool // the game has already asked to end that pause
 }
 
+var (
+	_ session.Rows    = (*member)(nil)
+	_ session.Guesser = (*ledger.Ledger)(nil)
+)
+
 // takeSeats makes a peer the member that its ledger has it as. The other members
 // are known to have confirmed the ticks below stable.
-func takeSeats(of *match, stable instep.Tick) {
+func takeSeats(of *match, stable instep.Tick) *member {
 	own := of.ownTrack()
 	own.Stream = stream.New(stream.Position{Tick: own.From}, own.From)
 	links := newMesh(of, own, stable)
 
 	m := &member{mesh: links, local: own.Seats.Players()}
-	m.author = author{match: of, track: own, writer: stream.NewWriter(&own.Stream)}
+	m.author = author{match: of, own: own, writer: stream.NewWriter(&own.Stream)}
 	m.pacer = pacer{mesh: links}
 	m.courier = courier{mesh: links, author: &m.author, steering: &m.pacer.steering}
 	m.voter = voter{mesh: links}
@@ -49,14 +54,15 @@ func takeSeats(of *match, stable instep.Tick) {
 
 	m.pacer.resetDelay()
 	m.Become(m)
-	m.Room.Announce()
+	m.Room.GreetSoon()
 	m.Match.Logger.Info("seated", "peer", m.Self, "players", own.Players, "from", own.From)
+	return m
 }
 
-func (m *member) Handle(p transport.Packet) bool { return m.handle(p.From, p.Data, true) }
+func (m *member) Handle(p transport.Packet) bool { return m.dispatch(p.From, p.Data, true) }
 
-// handle takes a packet that came directly, or through a relay.
-func (m *member) handle(peer transport.Peer, packet []byte, direct bool) bool {
+// dispatch takes a packet that came directly, or through a relay.
+func (m *member) dispatch(peer transport.Peer, packet []byte, direct bool) bool {
 	kind := wire.KindOf(packet)
 	if kind == wire.KindInputs {
 		l := m.linkTo(peer)
@@ -68,11 +74,14 @@ func (m *member) handle(peer transport.Peer, packet []byte, direct bool) bool {
 	if !known || !sound {
 		return false
 	}
+	if from.link != nil {
+		from.link.hear(m.Now(), direct)
+	}
 	switch kind {
 	case wire.KindFollow:
 		return m.feeder.takeRequest(&from, body)
 	case wire.KindWant:
-		return m.feeder.takeWant(&from, body)
+		return m.feeder.takeWant(from, body)
 	case wire.KindChunk:
 		return m.referee.takeChunk(peer, body)
 	case wire.KindBallot:
@@ -82,13 +91,13 @@ func (m *member) handle(peer transport.Peer, packet []byte, direct bool) bool {
 	case wire.KindRoutes:
 		return from.link != nil && m.router.takeNotices(body)
 	case wire.KindRelay:
-		return from.link != nil && direct && m.router.takeRelay(body, m.handle)
+		return from.link != nil && direct && m.router.takeRelay(body, m.dispatch)
 	}
 	return false
 }
 
 func (m *member) Tend() {
-	if m.Hello.Phase != hello.Ending {
+	if !m.ending() {
 		m.RefuseMismatches()
 	}
 	m.voter.callRoll()
@@ -105,7 +114,7 @@ func (m *member) Tend() {
 func (m *member) yield(to *hello.Contact) {
 	m.Match.Logger.Info("giving way to the other side of a split", "peer", to.Peer)
 	m.closeStream(wire.Lost)
-	m.hide()
+	m.hideMatch()
 	m.Renew()
 	follow(m.match, to)
 }
@@ -116,7 +125,7 @@ func (m *member) Simulate(due int) {
 	}
 	m.tellUnpause()
 	m.referee.tend(m)
-	m.play(m, session.Guessing{Window: m.policy.Window, From: m.ledger}, due, m.pacer.pace)
+	m.runDue(m, session.Guessing{MaxPrediction: m.policy.MaxPrediction, From: m.ledger}, due, m.pacer.pace)
 	if m.concluding() {
 		m.conclude()
 	}
@@ -129,7 +138,7 @@ func (m *member) start() bool {
 		return false
 	}
 	m.pacer.resetDelay()
-	m.show()
+	m.showMatch(m.local)
 	return true
 }
 
@@ -167,13 +176,14 @@ func (m *member) Review(tick instep.Tick, hash uint64) {
 	if digest, complete := m.recordHash(tick, hash); complete && tick >= m.own.From {
 		m.author.addDigest(digest)
 	}
-	if !m.ledger.Check.Due() {
-		return
+	if m.ledger.Check.Due() {
+		m.referee.judge(m, m.feeder.hasSpectators())
 	}
-	m.referee.judge(m, m.feeder.hasSpectators())
 	if m.referee.repairing() {
-		m.feeder.forgetSnapshot()
+		m.feeder.library.outdate()
 		m.referee.offerState()
+	} else if m.ledger.Shares {
+		m.feeder.takeSharedSnapshot()
 	}
 }
 
@@ -211,6 +221,5 @@ func (m *member) closeStream(why wire.Ending) {
 
 func (m *member) Leave(why error) {
 	m.closeStream(wire.Quit)
-	m.describe()
 	m.SayGoodbye(why, m.Room.Contacts...)
 }

@@ -1,36 +1,31 @@
 package p2p
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // This file is what a member says of itself: to the room, and to the game's loop.
 
-// Greet sends the hellos that are due. Members that hear each other need none.
-func (m *member) Greet() {
-	described := false
-	for _, c := range m.Room.Contacts {
-		l := m.linkTo(c.Peer)
-		if l != nil && l.heardNow() && !l.track.Stream.Closed() || !c.Due(m.Now(), l != nil) {
-			continue
-		}
-		if !described {
-			m.describe()
-			described = true
-		}
-		if l != nil && l.track.Nonce == c.Nonce {
-			m.Hello.Pass = m.pass
-		}
-		m.SayHello(c)
-		m.Hello.Pass = 0
+// OwesHello leaves out members that hear each other, and spectators that have not asked.
+func (m *member) OwesHello(c *hello.Contact) bool {
+	if l := m.linkTo(c.Peer); l != nil {
+		return (!l.heardNow() || l.track.Stream.Closed()) && c.Due(m.Now(), hello.Seeking)
 	}
+	if c.Status.Phase == hello.Following && c.Watches() {
+		return c.Waiting() && c.Due(m.Now(), hello.Seeking)
+	}
+	return c.Due(m.Now(), c.Pace())
 }
 
-// describe brings what this member's hellos say up to date.
-func (m *member) describe() {
+// Describe gives the pass only to a peer that is on the roster.
+func (m *member) Describe(to *hello.Contact) {
 	h := &m.Hello
 	h.Phase = hello.Playing
 	if m.ending() {
@@ -38,7 +33,10 @@ func (m *member) describe() {
 	}
 	h.Match, h.Seed, h.Proof = m.id, m.Seed(), m.pass.Proof(m.Self)
 	h.Tick, h.Steady = m.ledger.Confirmed(), m.steady()
-	h.Members = h.Members[:0]
+	h.Pass, h.Members = 0, h.Members[:0]
+	if l := m.linkTo(to.Peer); l != nil && l.track.Nonce == to.Nonce {
+		h.Pass = m.pass
+	}
 	for _, t := range m.ledger.Tracks {
 		l := m.linkTo(t.Peer)
 		out := t.Stream.Closed() || l != nil && l.frozen()
@@ -54,6 +52,30 @@ func (m *member) Activity() instep.Phase {
 		return instep.PhaseLoading
 	}
 	return instep.PhaseRunning
+}
+
+// Awaited returns the member whose inputs are furthest behind. Since all end up
+// waiting for each other, one that is silent or owns up to a cause comes first.
+func (m *member) Awaited() transport.Peer {
+	suspicion := func(l *link) int {
+		switch path := m.Budget.Path(l.Peer); {
+		case l.track.Stream.Closed():
+			return 0
+		case path.Silent():
+			return 4
+		case path.Slow:
+			return 3
+		case path.Narrow:
+			return 2
+		}
+		return 1
+	}
+	if len(m.links) == 0 {
+		return 0
+	}
+	return slices.MaxFunc(m.links, func(a, b *link) int {
+		return cmp.Or(cmp.Compare(suspicion(a), suspicion(b)), cmp.Compare(b.timing.Local, a.timing.Local))
+	}).Peer
 }
 
 func (m *member) Local() []instep.Player {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
 	"github.com/instep-netcode/instep/transport"
@@ -36,6 +37,7 @@ func (m *mesh) addLink(t *ledger.Track, confirmed instep.Tick) {
 	l := &link{track: t, since: now, heard: now, heardDirectly: now, confirmed: max(confirmed, t.Admitted)}
 	l.address = address{Address: m.AddressOf(t.Peer, t.Nonce), link: l}
 	l.ID, l.timing.Answered, l.sender.Acked = t.ID, now, m.own.Read()
+	l.delivery.newsAt = now
 	if t.From >= confirmed {
 		l.expect(now)
 	}
@@ -65,12 +67,18 @@ func (m *mesh) lookUp(peer transport.Peer) (address, bool) {
 	return address{Address: acquaintance}, known
 }
 
-// post sends a sealed packet, by a detour too if the direct link is down.
-func (m *mesh) post(to *address, packet []byte) {
-	m.PostSealed(to.Peer, packet)
+// route sends a sealed packet, by a detour too if the direct link is down.
+func (m *mesh) route(to *address, purpose budget.Purpose, packet []byte) {
+	m.PostSealed(to.Peer, purpose, packet)
 	if to.link != nil && !m.router.table.Calm(m.Now()) {
-		m.router.detour(to.link, packet)
+		m.router.detour(to.link, purpose, packet)
 	}
+}
+
+// troublePace returns the least time between two packets to one member that tell
+// of trouble. They go to every member, so in a large match they must be rare.
+func (m *mesh) troublePace() time.Duration {
+	return 11 * time.Millisecond * time.Duration(len(m.links))
 }
 
 // steady reports whether no member is in doubt.
@@ -81,7 +89,7 @@ func (m *mesh) steady() bool {
 // inTouch reports whether packets still go to a member. One whose stream is
 // closed gets them while it sends any, as it may wait to see this one finish.
 func (m *mesh) inTouch(l *link) bool {
-	return l.counted() || !l.frozen() && m.Now()-l.heard < time.Second && !m.finish.over(m.Now())
+	return l.counted() || !l.frozen() && m.Now()-l.heard < time.Second && !m.finish.silent(m.Now())
 }
 
 // stable returns the tick below which every member that counts has confirmed

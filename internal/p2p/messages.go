@@ -13,7 +13,7 @@ import (
 
 // The kinds of blob that are not evidence.
 const (
-	snapshotKind = 's' // a snapshot; the key's A is the follower's attempt
+	snapshotKind = 's' // a snapshot; the key's A is its tick
 	repairKind   = 'r' // the majority's state; the key's A is its tick
 )
 
@@ -31,6 +31,7 @@ type request struct {
 	Unpause instep.Tick // the follower was a player when this pause began, and ends it
 	Done    bool        // the follower has seen the match end
 
+	Fetching  bool // the follower has part of the snapshot of the tick Confirmed, and would like the rest
 	Loaded    bool // the follower has a ledger, which the rest describes
 	Confirmed instep.Tick
 	Lineage   uint64
@@ -55,6 +56,7 @@ type snapshot struct {
 type feedHeader struct {
 	attempt uint32
 	reload  bool         // the follower's ledger cannot be continued
+	offers  bool         // there is a snapshot to fetch, and stable is its tick
 	stable  instep.Tick  // every member has confirmed the ticks below it
 	lifted  instep.Tick  // pauses up to this tick are over
 	silent  roster.Seats // those whose members the feeder does not hear
@@ -65,12 +67,16 @@ type feedHeader struct {
 const (
 	feedReload = 1 << iota
 	feedPass
+	feedOffers
 )
 
 func (h feedHeader) append(buf []byte) []byte {
 	var flags byte
 	if h.reload {
 		flags |= feedReload
+	}
+	if h.offers {
+		flags |= feedOffers
 	}
 	if h.pass != 0 {
 		flags |= feedPass
@@ -88,7 +94,7 @@ func (h feedHeader) append(buf []byte) []byte {
 func readFeedHeader(r *wire.Reader) feedHeader {
 	flags := r.Byte()
 	h := feedHeader{
-		reload: flags&feedReload != 0, silent: roster.Seats(r.Uint16()),
+		reload: flags&feedReload != 0, offers: flags&feedOffers != 0, silent: roster.Seats(r.Uint16()),
 		attempt: uint32(r.Count()), stable: instep.Tick(r.Count()), lifted: instep.Tick(r.Count()),
 	}
 	if flags&feedPass != 0 {

@@ -68,7 +68,8 @@ func (p *pacer) wantedDelay() float64 {
 		if p.policy.Mode == terms.Lockstep {
 			depth = max(p.Match.Dilation.Target, l.timing.SafeDepth(&p.Pulse))
 		}
-		if need := l.timing.Latency(&p.Pulse) + depth; need > delay {
+		held := float64(l.delivery.held) / float64(p.Pulse.Tick)
+		if need := l.timing.Latency(&p.Pulse) + held + depth; need > delay {
 			delay, p.target = need, depth
 		}
 	}

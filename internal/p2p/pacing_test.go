@@ -87,7 +87,7 @@ func TestDepthSettlesAtItsTargetAtFullSpeed(t *testing.T) {
 					start := p.Tick()
 					errors := depthErrors(w, p, 20)
 					limit := 0.5
-					if mode == "lockstep" && name == "a late start" {
+					if mode == "lockstep" && c.upset != nil {
 						// A whole delay can leave the depth exactly half a tick off, and
 						// the jolt leaves the clocks off mid-tick for half a minute.
 						limit = 0.75

@@ -1,10 +1,8 @@
 package p2p
 
 import (
-	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
-	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
 
@@ -14,30 +12,25 @@ const segmentOverhead = 32
 // packer passes on members' streams, in as few packets as will hold them. Each
 // packet starts with the same header.
 type packer struct {
-	mesh   *mesh
-	to     *address
-	packet []byte
-	header int // its length
+	mesh    *mesh
+	to      *address
+	purpose budget.Purpose
+	packet  []byte
+	header  int  // the length of the header
+	repairs bool // the packet must be paid for as a repair
 }
 
-func newPacker(m *mesh, to *address, header []byte) packer {
-	return packer{mesh: m, to: to, packet: append(m.Buf[:0], header...), header: len(header)}
+func newPacker(m *mesh, to *address, purpose budget.Purpose, header []byte) packer {
+	return packer{mesh: m, to: to, purpose: purpose, packet: append(m.Buf[:0], header...), header: len(header)}
 }
 
-// add packs a burst of a stream. Unless that is closed, which is final, it claims
-// no tick from limit on.
-func (p *packer) add(t *ledger.Track, sender *stream.Sender, limit instep.Tick) {
-	for range sender.Burst(&t.Stream) {
-		var seg wire.Segment
-		sender.Next(&seg, &t.Stream)
-		if seg.Ending == wire.Ongoing {
-			seg.Horizon = min(seg.Horizon, limit)
-		}
-		if len(p.packet)+len(seg.Data)+segmentOverhead > wire.Room {
-			p.flush()
-		}
-		p.packet = seg.Append(wire.AppendCount(p.packet, t.ID))
+// add packs a segment of a member's stream. repair says that it is one.
+func (p *packer) add(id roster.ID, seg wire.Segment, repair bool) {
+	if len(p.packet)+len(seg.Data)+segmentOverhead > wire.Room {
+		p.flush()
 	}
+	p.packet = seg.Append(wire.AppendCount(p.packet, id))
+	p.repairs = p.repairs || repair
 }
 
 // flush sends what is packed, if anything is.
@@ -49,8 +42,12 @@ func (p *packer) flush() {
 
 // send sends what is packed, or else the header alone.
 func (p *packer) send() {
-	p.mesh.post(p.to, wire.Seal(p.packet, p.to.Out))
-	p.packet = p.packet[:p.header]
+	purpose := p.purpose
+	if p.repairs {
+		purpose = budget.Repair
+	}
+	p.mesh.route(p.to, purpose, wire.Seal(p.packet, p.to.Out))
+	p.packet, p.repairs = p.packet[:p.header], false
 }
 
 // readSegments passes on each segment up to the first fault, and reports whether there was none.

@@ -3,6 +3,7 @@ package p2p
 import (
 	"time"
 
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/transport"
@@ -15,8 +16,8 @@ func (m *member) want(from transport.Peer, fetch *transfer.Fetch) {
 	if !known {
 		return
 	}
-	if packet := fetch.Want(m.Buf, m.Now()); packet != nil {
-		m.post(&to, wire.Seal(packet, to.Out))
+	if packet := fetch.Want(m.Buf, from, m.Now()); packet != nil {
+		m.route(&to, budget.Vote, wire.Seal(packet, to.Out))
 	}
 }
 
@@ -24,7 +25,7 @@ func (m *member) patience(peer transport.Peer) time.Duration {
 	if l := m.linkTo(peer); l == nil || l.frozen() {
 		return 0
 	}
-	return m.Match.Timeout
+	return max(m.Match.Timeout, stuckAfter)
 }
 
 // witnesses returns none: if all members agree, this one has no desync to look into.
@@ -34,16 +35,12 @@ func (*member) witnesses() []transport.Peer { return nil }
 func (m *member) mend() { m.referee.fetchState(m) }
 
 func (f *follower) want(from transport.Peer, fetch *transfer.Fetch) {
-	to, known := f.Acquaintance(from)
-	if !known {
-		return
-	}
-	if packet := fetch.Want(f.Buf, f.Now()); packet != nil {
-		f.Post(&to, packet)
+	if to, known := f.Acquaintance(from); known {
+		f.Want(&to, fetch)
 	}
 }
 
-func (f *follower) patience(transport.Peer) time.Duration { return f.Match.Timeout }
+func (f *follower) patience(transport.Peer) time.Duration { return max(f.Match.Timeout, stuckAfter) }
 
 // witnesses returns the feeder, which alone keeps states for its spectators.
 func (f *follower) witnesses() []transport.Peer { return []transport.Peer{f.feed.feeder.Peer} }

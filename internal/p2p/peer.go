@@ -28,10 +28,10 @@ const MaxPrediction = 64
 
 // Policy is what tells lockstep and rollback apart.
 type Policy struct {
-	Mode       terms.Mode
-	Window     int // ticks that may run on guesses
-	InputDelay int // or instep.AutoDelay
-	HashEvery  int // ticks between saves and hashes; 0 for a model that guesses
+	Mode          terms.Mode
+	MaxPrediction int // ticks that may run on guesses
+	InputDelay    int // or instep.AutoDelay
+	HashEvery     int // ticks between saves and hashes; 0 for a model that guesses
 }
 
 // Peer is what a session between equals keeps, whichever role it has.

@@ -32,7 +32,7 @@ func (p *playback) pace(f *feed, due int) int {
 	}
 	if excess := backlog - due - int(2*target); excess > 0 {
 		p.depth = target
-		return min(due+min(excess+int(target), catchUp), max(ready, due))
+		return min(due+excess+int(target), f.Workload.CatchUp(due), max(ready, due))
 	}
 
 	const memory = 30 // ticks

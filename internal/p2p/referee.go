@@ -131,12 +131,12 @@ func (r *referee) blob(key transfer.Key) (blob *transfer.Blob) {
 func (r *referee) takeChunk(from transport.Peer, body []byte) bool {
 	in := wire.NewReader(body)
 	key := transfer.ReadKey(&in)
-	if r.repairing() && r.repair.fetch != nil && r.repair.fetch.Key == key && r.repair.sources[0] == from {
-		return r.repair.fetch.Receive(&in, r.Now())
+	if r.repairing() && r.repair.fetch != nil && r.repair.fetch.Key == key {
+		return r.repair.fetch.Receive(from, &in, r.Now())
 	}
 	for _, c := range r.cases {
 		if c.Fetch != nil && c.Fetch.Key == key && c.Witness == from {
-			return c.Fetch.Receive(&in, r.Now())
+			return c.Fetch.Receive(from, &in, r.Now())
 		}
 	}
 	return false

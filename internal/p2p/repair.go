@@ -15,7 +15,7 @@ import (
 type repair struct {
 	right   bool             // this peer has that state already
 	sources []transport.Peer // the members of the majority that are yet to be tried
-	fetch   *transfer.Fetch  // from the first of them
+	fetch   *transfer.Fetch  // it begins at the first of them, and the next few help
 }
 
 func (r *referee) orderRepair(v *hashcheck.Verdict) {
@@ -25,7 +25,7 @@ func (r *referee) orderRepair(v *hashcheck.Verdict) {
 	}
 	tick := r.ledger.Confirmed()
 	r.ledger.Check.Repaired(tick)
-	r.repair.sources = r.peersOf(v.Sides[0])
+	r.repair.sources = r.nativeFirst(r.peersOf(v.Sides[0]))
 	r.offer, r.offerKey, r.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, r.Now()
 }
 
@@ -49,6 +49,11 @@ func (r *referee) fetchState(role party) {
 		return
 	}
 	role.want(job.sources[0], job.fetch)
+	if job.fetch.Begun() {
+		for _, other := range job.sources[1:min(len(job.sources), maxSources)] {
+			role.want(other, job.fetch)
+		}
+	}
 	r.TellLoading(job.fetch)
 	switch data, done := job.fetch.Data(); {
 	case done && r.loadOffer(data):
@@ -72,6 +77,6 @@ func (r *referee) loadOffer(data []byte) bool {
 func (r *referee) endRepair() {
 	r.repair = nil
 	if r.Shown() {
-		r.TellResynced(r.Confirmed(), r.seats())
+		r.TellResynced(r.Confirmed(), r.Source().Local())
 	}
 }

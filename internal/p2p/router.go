@@ -2,8 +2,10 @@ package p2p
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/p2p/routes"
@@ -11,6 +13,9 @@ import (
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/transport"
 )
+
+// slowestGossip is the pace of notices that have not changed for a while.
+const slowestGossip = 300 * time.Millisecond
 
 var noticesCodec = wire.Codec[[]routes.Notice]()
 
@@ -45,13 +50,15 @@ func (r *router) gossip() {
 		}
 	}
 	r.table.Miss(lowestSeat(r.own), missing, now)
-	if r.table.Calm(now) {
+	if r.table.Calm(now) || !r.table.WorthTelling(now) {
 		return
 	}
 	r.notices = r.table.Notices(r.notices[:0], now)
+	pace := max(min((now-r.table.ChangedAt)/2, slowestGossip), r.troublePace())
 	for _, l := range r.links {
-		if r.inTouch(l) {
-			r.PostSealed(l.Peer, wire.Pack(r.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
+		if waited := now - l.noticesAt; waited >= pace && r.inTouch(l) && r.Allows(l.Peer, budget.Vote, waited) {
+			l.noticesAt = now
+			r.PostSealed(l.Peer, budget.Vote, wire.Pack(r.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
 		}
 	}
 }
@@ -77,16 +84,16 @@ func (r *router) nextHop(to *link) *link {
 }
 
 // detour sends a packet through other members, if that is the way to its receiver.
-func (r *router) detour(to *link, packet []byte) {
+func (r *router) detour(to *link, purpose budget.Purpose, packet []byte) {
 	if hop := r.nextHop(to); hop != to {
-		r.relay(hop, instep.MaxSeats, lowestSeat(r.own), lowestSeat(to.track), packet)
+		r.relay(hop, purpose, instep.MaxSeats, lowestSeat(r.own), lowestSeat(to.track), packet)
 	}
 }
 
-func (r *router) relay(hop *link, hopsLeft uint8, from, to instep.Player, packet []byte) {
+func (r *router) relay(hop *link, purpose budget.Purpose, hopsLeft uint8, from, to instep.Player, packet []byte) {
 	r.envelope = append(r.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to))
 	r.envelope = wire.Seal(append(r.envelope, packet...), hop.Out)
-	r.PostSealed(hop.Peer, r.envelope)
+	r.PostSealed(hop.Peer, purpose, r.envelope)
 }
 
 // takeRelay gives handle a relayed packet that is for this member, or passes it on.
@@ -98,10 +105,20 @@ func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet 
 	case !in.OK() || origin == nil:
 		return false
 	case to == lowestSeat(r.own):
-		return handle(origin.Peer, packet, false)
+		sound := handle(origin.Peer, packet, false)
+		if sound {
+			r.Budget.Path(origin.Peer).Hear()
+		}
+		return sound
 	case goal == nil || hopsLeft == 0 || hopsLeft > instep.MaxSeats:
 		return false
 	}
-	r.relay(r.nextHop(goal), hopsLeft-1, from, to, packet)
+	hop, purpose := r.nextHop(goal), budget.Input
+	if len(packet) > wire.MaxSegment/2 {
+		purpose = budget.Repair
+	}
+	if purpose == budget.Input || r.Allows(hop.Peer, purpose, 0) { // a large one is dropped, as a full queue would
+		r.relay(hop, purpose, hopsLeft-1, from, to, packet)
+	}
 	return true
 }

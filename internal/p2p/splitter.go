@@ -55,7 +55,7 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 	theirs := &c.Status
 	playsWithout := s.playable(c) && theirs.Steady && !theirs.Counts(s.Room.Nonce)
 	mayNotKnowYet := l != nil && theirs.Tick < s.own.Admitted
-	if !playsWithout || mayNotKnowYet || !s.vouched(c) {
+	if !playsWithout || mayNotKnowYet || !s.hasPlayed(c) {
 		return false
 	}
 	if s.outranked(theirs, l != nil && l.counted()) {

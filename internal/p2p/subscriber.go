@@ -5,7 +5,6 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/stream"
-	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
@@ -24,10 +23,10 @@ type subscriber struct {
 	reload    bool        // its ledger cannot be continued from the feeder's
 	confirmed instep.Tick // the tick of its ledger, or of the snapshot that it is loading
 	senders   []trackSender
-	snapshot  *transfer.Blob
-	allowance transfer.Allowance
+	snapshot  *keptSnapshot // the one that it is offered, until it has loaded
 
 	since     time.Duration // when it was taken on
+	began     time.Duration // when its present attempt began
 	heard     time.Duration // when its latest request came
 	fedAt     time.Duration // when it was last fed
 	admitting instep.Tick   // the note that admits it is confirmed by this tick
@@ -41,14 +40,15 @@ type trackSender struct {
 
 func (s *subscriber) watches() bool { return s.applicant.Seats == 0 }
 
-// begin starts a new attempt: from the follower's own ledger if log continues it,
+// begin starts a new attempt: from the follower's own ledger if the feeder's continues it,
 // and else from a snapshot.
-func (s *subscriber) begin(req *request, log *ledger.Ledger) {
+func (s *subscriber) begin(req *request, feeders *ledger.Ledger, now time.Duration) {
+	s.began = now
 	s.attempt, s.loaded, s.snapshot, s.senders = req.Attempt, req.Loaded, nil, nil
-	s.reload = req.Loaded && !log.Continues(req.Confirmed, req.Lineage)
+	s.reload = req.Loaded && !feeders.Continues(req.Confirmed, req.Lineage)
 	s.confirmed = req.Confirmed
 	if !req.Loaded || s.reload {
-		s.confirmed = log.Confirmed()
+		s.confirmed = feeders.Confirmed()
 	}
 }
 
@@ -57,8 +57,8 @@ func (s *subscriber) overtaken(req *request) bool {
 	return req.Attempt < s.attempt || req.Loaded && req.Confirmed < s.confirmed && !s.reload
 }
 
-// note takes a request of the present attempt. The feeder has confirmed the ticks below confirmed.
-func (s *subscriber) note(req *request, confirmed instep.Tick, now time.Duration) {
+// take acts on a request of the present attempt. The feeder has confirmed the ticks below confirmed.
+func (s *subscriber) take(req *request, confirmed instep.Tick, now time.Duration) {
 	s.heard, s.ready, s.done = now, req.Ready, req.Done
 	if !req.Loaded || s.reload {
 		return

@@ -1,11 +1,13 @@
 package p2p
 
 import (
+	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // This file reads the hellos of a room for a peer that has no seat in a match.
@@ -54,7 +56,9 @@ func (p *Peer) obstacle() error {
 }
 
 // chooseFeeder returns a suitable member of the best side in reach, or nil.
-// Followers spread over that side's members, and each turn gives the next.
+// Followers spread over that side's members, and each turn gives the next. A
+// browser sends large things slowly, so it is chosen only if there is no other, or
+// once each of the others has had its turn.
 func (p *Peer) chooseFeeder(turn uint32, suitable func(*hello.Contact) bool) *hello.Contact {
 	var best []*hello.Contact
 	for _, c := range p.Room.Contacts {
@@ -75,14 +79,24 @@ func (p *Peer) chooseFeeder(turn uint32, suitable func(*hello.Contact) bool) *he
 	if len(best) == 0 {
 		return nil
 	}
+	native := slices.DeleteFunc(slices.Clone(best), func(c *hello.Contact) bool { return p.InBrowser(c.Peer) })
+	if len(native) > 0 && turn%uint32(len(native)+len(best)) < uint32(len(native)) {
+		best = native
+	}
 	return best[(uint32(p.Self)+turn)%uint32(len(best))]
 }
 
-// greetAll sends a hello to each contact that is due one.
-func (p *Peer) greetAll(seeking bool) {
-	for _, c := range p.Room.Contacts {
-		if c.Due(p.Now(), seeking) {
-			p.SayHello(c)
-		}
+// owesHello reports whether a peer with no seat should greet a contact, at a pace.
+// Spectators have nothing to say to each other, once each knows what the other is.
+func (p *Peer) owesHello(c *hello.Contact, pace time.Duration) bool {
+	if p.Match.Spectate && c.Watches() && !c.Asking() {
+		return false
 	}
+	return c.Due(p.Now(), min(pace, c.Pace()))
+}
+
+// nativeFirst moves the peers that run in browsers to the back, as they send large things slowly.
+func (p *Peer) nativeFirst(peers []transport.Peer) []transport.Peer {
+	browsers := slices.DeleteFunc(slices.Clone(peers), func(peer transport.Peer) bool { return !p.InBrowser(peer) })
+	return append(slices.DeleteFunc(peers, p.InBrowser), browsers...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
@@ -52,7 +53,7 @@ func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) 
 		m, n := room.Add(virtual.Display{}), uint64(0)
 		conn := &editor{Conn: m.Conn}
 		input := func(instep.Player) []uint64 { n += 0x9e3779b97f4a7c15; return []uint64{n, n * 3, n * 5} }
-		s, err := New(&ticker{}, input, conn, match, Policy{Mode: terms.Rollback, Window: 8})
+		s, err := New(&ticker{}, input, conn, match, Policy{Mode: terms.Rollback, MaxPrediction: 8})
 		require.NoError(t, err)
 		m.Refresh = func(now time.Time) { _ = s.Update(now) }
 		peers = append(peers, insider{s, conn, m})
@@ -68,8 +69,9 @@ type impostor struct {
 	peer *Peer
 }
 
-func (impostor) Tend()    {}
-func (i impostor) Greet() { i.peer.greetAll(true) }
+func (impostor) Tend()                             {}
+func (impostor) Describe(*hello.Contact)           {}
+func (i impostor) OwesHello(c *hello.Contact) bool { return c.Due(i.peer.Now(), hello.Seeking) }
 
 func TestASpectatorCannotPoseAsTheLargerSideOfASplit(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{}, instep.Match{Spectate: true})
@@ -90,7 +92,7 @@ func TestAMemberThatNeverReportsProgressCannotPinTheLog(t *testing.T) {
 	room, p := insiders(t, instep.Match{}, instep.Match{})
 	liar := p[1]
 	liar.conn.edit = func(packet []byte) []byte {
-		if wire.KindOf(packet) != wire.KindInputs || len(liar.member().links) == 0 {
+		if wire.KindOf(wire.Unwrap(packet)) != wire.KindInputs || len(liar.member().links) == 0 {
 			return packet
 		}
 		in := liar.member().courier.packet
@@ -98,7 +100,7 @@ func TestAMemberThatNeverReportsProgressCannotPinTheLog(t *testing.T) {
 		return in.Append(nil, liar.member().links[0].Out, false)
 	}
 	room.Run(10 * time.Minute)
-	assert.Zero(t, (&stream.Sender{Acked: 30_000}).Burst(&p[0].member().own.Stream), "bytes of the first 20 s are still held after 10 minutes")
+	assert.False(t, (&stream.Sender{Acked: 30_000}).Continues(&p[0].member().own.Stream), "bytes of the first 20 s are still held after 10 minutes")
 }
 
 func TestBallotsAreNotAnsweredFasterThanTheyAreCast(t *testing.T) {
@@ -108,7 +110,7 @@ func TestBallotsAreNotAnsweredFasterThanTheyAreCast(t *testing.T) {
 	b := vote.Ballot{Doubts: slices.Repeat([]vote.Doubt{{ID: me.own.ID, Stance: vote.Quiet}}, 16)}
 	for range 100 {
 		b.Number++
-		p[1].PostSealed(l.Peer, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
+		p[1].PostSealed(l.Peer, budget.Vote, wire.Pack(nil, wire.KindBallot, l.Out, ballotCodec, &b))
 	}
 	room.Run(50 * time.Millisecond)
 	assert.Less(t, p[0].Stats().BytesSent-before, int64(500_000))

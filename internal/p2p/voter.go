@@ -2,13 +2,21 @@ package p2p
 
 import (
 	"slices"
+	"time"
 
-	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+const (
+	// ballotEvery is the pace of ballots.
+	ballotEvery = 80 * time.Millisecond
+	// maxForwarded is the most segments of one stream that answer one ballot.
+	maxForwarded = 8
 )
 
 var ballotCodec = wire.Codec[vote.Ballot]()
@@ -84,8 +92,9 @@ func (v *voter) castBallot() {
 	vote.Freeze(v.others, v.Now())
 	v.ballot.Fill(v.own.ID, v.others)
 	for _, l := range v.links {
-		if v.inTouch(l) {
-			v.post(&l.address, wire.Pack(v.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
+		if waited := v.Now() - l.ballotAt; waited >= max(ballotEvery, v.troublePace()) && v.inTouch(l) && v.Allows(l.Peer, budget.Vote, waited) {
+			l.ballotAt = v.Now()
+			v.route(&l.address, budget.Vote, wire.Pack(v.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
 		}
 	}
 	if !v.ballot.Decided(v.others) {
@@ -112,7 +121,7 @@ func (v *voter) takeBallot(from *link, body []byte) bool {
 			l.Stance = vote.Frozen
 		}
 	}
-	if v.Now()-from.forwardedAt >= session.TendEvery/2 {
+	if waited := v.Now() - from.forwardedAt; waited >= ballotEvery/2 && v.Allows(from.Peer, budget.Vote, waited) {
 		v.forward(from)
 	}
 	return true
@@ -127,12 +136,20 @@ func (v *voter) linkWith(id roster.ID) *link {
 
 // forward sends a member what this one holds beyond it, of the streams that it doubts.
 func (v *voter) forward(to *link) {
-	to.forwardedAt = v.Now()
-	out := newPacker(v.mesh, &to.address, []byte{byte(wire.KindForward)})
+	out := newPacker(v.mesh, &to.address, budget.Vote, []byte{byte(wire.KindForward)})
 	for _, doubt := range to.Ballot.Doubts {
 		t := v.ledger.Track(doubt.ID)
-		if t != nil && t != v.own && (t.Stream.Closed() || t.Stream.Horizon() > doubt.Horizon) {
-			out.add(t, &stream.Sender{Acked: doubt.Offset}, t.Stream.Horizon())
+		if t == nil || t == v.own || !t.Stream.Closed() && t.Stream.Horizon() <= doubt.Horizon {
+			continue
+		}
+		to.forwardedAt = v.Now()
+		var seg wire.Segment
+		for n, offset := 0, doubt.Offset; n < maxForwarded && t.Stream.From(&seg, offset); n++ {
+			out.add(t.ID, seg, n > 0)
+			offset += wire.MaxSegment
+			if offset >= t.Stream.Len() || !v.Allows(to.Peer, budget.Repair, 0) {
+				break
+			}
 		}
 	}
 	out.flush()

@@ -42,12 +42,14 @@ type Driver struct {
 	Clock    pace.Clock
 	Pulse    clocksync.Pulse
 	Tally    Tally
+	Workload Workload
 
-	source  Source
-	row     sim.Row       // the one being run
-	hash    uint64        // of the state after the last confirmed tick that was hashed
-	tendDue time.Duration // when the source is next tended
-	err     error
+	source    Source
+	row       sim.Row       // the row that is being run, kept to save an allocation
+	hash      uint64        // the hash of the state after the last confirmed tick that was hashed
+	greetFrom int           // the index of the contact that is first in line for a hello
+	tendDue   time.Duration // when the source is next tended
+	err       error
 }
 
 // New returns the driver of a game in its first state. The timeline keeps about
@@ -60,7 +62,7 @@ func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match
 
 	first := d.Timeline.Settled()
 	d.hash = first.Hash()
-	d.Port.init(conn, match.Token, terms.Of(mode, &match, first, game.InputSchema()), &d.Pulse)
+	d.Port.init(conn, &match, terms.Of(mode, &match, first, game.InputSchema()), &d.Pulse)
 	d.Narrator.init(d.Timeline, match.Record, replay.Header{
 		Version: match.Version, Mode: mode.String(), TickRate: match.TickRate, Players: match.Players, MaxPlayers: match.MaxPlayers,
 		State: first.Schema(), Input: game.InputSchema(), Meta: match.RecordMeta, EveryHash: match.RecordEveryHash,
@@ -68,7 +70,7 @@ func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match
 	return d
 }
 
-// Become gives the session another role. It takes the next step of an update that is under way.
+// Become gives the session another role. If an update is under way, the new role takes its next step.
 func (d *Driver) Become(role Source) { d.source = role }
 
 // Source returns the session's present role.
@@ -93,15 +95,17 @@ func (d *Driver) Update(now time.Time) error {
 	}
 	if !d.Failed() {
 		d.source.Send()
+		d.transfers.Send(&d.Budget, d.Now(), d.Buf)
 	}
 	return d.err
 }
 
 // advance moves the session's time to now, and returns the ticks that are due.
 func (d *Driver) advance(now time.Time) (due int) {
-	d.Port.open(now)
+	d.open(now)
 	due = d.Clock.Advance(now)
 	d.Pulse.Advance(d.Clock.Elapsed())
+	d.Workload.begin(d.Clock.Elapsed(), d.Timeline.Steps)
 	return due
 }
 
@@ -114,7 +118,7 @@ func (d *Driver) receive() {
 		if !ok {
 			return
 		}
-		d.Port.take(packet, d.source)
+		d.take(packet, d.source)
 	}
 }
 
@@ -124,9 +128,11 @@ func (d *Driver) tend() {
 	}
 	d.tendDue = d.Pulse.Now + TendEvery
 	d.Room.Sync(d.conn.Peers(), d.Pulse.Now)
+	d.Budget.Slow = d.Workload.strained(d.Now())
+	d.Budget.Tend(len(d.Room.Contacts))
 	d.source.Tend()
 	if !d.Failed() {
-		d.source.Greet()
+		d.greet()
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 const tendTicks = int(session.TendEvery/tickTime) + 1
 
 var (
-	steps     = []string{"handle one", "tend", "greet", "simulate", "send"}
+	steps     = []string{"handle one", "tend", "simulate", "send"}
 	errBroken = errors.New("broken")
 )
 

@@ -54,7 +54,7 @@ func (c *inbox) Receive() (transport.Packet, bool) {
 	return packet, true
 }
 
-// fake is a Source, a Log and a Guesser whose inputs a test hands it. It lists the
+// fake is a Source, a Rows and a Guesser whose inputs a test hands it. It lists the
 // calls that the driver makes.
 type fake struct {
 	session.Source // nil, for the methods that the driver never calls
@@ -105,7 +105,7 @@ func (f *fake) update(ticks int) error {
 // play has the driver try for some more ticks, whatever the time.
 func (f *fake) play(ticks int) {
 	f.calls = nil
-	f.driver.Play(f, session.Guessing{Window: f.window, From: f}, ticks, ticks)
+	f.driver.Play(f, session.Guessing{MaxPrediction: f.window, From: f}, ticks, ticks)
 }
 
 func (f *fake) events() []instep.Event { return slices.Collect(f.driver.Events) }
@@ -125,15 +125,15 @@ func (f *fake) Handle(packet transport.Packet) bool {
 
 func (f *fake) Simulate(due int) {
 	f.called("simulate")
-	f.driver.Play(f, session.Guessing{Window: f.window, From: f}, due, due)
+	f.driver.Play(f, session.Guessing{MaxPrediction: f.window, From: f}, due, due)
 }
 
-func (f *fake) Tend()                  { f.called("tend") }
-func (f *fake) Greet()                 { f.called("greet") }
-func (f *fake) Send()                  { f.called("send") }
-func (f *fake) Leave(why error)        { f.called("leave: %v", why) }
-func (f *fake) Activity() instep.Phase { return f.activity }
-func (f *fake) Measure(*instep.Stats)  {}
+func (f *fake) Tend()                   { f.called("tend") }
+func (f *fake) Awaited() transport.Peer { return 0 }
+func (f *fake) Send()                   { f.called("send") }
+func (f *fake) Leave(why error)         { f.called("leave: %v", why) }
+func (f *fake) Activity() instep.Phase  { return f.activity }
+func (f *fake) Measure(*instep.Stats)   {}
 
 func (f *fake) Halted() bool                      { return f.halted }
 func (f *fake) Sample(tick instep.Tick)           { f.called("sample %d", tick) }

@@ -38,7 +38,7 @@ func (n *Narrator) init(t *timeline.Timeline, out io.Writer, header replay.Heade
 // Events yields, once each and in order, what has happened since it was last drained.
 func (n *Narrator) Events(yield func(instep.Event) bool) { n.events.Drain(yield) }
 
-// Header returns that of the match's replay.
+// Header returns the header of the match's replay.
 func (n *Narrator) Header() replay.Header { return n.header }
 
 // Tell queues an event, and records it if it is of a kind that replays keep.

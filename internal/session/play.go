@@ -6,9 +6,11 @@ import (
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 )
 
-// Log is where a session's confirmed rows come from. For each tick, the driver
-// calls its methods in this order.
-type Log interface {
+// This file is how a driver runs ticks: it samples, confirms, and then guesses.
+
+// Rows is where a session's confirmed rows come from: a member, a follower or a
+// host. For each tick, the driver calls its methods in this order.
+type Rows interface {
 	// Halted reports whether no tick may run, whatever inputs come.
 	Halted() bool
 	// Sample asks the game's loop for the local inputs that must be given before
@@ -24,7 +26,7 @@ type Log interface {
 	Review(tick instep.Tick, hash uint64)
 }
 
-// Guesser is where the rows of ticks that are not confirmed come from.
+// Guesser is where the rows of ticks that are not confirmed come from: a member's ledger.
 type Guesser interface {
 	// Guess returns the likeliest row of a tick, built in buf, and whether no
 	// later tick should run yet. It is asked for each tick in turn.
@@ -33,63 +35,75 @@ type Guesser interface {
 	Stands(tick instep.Tick) bool
 }
 
-// Guessing is how far a session runs ahead of its log. The zero Guessing waits for every row.
+// Guessing is how far a session runs ahead of its confirmed rows. The zero Guessing waits for every row.
 type Guessing struct {
-	Window int // the most ticks that run on guesses
-	From   Guesser
+	MaxPrediction int // the most ticks that run on guesses
+	From          Guesser
 }
 
-// Play runs some more ticks: on confirmed rows while there are any, and then on
-// guesses. Ticks that have run before are checked against what is known now. due
-// is how many of the ticks the clock asked for; any others are to catch up.
-func (d *Driver) Play(log Log, guessing Guessing, due, ticks int) {
-	start, rerun := d.Timeline.Tick(), d.Timeline.Rerun
-	goal := start + instep.Tick(ticks)
+// run is the bounds of one call of Play.
+type run struct {
+	rows  Rows
+	start instep.Tick // the first tick that has never run
+	due   instep.Tick // the ticks below it are due by the clock
+	goal  instep.Tick // those up to here are to catch up
+}
 
-	reached, stalled := d.confirmUpTo(goal, log)
-	if stalled && guessing.Window > 0 {
-		reached, stalled = d.guessUpTo(goal, log, guessing)
+// Play runs up to so many new ticks, of which the clock asked for those that are
+// due. It starts at the first tick that is not confirmed, and before each tick
+// samples the local inputs. It confirms for as long as the rows are final, and
+// then guesses. A tick that has run before costs nothing if its row is the same;
+// if not, [timeline.Timeline.Run] rolls the game back to it.
+func (d *Driver) Play(rows Rows, guessing Guessing, due, ticks int) {
+	start, rerun := d.Timeline.Tick(), d.Timeline.Rerun
+	r := run{rows: rows, start: start, due: start + instep.Tick(due), goal: start + instep.Tick(ticks)}
+
+	reached, stalled := d.confirmTicks(&r)
+	if stalled && guessing.MaxPrediction > 0 {
+		reached, stalled = d.guessTicks(&r, guessing)
 	}
 	d.Timeline.Cut(reached)
 
-	d.Clock.Owe(min(due, int(max(goal-reached, 0))))
-	d.Tally.CountRefresh(stalled)
+	d.Clock.Owe(min(due, int(max(r.goal-reached, 0))))
+	d.Tally.CountRefresh(stalled, d.Now())
 	d.Tally.CountRollback(int(d.Timeline.Rerun - rerun))
 	d.Tally.noteStall(stalled, due > 0, reached > start, d.Now())
 }
 
-// sample takes the local inputs for a tick, and reports whether that tick should run.
-func (d *Driver) sample(tick, goal instep.Tick, log Log) bool {
-	if tick >= min(goal, d.Timeline.Over()) || d.Failed() || log.Halted() {
+// mayRun reports whether a tick is within a run's bounds. A correction is always
+// completed, but a new tick also needs time to run in.
+func (d *Driver) mayRun(tick instep.Tick, r *run) bool {
+	if tick >= min(r.goal, d.Timeline.Over()) || d.Failed() || r.rows.Halted() {
 		return false
 	}
-	log.Sample(tick)
-	return !d.Failed()
+	return tick < r.start || d.Affords(tick < r.due)
 }
 
-// confirmUpTo runs the ticks whose rows are final. It returns the first that it
+// confirmTicks runs the ticks whose rows are final. It returns the first that it
 // did not run, and whether that is for want of its row.
-func (d *Driver) confirmUpTo(goal instep.Tick, log Log) (tick instep.Tick, stalled bool) {
-	for tick = d.Timeline.Confirmed(); d.sample(tick, goal, log); tick++ {
-		if !log.Ready() {
-			return tick, true
+func (d *Driver) confirmTicks(r *run) (tick instep.Tick, stalled bool) {
+	for tick = d.Timeline.Confirmed(); d.mayRun(tick, r); tick++ {
+		r.rows.Sample(tick)
+		if d.Failed() || !r.rows.Ready() {
+			return tick, !d.Failed()
 		}
-		d.Confirm(log)
+		d.Confirm(r.rows)
 	}
 	return tick, false
 }
 
-// guessUpTo runs the ticks after the confirmed ones on guesses. It returns the
-// first that it did not run, and whether that is because the window is full.
-func (d *Driver) guessUpTo(goal instep.Tick, log Log, guessing Guessing) (tick instep.Tick, stalled bool) {
+// guessTicks runs the ticks after the confirmed ones on guesses. It returns the
+// first that it did not run, and whether that is because it may guess no further.
+func (d *Driver) guessTicks(r *run, guessing Guessing) (tick instep.Tick, stalled bool) {
 	tick = d.Timeline.Confirmed()
-	limit := tick + instep.Tick(guessing.Window)
+	limit := max(tick+instep.Tick(d.Workload.Deepest(guessing.MaxPrediction)), min(r.start, tick+instep.Tick(guessing.MaxPrediction)))
 	if guessing.From.Stands(d.Timeline.Tick()) {
 		tick = d.Timeline.Tick()
 	}
-	for last := false; !last && d.sample(tick, goal, log); tick++ {
-		if tick >= limit {
-			return tick, true
+	for last := false; !last && d.mayRun(tick, r); tick++ {
+		r.rows.Sample(tick)
+		if d.Failed() || tick >= limit {
+			return tick, !d.Failed()
 		}
 		d.row, last = guessing.From.Guess(d.row, tick)
 		d.Timeline.Run(tick, d.row)
@@ -99,11 +113,11 @@ func (d *Driver) guessUpTo(goal instep.Tick, log Log, guessing Guessing) (tick i
 
 // Confirm makes the next tick final, which must be Ready. The game is rolled back
 // only if that tick ran on a wrong guess.
-func (d *Driver) Confirm(log Log) {
+func (d *Driver) Confirm(rows Rows) {
 	tick := d.Timeline.Confirmed()
-	d.row = log.NextRow(d.row)
+	d.row = rows.NextRow(d.row)
 	d.Timeline.Run(tick, d.row)
-	log.Announce(tick)
+	rows.Announce(tick)
 	hash := d.Timeline.Confirm()
 	if hash != timeline.Unhashed {
 		d.hash = hash
@@ -111,7 +125,7 @@ func (d *Driver) Confirm(log Log) {
 	if d.shown && tick < d.Timeline.Over() {
 		d.recorder.Step(d.row, hash, d.Timeline.Settled())
 	}
-	log.Review(tick, hash)
+	rows.Review(tick, hash)
 }
 
 // Reseed sets the seed of the match.
@@ -151,4 +165,5 @@ func (d *Driver) End() {
 func (d *Driver) Tick() instep.Tick { return min(d.Timeline.Tick(), d.Timeline.Over()) }
 
 // Confirmed returns the tick below which every tick has run with final inputs.
+// Unlike the timeline's, it stops at the tick that ended the game.
 func (d *Driver) Confirmed() instep.Tick { return min(d.Timeline.Confirmed(), d.Timeline.Over()) }

@@ -2,13 +2,14 @@ package session
 
 import (
 	"encoding/binary"
-	"errors"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/clocksync"
+	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -16,20 +17,22 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// Port is a session's place in its room: the Conn, a name for its packets, and
-// what hellos have told it of the others.
+// Port is a session's place in its room: the Conn, a name for its packets, the
+// budget that they all pass, and what hellos have told it of the others.
 type Port struct {
 	Self   transport.Peer
 	Secret roster.Secret
 	Terms  terms.Terms
 	Room   hello.Room
 	Hello  hello.Status // what this peer's hellos say
-	Epoch  time.Time    // of the first update
-	Buf    []byte       // for the packet that is being built
+	Budget budget.Budget
+	Epoch  time.Time // the time of the first update
+	Buf    []byte    // for the packet that is being built
 
-	conn    transport.Conn
-	pulse   *clocksync.Pulse
-	traffic traffic
+	conn      transport.Conn
+	pulse     *clocksync.Pulse
+	transfers transfer.Server
+	traffic   traffic
 }
 
 // traffic counts what has passed a Port.
@@ -46,12 +49,13 @@ type Address struct {
 	In, Out wire.Salt
 }
 
-func (p *Port) init(conn transport.Conn, token string, agreed terms.Terms, pulse *clocksync.Pulse) {
+func (p *Port) init(conn transport.Conn, match *instep.Match, agreed terms.Terms, pulse *clocksync.Pulse) {
 	*p = Port{
-		Self: conn.Self(), Secret: roster.SecretOf(token), Terms: agreed,
+		Self: conn.Self(), Secret: roster.SecretOf(match.Token), Terms: agreed,
 		Buf: make([]byte, 0, transport.MaxPacket), conn: conn, pulse: pulse,
 	}
 	p.Room.Terms = &p.Terms
+	p.Budget.Init(pulse, match.MaxUpload)
 }
 
 // open draws the first nonce, on the first update.
@@ -90,48 +94,64 @@ func (p *Port) Acquaintance(peer transport.Peer) (address Address, known bool) {
 	return p.AddressOf(peer, c.Nonce), true
 }
 
-// Post seals a packet and sends it.
-func (p *Port) Post(to *Address, packet []byte) { p.PostSealed(to.Peer, wire.Seal(packet, to.Out)) }
+// InBrowser reports whether the Conn knows a peer to run in a browser.
+func (p *Port) InBrowser(peer transport.Peer) bool {
+	reporter, knows := p.conn.(transport.BrowserReporter)
+	return knows && reporter.InBrowser(peer)
+}
 
-// PostSealed sends a sealed packet. One that cannot be sent is one more that is lost.
-func (p *Port) PostSealed(to transport.Peer, packet []byte) {
+// Allows reports whether the budget has room for a packet to a peer. waited is
+// the time since the last of its kind went there.
+func (p *Port) Allows(to transport.Peer, purpose budget.Purpose, waited time.Duration) bool {
+	return p.Budget.Path(to).Allows(purpose, waited)
+}
+
+// Post seals a packet and sends it.
+func (p *Port) Post(to *Address, purpose budget.Purpose, packet []byte) {
+	p.PostSealed(to.Peer, purpose, wire.Seal(packet, to.Out))
+}
+
+// PostSealed sends a sealed packet, and charges it to the budget. The caller has
+// asked whether that Allows it, unless it cannot wait. A packet that cannot be sent
+// is one more that is lost.
+func (p *Port) PostSealed(to transport.Peer, purpose budget.Purpose, packet []byte) {
+	packet = p.Budget.Path(to).Pay(purpose, packet)
 	if p.conn.Send(to, packet) == nil {
 		p.traffic.packetsSent++
 		p.traffic.bytesSent += int64(len(packet))
 	}
 }
 
-// SayHello sends a contact a hello.
-func (p *Port) SayHello(c *hello.Contact) {
-	p.PostSealed(c.Peer, p.Room.Greet(p.Buf, c, &p.Hello, p.pulse.Now))
-}
-
-// SayGoodbye tells contacts that this session is over. After a mismatch it
-// repeats its last status instead, so that the other side fails alike.
-func (p *Port) SayGoodbye(why error, to ...*hello.Contact) {
-	if _, mismatched := errors.AsType[*instep.MismatchError](why); !mismatched {
-		p.Hello.Phase = hello.Gone
-	}
-	for range Goodbyes {
-		for _, c := range to {
-			p.SayHello(c)
-		}
+// Want asks a peer for its share of a blob, if it is time to.
+func (p *Port) Want(from *Address, fetch *transfer.Fetch) {
+	if packet := fetch.Want(p.Buf, from.Peer, p.pulse.Now); packet != nil {
+		p.Post(from, budget.Vote, packet)
 	}
 }
 
-// take gives a hello to the room, and any other packet to the source.
+// Serve answers a peer's Want for a blob, whose key has been read from r. The
+// chunks go to post, unsealed, at the end of each update and as the budget allows.
+func (p *Port) Serve(to transport.Peer, key transfer.Key, blob *transfer.Blob, r *wire.Reader, post func(chunk []byte)) {
+	p.transfers.Serve(p.Budget.Path(to), key, blob, r, post)
+}
+
+// take gives a hello to the room, any other packet to the source, and its probe to the budget.
 func (p *Port) take(packet transport.Packet, source Source) {
 	p.traffic.packetsReceived++
 	p.traffic.bytesReceived += int64(len(packet.Data))
+	inner := transport.Packet{From: packet.From, Data: wire.Unwrap(packet.Data)}
 	var sound bool
 	switch {
 	case len(packet.Data) > transport.MaxPacket:
-	case wire.KindOf(packet.Data) == wire.KindHello:
-		sound = p.Room.Receive(packet.From, packet.Data, p.pulse.Now, p.pulse.Refresh)
+	case wire.KindOf(inner.Data) == wire.KindHello:
+		sound = p.Room.Receive(inner.From, inner.Data, p.pulse.Now, p.pulse.Refresh)
 	default:
-		sound = source.Handle(packet)
+		sound = source.Handle(inner)
 	}
 	if !sound {
 		p.traffic.packetsDropped++
+	}
+	if path := p.Budget.Find(packet.From); path != nil {
+		path.Receive(packet.Data, sound)
 	}
 }

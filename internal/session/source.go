@@ -2,12 +2,14 @@ package session
 
 import (
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/transport"
 )
 
 // Source is the role that a peer has in a match, such as member, follower, host
-// or client. It brings the driver its confirmed rows, its guesses and the states to
-// load. A role owns its state, and hands over to another with [Driver.Become].
+// or client. In Simulate it gives the driver its confirmed rows and its guesses,
+// through [Driver.Play], and the states to load, through [Driver.Load] or
+// [Driver.Adopt]. A role owns its state, and hands over to another with [Driver.Become].
 type Source interface {
 	// The steps of an update, in their order.
 
@@ -16,8 +18,10 @@ type Source interface {
 	Handle(packet transport.Packet) bool
 	// Tend looks after who is there, and who should be. It runs every [TendEvery].
 	Tend()
-	// Greet sends the hellos that are due. It runs after Tend.
-	Greet()
+	// OwesHello reports whether a contact is due a hello. It is asked after Tend.
+	OwesHello(c *hello.Contact) bool
+	// Describe brings [Port.Hello] up to date, for a hello that is about to go to a contact.
+	Describe(to *hello.Contact)
 	// Simulate runs the ticks that are due, as far as the inputs allow.
 	Simulate(due int)
 	// Send sends what this update has produced.
@@ -33,6 +37,8 @@ type Source interface {
 	Activity() instep.Phase
 	// Measure adds the figures that depend on the role.
 	Measure(stats *instep.Stats)
+	// Awaited returns the peer that is likeliest to hold this one back, or 0 if none can.
+	Awaited() transport.Peer
 	// Local returns this machine's seats.
 	Local() []instep.Player
 	// Alpha returns how far now lies between the previous state and the current one.

@@ -2,23 +2,29 @@ package session
 
 import "time"
 
-// waitShows is how long a stall lasts before the phase says so.
-const waitShows = 150 * time.Millisecond
+const (
+	// waitShows is how long a stall lasts before the phase says so.
+	waitShows = 150 * time.Millisecond
+	// waitLingers is how long after a wait the figures still name its cause.
+	waitLingers = time.Second
+)
 
-// Tally counts what a session's updates did.
+// Tally counts what a session's updates did. There is one update for each refresh.
 type Tally struct {
 	refreshes, waits              int64
 	lastRollback, deepestRollback int
 
 	stalled      bool // the last tick that was due could not run
 	stalledSince time.Duration
+	waitedUntil  time.Duration // waitLingers after the last wait
 }
 
 // CountRefresh counts an update during play. waited says that a due tick could not run.
-func (t *Tally) CountRefresh(waited bool) {
+func (t *Tally) CountRefresh(waited bool, now time.Duration) {
 	t.refreshes++
 	if waited {
 		t.waits++
+		t.waitedUntil = now + waitLingers
 	}
 }
 

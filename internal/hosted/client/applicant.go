@@ -7,6 +7,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -46,14 +47,19 @@ func (a *applicant) Handle(packet transport.Packet) bool {
 	return false
 }
 
-// Simulate does nothing, as there is no state to run.
-func (*applicant) Simulate(int) {}
+// Simulate and Send do nothing, as there is no state to run and no input to give.
 
-func (a *applicant) Send() {
-	if !a.tendDue {
-		return
-	}
-	a.tendDue = false
+func (*applicant) Simulate(int) {}
+func (*applicant) Send()        {}
+
+// OwesHello greets the host or, until that is chosen, all who may be it.
+func (a *applicant) OwesHello(c *hello.Contact) bool {
+	earliest := a.Room.Contacts[:min(likeliest, len(a.Room.Contacts))]
+	mayHost := a.host.Peer == 0 && (a.Now() > grace/2 || slices.Contains(earliest, c))
+	return (mayHost || c.Peer == a.host.Peer) && c.Due(a.Now(), hello.Seeking)
+}
+
+func (a *applicant) Tend() {
 	if a.host.Peer == 0 {
 		a.chooseHost()
 	}
@@ -61,7 +67,6 @@ func (a *applicant) Send() {
 		a.apply()
 		a.tellSilence()
 	}
-	a.greet(true)
 }
 
 // chooseHost settles on the earliest arrival that says it hosts. Once it has, no
@@ -117,7 +122,7 @@ func (a *applicant) apply() {
 	case roster.Near:
 		a.asked = a.Now()
 		a.join = hosted.Join{Secret: a.Secret, Seats: a.Hello.Seats, Returning: a.Started()}
-		a.PostSealed(a.host.Peer, wire.Pack(a.Buf, wire.KindJoin, a.host.Out, hosted.JoinCodec, &a.join))
+		a.PostSealed(a.host.Peer, budget.Vote, wire.Pack(a.Buf, wire.KindJoin, a.host.Out, hosted.JoinCodec, &a.join))
 	case roster.Far:
 		a.Fail(instep.ErrLatency)
 	}

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"time"
 
-	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
-	"github.com/instep-netcode/instep/pace"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -23,20 +23,9 @@ type client struct {
 
 	timing  clocksync.Link
 	owes    bool           // the host should hear from this peer now
-	sentAt  time.Duration  // when it last did
+	sentAt  time.Duration  // when it was last sent a command
 	command hosted.Command // the one that is being built
 	sender  stream.Sender
-}
-
-// visit is what the host has said of one admission to its match.
-type visit struct {
-	*visitor
-	latest hosted.Update // without its News
-
-	welcomed bool // the rest is known
-	seats    []instep.Player
-	delay    time.Duration // of interpolation
-	dilation pace.Dilation
 }
 
 func newClient(v *visitor) *client {
@@ -51,6 +40,9 @@ func (c *client) Handle(packet transport.Packet) bool {
 	if !sound {
 		return false
 	}
+	if wire.KindOf(packet.Data) != wire.KindUpdate {
+		c.heard = c.Now() // an update counts only if it is the newest
+	}
 	r := wire.NewReader(body)
 	switch wire.KindOf(packet.Data) {
 	case wire.KindBye:
@@ -64,7 +56,7 @@ func (c *client) Handle(packet transport.Packet) bool {
 	case wire.KindPart:
 		return c.reconciler.takePart(&r)
 	case wire.KindChunk:
-		return c.reconciler.snapshots.Chunk(body, c.Now())
+		return c.reconciler.snapshots.Chunk(packet.From, body, c.Now())
 	}
 	return false
 }
@@ -102,37 +94,55 @@ func (c *client) takeUpdate(rest *wire.Reader) bool {
 	return rest.Len() == 0 || c.reconciler.takePart(rest)
 }
 
+func (c *client) Tend() {
+	if c.reconciler.reconcile() { // first, as a snapshot may end the match, and so the need for a host
+		c.owes = true
+	}
+	if !c.Ended() && !c.Failed() && c.checkHost() {
+		c.tellSilence()
+	}
+}
+
+// OwesHello greets only the host, and only while that is not heard.
+func (c *client) OwesHello(other *hello.Contact) bool {
+	return other.Peer == c.host.Peer && !c.Ended() && c.Now()-c.heard >= session.QuietAfter && other.Due(c.Now(), hello.Seeking)
+}
+
 func (c *client) Simulate(due int) {
 	adopted := c.reconciler.reconcile()
 	sampled := c.Shown() && !c.Failed() && c.predictor.play(due)
 	c.owes = c.owes || adopted || sampled
+	c.playhead.advance(c.Peer, c.latest.Status == hosted.Running, c.delay)
 }
 
+// Send gives the host a command whenever there is something new, if the budget allows.
 func (c *client) Send() {
-	if c.owes || c.Now()-c.sentAt >= hosted.Heartbeat {
-		c.sendCommand()
+	path, waited := c.Budget.Path(c.host.Peer), c.Now()-c.sentAt
+	if (c.owes && !path.Silent() || waited >= hosted.Heartbeat) && path.Allows(budget.Input, waited) {
+		c.sendNext(path)
+	}
+	for c.sender.More(&c.command.Inputs, &c.predictor.inputs, path) {
+		c.sendCommand(budget.Repair)
 	}
 	c.reconciler.fetch()
-	c.playhead.advance(c.Peer, c.latest.Status == hosted.Running, c.delay)
-	if !c.tendDue {
-		return
-	}
-	c.tendDue = false
-	if !c.Ended() && c.checkHost() {
-		c.tellSilence()
-	}
-	c.greet(!c.Ended() && c.Now()-c.heard >= session.QuietAfter)
 }
 
-func (c *client) sendCommand() {
-	m, inputs := &c.command, &c.predictor.inputs
+// sendNext sends the regular command.
+func (c *client) sendNext(path *budget.Path) {
 	c.owes, c.sentAt = false, c.Now()
-	*m = hosted.Command{Off: c.Off, Echo: c.latest.Serial, News: c.reconciler.news.Len(), Snapshot: c.reconciler.snapshots.Latest()}
-	for range c.sender.Burst(inputs) {
-		m.HasReport = c.timing.Send(&m.Report, &c.Pulse)
-		c.sender.Next(&m.Inputs, inputs)
-		c.Post(&c.host, m.Append(c.Buf))
+	if c.sender.Next(&c.command.Inputs, &c.predictor.inputs, path) {
+		c.sendCommand(budget.Repair)
+	} else {
+		c.sendCommand(budget.Input)
 	}
+}
+
+// sendCommand completes the command around its inputs, and sends it.
+func (c *client) sendCommand(purpose budget.Purpose) {
+	m := &c.command
+	m.Off, m.Echo, m.News, m.Snapshot = c.Off, c.latest.Serial, c.reconciler.news.Len(), c.reconciler.snapshots.Latest()
+	m.HasReport = c.timing.Send(&m.Report, &c.Pulse)
+	c.Post(&c.host, purpose, m.Append(c.Buf))
 }
 
 // Leave closes the stream of inputs. A client that has lost its host does not,
@@ -143,6 +153,6 @@ func (c *client) Leave(why error) {
 	}
 	c.predictor.inputs.Close(wire.Quit)
 	for range session.Goodbyes {
-		c.sendCommand()
+		c.sendNext(c.Budget.Path(c.host.Peer))
 	}
 }

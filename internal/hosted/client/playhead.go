@@ -40,8 +40,8 @@ type playhead struct {
 	alpha float64
 }
 
-// take returns room to decode a snapshot into.
-func (p *playhead) take() sim.Save {
+// room returns a save to decode a snapshot into.
+func (p *playhead) room() sim.Save {
 	i := slices.IndexFunc(p.free, func(v sim.Save) bool { return v != p.drawn[0] && v != p.drawn[1] })
 	if i < 0 {
 		return p.game.NewSave()

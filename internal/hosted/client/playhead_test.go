@@ -54,7 +54,7 @@ func (v *viewer) refresh(arrives bool) {
 }
 
 func (v *viewer) arrive() {
-	save := v.playhead.take()
+	save := v.playhead.room()
 	require.NoError(v.t, save.Decode(v.saved(race{Places: [3]int{int(v.host)}}).Append(nil)))
 	v.playhead.hear(v.Peer, v.host, true)
 	v.playhead.add(v.host, save, v.Now())

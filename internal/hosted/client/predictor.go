@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
@@ -13,12 +14,20 @@ import (
 	"github.com/instep-netcode/instep/internal/sim"
 )
 
-// flood is how far above its target, in ticks, the host's buffer must be for the
-// client to sit ticks out. Dilation would take seconds to drain it.
-const flood = 6
+const (
+	// flood is how far above its target, in ticks, the host's buffer must be for the
+	// client to sit ticks out. Dilation would take seconds to drain it.
+	flood = 6
+	// lagFallsEvery is the pace at which a machine with time to spare predicts further again.
+	lagFallsEvery = 150 * time.Millisecond
+)
 
 // predictor gives a client's inputs at the pace that holds the host's buffer at
 // its target, and runs those that the host has yet to use on top of the newest snapshot.
+//
+// Each wrong prediction runs all those inputs again. A machine that has no time
+// for that leaves the latest few out, so its own inputs show later. They still
+// reach the host on time.
 type predictor struct {
 	*visit
 	timing *clocksync.Link
@@ -26,15 +35,17 @@ type predictor struct {
 	inputs  stream.Stream
 	writer  stream.Writer
 	history [hosted.History][]byte // input n, for all local seats, is at n % History
-	taken   instep.Tick            // how many inputs the newest snapshot has used up
+	used    instep.Tick            // how many inputs the newest snapshot has used up
 	waiting bool                   // the history is full
 	hold    int                    // ticks to sit out
 	resumed instep.Tick            // the first input after the last hold
 
-	last    []seat
-	current bool    // the timeline holds the pending inputs, run on the newest snapshot
-	row     sim.Row // the one being guessed
-	input   []byte  // room for one seat's input
+	last      []seat
+	predicted instep.Tick   // how many of the pending inputs have run on the newest snapshot
+	lag       instep.Tick   // how many of them are left out
+	laggedAt  time.Duration // when that last changed
+	row       sim.Row       // the one being guessed
+	input     []byte        // room for one seat's input
 }
 
 // seat is one seat in the last tick of the newest snapshot, and as it is guessed to go on.
@@ -60,11 +71,11 @@ func (p *predictor) active() bool {
 }
 
 // pending returns how many inputs the newest snapshot has not used.
-func (p *predictor) pending() instep.Tick { return p.inputs.Horizon() - p.taken }
+func (p *predictor) pending() instep.Tick { return p.inputs.Horizon() - p.used }
 
 // rebase takes the row of a new snapshot to guess from, and how many inputs that
 // snapshot has used up. It reports whether both make sense.
-func (p *predictor) rebase(row sim.Row, taken instep.Tick) bool {
+func (p *predictor) rebase(row sim.Row, used instep.Tick) bool {
 	r := wire.NewReader(row)
 	for i := range p.last {
 		last := &p.last[i]
@@ -74,7 +85,7 @@ func (p *predictor) rebase(row sim.Row, taken instep.Tick) bool {
 		}
 		last.status, last.input, last.lag = status, append(last.input[:0], input...), lag
 	}
-	p.taken, p.current = taken, false
+	p.used, p.predicted = used, 0
 	return r.OK()
 }
 
@@ -82,10 +93,11 @@ func (p *predictor) rebase(row sim.Row, taken instep.Tick) bool {
 // reports whether it gave any.
 func (p *predictor) play(due int) (sampled bool) {
 	rerun, horizon := p.Timeline.Rerun, p.inputs.Horizon()
-	p.predict(0)
+	p.fitLag()
+	p.predict()
 	p.Clock.Factor = 1
 	if len(p.seats) > 0 && p.latest.Status == hosted.Running && !p.Ended() {
-		p.Tally.CountRefresh(p.give(due))
+		p.Tally.CountRefresh(p.give(due), p.Now())
 	}
 	p.Tally.CountRollback(int(p.Timeline.Rerun - rerun))
 	return p.inputs.Horizon() > horizon
@@ -96,7 +108,7 @@ func (p *predictor) give(due int) (waited bool) {
 	if p.inputs.Horizon() == 0 && due > 0 {
 		due += int(math.Ceil(p.dilation.Target))
 	}
-	if p.taken > 0 {
+	if p.used > 0 {
 		p.Clock.Factor = p.dilation.Factor(p.timing.Remote)
 	}
 	for range due {
@@ -112,7 +124,10 @@ func (p *predictor) give(due int) (waited bool) {
 			p.Fail(err)
 			break
 		}
-		p.predict(p.pending() - 1)
+		if p.active() && !p.Affords(true) {
+			p.lag, p.laggedAt = p.lag+1, p.Now()
+		}
+		p.predict()
 	}
 	return false
 }
@@ -139,29 +154,36 @@ func (p *predictor) sample() (err error) {
 	return nil
 }
 
-// predict runs the pending inputs, from the n'th on, on top of the newest
-// snapshot. The timeline skips the ticks that have run on the same row already.
-func (p *predictor) predict(n instep.Tick) {
+// fitLag keeps a correction within the time that it may take, and takes the lag
+// back while the machine has time to spare.
+func (p *predictor) fitLag() {
+	if p.lag > 0 && p.Workload.Rested() && p.Now()-p.laggedAt >= lagFallsEvery {
+		p.lag, p.laggedAt = p.lag-1, p.Now()
+	}
+	pending := p.pending()
+	if p.predicted == 0 {
+		p.lag = max(p.lag, pending-instep.Tick(p.Workload.Deepest(int(pending))))
+	}
+	p.lag = min(p.lag, pending)
+}
+
+// predict runs the pending inputs that have yet to run on the newest snapshot. The
+// timeline skips the ticks that have run on the same row already.
+func (p *predictor) predict() {
 	base := p.Timeline.Confirmed()
 	if !p.active() {
-		p.current = false
-		p.Timeline.Cut(base)
-		return
+		p.predicted, p.lag = 0, 0
 	}
-	if n == 0 && p.current && p.Timeline.Tick() == base+p.pending() {
-		return
+	for ; p.active() && p.predicted < p.pending()-p.lag; p.predicted++ {
+		p.guessRow(p.predicted)
+		p.Timeline.Run(base+p.predicted, p.row)
 	}
-	for ; n < p.pending(); n++ {
-		p.guessRow(n)
-		p.Timeline.Run(base+n, p.row)
-	}
-	p.current = true
-	p.Timeline.Cut(base + p.pending())
+	p.Timeline.Cut(base + p.predicted)
 }
 
 // guessRow builds the row for the n'th pending input. It is called for each n in turn.
 func (p *predictor) guessRow(n instep.Tick) {
-	own := wire.NewReader(p.history[(p.taken+n)%hosted.History])
+	own := wire.NewReader(p.history[(p.used+n)%hosted.History])
 	p.row = p.row[:0]
 	for i := range p.last {
 		s := &p.last[i]

@@ -46,9 +46,7 @@ func (r *reconciler) fetch() {
 	if fetch == nil {
 		return
 	}
-	if want := fetch.Want(r.Buf, r.Now()); want != nil {
-		r.Post(&r.host, want)
-	}
+	r.Want(&r.host, fetch)
 	if !r.Shown() {
 		r.TellLoading(fetch)
 	}
@@ -84,11 +82,11 @@ func (r *reconciler) tellPause() {
 // adopt makes a snapshot the confirmed state, and reports whether it was sound.
 func (r *reconciler) adopt(snap *snapshot.Snapshot, head snapshot.Head) bool {
 	r.TellUnpaused()
-	saved, p := r.playhead.take(), r.predictor
-	if head.Taken < p.taken || head.Taken > p.inputs.Horizon() || saved.Decode(snap.State) != nil {
+	saved, p := r.playhead.room(), r.predictor
+	if head.Used < p.used || head.Used > p.inputs.Horizon() || saved.Decode(snap.State) != nil {
 		return false
 	}
-	if !r.readNews(snap.Tick) || !r.welcomed || !p.rebase(snap.Row, head.Taken) {
+	if !r.readNews(snap.Tick) || !r.welcomed || !p.rebase(snap.Row, head.Used) {
 		return false
 	}
 

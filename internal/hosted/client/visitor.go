@@ -14,6 +14,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
@@ -28,10 +29,9 @@ type visitor struct {
 	asked    time.Duration   // when it was last asked for a place
 	playhead playhead
 
-	warned  bool          // the log has told of an effect that cannot be decoded
-	tendDue bool          // Tend has been put off until Send
-	update  hosted.Update // the one that is being read
-	bye     hosted.Bye    // the one that is being read
+	warned bool          // the log has told of an effect that cannot be decoded
+	update hosted.Update // the one that is being read
+	bye    hosted.Bye    // the one that is being read
 }
 
 // New returns a peer that has yet to find its host.
@@ -59,11 +59,8 @@ func (v *visitor) open(packet transport.Packet) (body []byte, ok bool) {
 	return wire.Open(packet.Data, v.host.In)
 }
 
-// Tend is put off until Send, as what has come in this update may show that the host is there.
-func (v *visitor) Tend() { v.tendDue = true }
-
-// Greet is put off with Tend.
-func (*visitor) Greet() {}
+// Describe has nothing to do, as the hellos of a peer that does not host never change.
+func (*visitor) Describe(*hello.Contact) {}
 
 // checkHost acts on a host that is gone or has turned this peer away, and reports
 // whether neither is so.
@@ -87,16 +84,6 @@ func (v *visitor) tellSilence() {
 	silence := v.Now() - v.heard
 	if v.Started() && !v.Failed() {
 		v.TellSilence(v.host.Peer, nil, silence >= session.InterruptAfter, v.Match.Timeout-silence)
-	}
-}
-
-// greet sends the hellos that are due. It asks the host for them only if needed.
-func (v *visitor) greet(needsHost bool) {
-	for i, c := range v.Room.Contacts {
-		mayHost := v.host.Peer == 0 && (i < likeliest || v.Now() > grace/2)
-		if (mayHost || needsHost && c.Peer == v.host.Peer) && c.Due(v.Now(), true) && !v.Failed() {
-			v.SayHello(c)
-		}
 	}
 }
 
@@ -140,6 +127,7 @@ func (v *visitor) Previous() state.Value {
 
 func (v *visitor) Interpolated() (from, to state.Value, alpha float64) { return v.playhead.pair() }
 
+func (v *visitor) Awaited() transport.Peer    { return v.host.Peer }
 func (*visitor) Local() []instep.Player       { return nil }
 func (*visitor) Rewound(instep.Player) uint16 { return 0 }
 

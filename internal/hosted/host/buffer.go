@@ -19,7 +19,7 @@ import (
 type buffer struct {
 	stream stream.Stream
 	cursor stream.Cursor
-	taken  instep.Tick // inputs used or passed over
+	used   instep.Tick // how many inputs have been used or passed over
 	owed   instep.Tick // guesses whose inputs may still be passed over
 	faulty bool
 
@@ -38,7 +38,7 @@ func newBuffer(seats int, zero []byte) buffer {
 }
 
 // depth returns how many inputs wait.
-func (b *buffer) depth() instep.Tick { return max(b.stream.Horizon()-b.taken, 0) }
+func (b *buffer) depth() instep.Tick { return max(b.stream.Horizon()-b.used, 0) }
 
 // limit returns the most bytes in one entry of the stream.
 func (b *buffer) limit() int { return len(b.inputs) * (instep.MaxInput + 8) }
@@ -56,27 +56,31 @@ func (b *buffer) advance(game sim.Inputs) {
 		for i, last := range b.inputs {
 			b.inputs[i] = game.Predict(last[:0], last)
 		}
-		if b.taken > 0 {
+		if b.used > 0 {
 			b.guessed++
 			b.owed = min(b.owed+1, hosted.History)
 		}
 		return
 	}
-	for b.take(game) && b.owed > 0 && b.depth() > 0 {
+	for {
+		guessable := b.moveOn(game)
+		if !guessable || b.depth() == 0 {
+			break
+		}
 		b.owed--
 	}
 	b.owed = min(b.owed, b.depth())
 	b.stream.Trim(b.cursor.Position)
 }
 
-// take moves on by one input, and reports whether a guess could stand for it.
-func (b *buffer) take(game sim.Inputs) (guessable bool) {
-	step := b.cursor.Read(&b.stream, b.taken, b.limit())
-	if step.Faulty || (step.Changed || b.taken == 0) && !sim.AllSized.Split(b.read, b.cursor.Input, game) {
+// moveOn uses the next input, and reports whether an earlier guess can stand for it.
+func (b *buffer) moveOn(game sim.Inputs) (guessable bool) {
+	step := b.cursor.Read(&b.stream, b.used, b.limit())
+	if step.Faulty || (step.Changed || b.used == 0) && !sim.AllSized.Split(b.read, b.cursor.Input, game) {
 		b.faulty = true
 		return false
 	}
-	b.taken++
+	b.used++
 	guessable = b.owed > 0
 	for i, input := range b.read {
 		if guessable {

@@ -44,8 +44,7 @@ func newQueue[I ~uint8](t *testing.T, seats int) *queue {
 func (q *queue) giveBundle(bundle []byte) {
 	q.writer.Append(bundle, stream.Extras{})
 	var segment wire.Segment
-	sender := stream.Sender{Acked: q.stream.Len()}
-	sender.Next(&segment, &q.sent)
+	q.sent.From(&segment, q.stream.Len())
 	q.receive(segment)
 }
 

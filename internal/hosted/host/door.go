@@ -113,8 +113,8 @@ func (d *door) quorum() bool {
 		if slices.Contains(secrets, a.Secret) {
 			application.Twin = a.twin(d.Now())
 		}
-		if int(a.Seats) > d.MaxLocal {
-			application.Room = roster.NoRoom
+		if int(a.Seats) > d.MaxLocal { // which is reason enough, whatever else is amiss
+			application = roster.Application{Room: roster.NoRoom}
 		} else if seats+int(a.Seats) > d.Match.MaxPlayers {
 			application.Room = roster.RoomSoon
 		}
@@ -191,7 +191,7 @@ func (d *door) welcome(a *applicant) {
 	seats := d.table.place(a.identity(), int(a.Seats))
 	g := &guest{
 		Address: a.Address, who: a.identity(), seats: seats, joined: !d.begun,
-		heard: d.Now(), told: d.Now() - hosted.Heartbeat,
+		heard: d.Now(), sentAt: d.Now() - hosted.Heartbeat,
 		buffer: newBuffer(len(seats), d.Game.Zero()), snapshots: snapshot.NewSender(&d.pool),
 		news: stream.New(stream.Position{}, d.Tick()),
 	}

@@ -21,9 +21,12 @@ type guest struct {
 	off    hosted.Features // those that it has switched off
 
 	met      bool          // it has sent a Command
-	heard    time.Duration // when it last did
-	told     time.Duration // when it was last sent an Update
-	link     clocksync.Link
+	heard    time.Duration // when it was last heard
+	wantedAt time.Duration // when it last asked for chunks
+	sentAt   time.Duration // when it was last sent an Update
+	pushedAt time.Duration // when it was last sent a snapshot
+	owed     bool          // it has yet to get the snapshot of the latest round
+	timing   clocksync.Link
 	buffer   buffer
 	rewinder rewinder
 
@@ -50,7 +53,7 @@ func (g *guest) take(c *hosted.Command, host *hosted.Peer) bool {
 		return false
 	}
 	g.heard, g.met = host.Now(), true
-	c.Take(&g.link, &host.Pulse)
+	c.Take(&g.timing, &host.Pulse)
 	g.buffer.receive(c.Inputs)
 	g.sender.Ack(c.News)
 	g.news.Release(c.News)
@@ -77,8 +80,8 @@ func (g *guest) advance(tick instep.Tick, host *hosted.Peer) (why instep.LeaveRe
 	if b.faulty {
 		return instep.Faulty, false
 	}
-	if b.taken > 0 {
-		g.link.Observe(float64(b.depth()), 1)
+	if b.used > 0 {
+		g.timing.Observe(float64(b.depth()), 1)
 	}
 	off := g.off | host.Off&hosted.LagCompensation
 	g.rewinder.follow(g.rewinder.age(host, tick, b, off), host.Ticks(host.MaxRewind))

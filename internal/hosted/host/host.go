@@ -7,6 +7,8 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
@@ -23,10 +25,12 @@ type host struct {
 	command   hosted.Command // the one that is being read
 }
 
+var _ session.Rows = (*host)(nil)
+
 // New returns a host that waits for its players.
-func New(game sim.Game, conn transport.Conn, terms instep.Match, settings hosted.Settings) (*hosted.Peer, error) {
+func New(game sim.Game, conn transport.Conn, config instep.Match, settings hosted.Settings) (*hosted.Peer, error) {
 	h := new(host)
-	peer, err := hosted.NewPeer(game, conn, terms, settings, h.bulletin.collect)
+	peer, err := hosted.NewPeer(game, conn, config, settings, h.bulletin.collect)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +58,13 @@ func (h *host) takeFrom(g *guest, kind wire.Kind, body []byte) bool {
 	case wire.KindCommand:
 		return h.command.Parse(body) && g.take(&h.command, h.Peer)
 	case wire.KindWant:
-		g.snapshots.Serve(body, h.Now(), h.Buf, func(chunk []byte) { h.Post(&g.Address, chunk) })
+		r := wire.NewReader(body)
+		key := transfer.ReadKey(&r)
+		g.heard = h.Now()
+		if blob := g.snapshots.Blob(key); blob != nil {
+			g.wantedAt = h.Now()
+			h.Serve(g.Peer, key, blob, &r, func(chunk []byte) { h.Post(&g.Address, budget.Bulk, chunk) })
+		}
 		return true
 	}
 	return kind == wire.KindJoin // it has yet to hear that it is in
@@ -66,16 +76,15 @@ func (h *host) Tend() {
 	h.door.tend()
 }
 
-// Greet sends the hellos that are due. A client that is heard needs none.
-func (h *host) Greet() {
-	for _, c := range h.Room.Contacts {
-		g := h.guest(c.Peer)
-		heard := g != nil && g.met && h.Now()-g.heard < session.QuietAfter
-		if !heard && c.Due(h.Now(), false) {
-			h.SayHello(c)
-		}
-	}
+// OwesHello leaves out the clients that are heard.
+func (h *host) OwesHello(c *hello.Contact) bool {
+	g := h.guest(c.Peer)
+	heard := g != nil && g.met && h.Now()-g.heard < session.QuietAfter
+	return !heard && c.Due(h.Now(), c.Pace())
 }
+
+// Describe has nothing to do, as a host's hellos change only when the match ends.
+func (*host) Describe(*hello.Contact) {}
 
 // Simulate runs the ticks that are due, whatever inputs have come.
 func (h *host) Simulate(due int) {
@@ -90,7 +99,7 @@ func (h *host) Simulate(due int) {
 	}
 }
 
-// The host is its own [session.Log]: every row is final as soon as it is sampled.
+// The host is its own [session.Rows]: every row is final as soon as it is sampled.
 
 func (h *host) Halted() bool                { return h.status != hosted.Running }
 func (h *host) Ready() bool                 { return true }

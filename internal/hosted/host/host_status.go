@@ -6,6 +6,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // This file is what the game's loop can ask of a host.
@@ -21,7 +22,7 @@ func (h *host) Measure(stats *instep.Stats) {
 	stats.TargetDepth = h.Match.Dilation.Target
 	players := 0
 	for _, g := range h.guests {
-		peer := h.LinkStats(g.Peer, g.seats, &g.link)
+		peer := h.LinkStats(g.Peer, g.seats, &g.timing)
 		stats.Peers = append(stats.Peers, peer)
 		if g.watches() {
 			continue
@@ -32,6 +33,9 @@ func (h *host) Measure(stats *instep.Stats) {
 		}
 	}
 }
+
+// Awaited returns 0, as a host waits for nobody.
+func (*host) Awaited() transport.Peer { return 0 }
 
 func (h *host) Local() []instep.Player {
 	if !h.Shown() {

@@ -8,14 +8,19 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/hosted/snapshot"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/transport"
 )
 
-// maxBacklog is the bytes of news that a client may leave unacknowledged.
-const maxBacklog = 1 << 20
+const (
+	// maxBacklog is the bytes of news that a client may leave unacknowledged.
+	maxBacklog = 1 << 20
+	// maxLoad is the longest that the start or the end of a match waits for a download.
+	maxLoad = time.Minute
+)
 
 // match is who is in a host's match, and how it stands.
 type match struct {
@@ -34,7 +39,7 @@ type match struct {
 }
 
 func newMatch(peer *hosted.Peer) *match {
-	return &match{Peer: peer, table: newTable(peer), retired: map[transport.Peer]wire.Nonce{}}
+	return &match{Peer: peer, table: newTable(peer), pool: snapshot.NewPool(peer.Header().State), retired: map[transport.Peer]wire.Nonce{}}
 }
 
 func (m *match) setStatus(status hosted.Status) {
@@ -42,10 +47,14 @@ func (m *match) setStatus(status hosted.Status) {
 }
 
 // allHave reports whether every client has the snapshot of a tick, or has had
-// Timeout to fetch it.
+// Timeout to fetch it. One that is still fetching gets up to maxLoad for it.
 func (m *match) allHave(tick instep.Tick) bool {
-	lacks := func(g *guest) bool { return g.snapshots.Acked() < tick }
-	return m.Now()-m.statusAt >= m.Match.Timeout || !slices.ContainsFunc(m.guests, lacks)
+	waited := m.Now() - m.statusAt
+	awaited := func(g *guest) bool {
+		fetching := waited < maxLoad && m.Now()-g.wantedAt < session.InterruptAfter
+		return g.snapshots.Acked() < tick && (waited < m.Match.Timeout || fetching)
+	}
+	return !slices.ContainsFunc(m.guests, awaited)
 }
 
 func byPeer(g *guest, peer transport.Peer) int { return cmp.Compare(g.Peer, peer) }
@@ -109,6 +118,6 @@ func (m *match) drop(g *guest, why instep.LeaveReason) {
 func (m *match) dismiss(to *session.Address, bye hosted.Bye, copies int) {
 	m.bye = bye
 	for range copies {
-		m.PostSealed(to.Peer, wire.Pack(m.Buf, wire.KindBye, to.Out, hosted.ByeCodec, &m.bye))
+		m.PostSealed(to.Peer, budget.Vote, wire.Pack(m.Buf, wire.KindBye, to.Out, hosted.ByeCodec, &m.bye))
 	}
 }

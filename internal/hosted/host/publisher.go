@@ -2,10 +2,12 @@ package host
 
 import (
 	"slices"
+	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/hosted/snapshot"
+	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/sim"
 )
@@ -24,28 +26,55 @@ type publisher struct {
 	*match
 	period instep.Tick        // counts rounds of snapshots, as of the last
 	shared *snapshot.Snapshot // the latest, which every client may see unless the game hides things
+	first  int                // the index of the client that is first in line for the budget
 	update hosted.Update      // the one that is being built
 }
 
-// publish sends snapshots at their rate, and updates in between if that is low.
+// publish sends snapshots at their rate, and updates in between if that is low. If
+// the budget does not allow a client's, it gets a later one as soon as it does.
 func (p *publisher) publish() {
 	period := p.Tick() * instep.Tick(p.SnapshotRate) / instep.Tick(p.Match.TickRate)
 	round := period != p.period || p.newStatus
 	p.period, p.newStatus = period, false
-	for _, g := range p.guests {
-		if p.Failed() || !round && p.Now()-g.told < hosted.Heartbeat {
-			continue
-		}
-		if (round || p.status != hosted.Running) && g.snapshots.Wants(p.Tick()) {
-			p.capture(g)
-		}
-		if !p.Failed() {
-			p.tell(g)
+	count, first, passed := len(p.guests), p.first, false
+	for i := 0; i < count && !p.Failed(); i++ {
+		at := (first + i) % count
+		g := p.guests[at]
+		g.owed = g.owed || round
+		if !p.serve(g, p.Budget.Path(g.Peer)) && !passed {
+			p.first, passed = at, true
 		}
 	}
 }
 
-// capture gives a client's sender the present, as that client may see it.
+// serve sends a client what it is due, and reports whether the budget allowed all of that.
+func (p *publisher) serve(g *guest, path *budget.Path) (allowed bool) {
+	waited := p.Now() - g.sentAt
+	hurries := g.owed && !g.snapshots.Offering() && !path.Silent()
+	allowed = true
+	if hurries || waited >= hosted.Heartbeat {
+		var starved time.Duration // only a small snapshot goes out of turn
+		if g.snapshots.Small() {
+			starved = p.Now() - g.pushedAt
+		}
+		allowed = path.Allows(budget.Feed, starved)
+		if allowed && (g.owed || p.status != hosted.Running) && g.snapshots.Wants(p.Tick()) && !path.Silent() {
+			p.capture(g)
+		}
+		if !p.Failed() && (allowed || waited >= hosted.SlowestHeartbeat) {
+			p.sendUpdate(g, path, allowed)
+		}
+	}
+	var segment wire.Segment
+	for !p.Failed() && g.sender.More(&segment, &g.news, path) {
+		p.sendNews(g, budget.Repair, segment)
+	}
+	return allowed
+}
+
+// capture gives a client's sender the present, as that client may see it. The
+// snapshot also says how many of the client's inputs have been used, which is how
+// the client knows which are still to predict.
 func (p *publisher) capture(g *guest) {
 	snap := p.shared
 	if snap == nil || snap.Tick != p.Tick() || p.View.Hide != nil {
@@ -58,7 +87,7 @@ func (p *publisher) capture(g *guest) {
 		p.Fail(instep.ErrStateTooLarge)
 		return
 	}
-	g.snapshots.Add(snap, snapshot.Head{Taken: g.buffer.taken, Final: p.status == hosted.Over}, p.Now())
+	g.snapshots.Add(snap, snapshot.Head{Used: g.buffer.used, Final: p.status == hosted.Over}, p.Now())
 }
 
 // appendState lets the game erase from its own struct, where it has its level
@@ -93,31 +122,41 @@ func (p *publisher) appendRow(row sim.Row, g *guest) sim.Row {
 	return row
 }
 
-// tell sends a client an update, its news, and its newest unacknowledged snapshot.
-func (p *publisher) tell(g *guest) {
-	g.told = p.Now()
+// sendUpdate sends a client an update and its news. withSnapshot adds its newest
+// unacknowledged snapshot.
+func (p *publisher) sendUpdate(g *guest, path *budget.Path, withSnapshot bool) {
 	u, b := &p.update, &g.buffer
 	*u = hosted.Update{
 		Status: p.status, Serial: g.rewinder.ping(p.Now(), p.Tick()), Tick: p.Tick(), By: p.table.ownSeat(),
 		Inputs: b.stream.Len(), Horizon: b.stream.Horizon(), Depth: int64(b.depth()),
 	}
-	u.HasReport = g.link.Send(&u.Report, &p.Pulse)
-	for range g.sender.Burst(&g.news) {
-		var segment wire.Segment
-		g.sender.Next(&segment, &g.news)
-		if len(segment.Data) <= smallPacket/2 && u.News.Horizon == 0 {
-			u.News = segment
-		} else {
-			p.Post(&g.Address, segment.Append(append(p.Buf[:0], byte(wire.KindNews))))
-		}
+	u.HasReport = g.timing.Send(&u.Report, &p.Pulse)
+	g.sentAt = p.Now()
+
+	var segment wire.Segment
+	switch repair := g.sender.Next(&segment, &g.news, path); {
+	case len(segment.Data) <= smallPacket/2:
+		u.News = segment
+	case repair:
+		p.sendNews(g, budget.Repair, segment)
+	default:
+		p.sendNews(g, budget.Feed, segment)
 	}
 
-	packet, parts := u.Append(p.Buf), g.snapshots.Parts(p.Now())
+	packet, parts := u.Append(p.Buf), 0
+	if withSnapshot {
+		g.owed, g.pushedAt = false, p.Now()
+		parts = g.snapshots.Parts(p.Now(), path.Patience())
+	}
 	if parts == 1 && len(packet)+len(g.snapshots.Part(0).Data) <= smallPacket-10 {
 		packet, parts = g.snapshots.Part(0).Append(packet), 0
 	}
-	p.Post(&g.Address, packet)
+	p.Post(&g.Address, budget.Feed, packet)
 	for i := range parts {
-		p.Post(&g.Address, g.snapshots.Part(i).Append(append(p.Buf[:0], byte(wire.KindPart))))
+		p.Post(&g.Address, budget.Feed, g.snapshots.Part(i).Append(append(p.Buf[:0], byte(wire.KindPart))))
 	}
+}
+
+func (p *publisher) sendNews(g *guest, purpose budget.Purpose, segment wire.Segment) {
+	p.Post(&g.Address, purpose, segment.Append(append(p.Buf[:0], byte(wire.KindNews))))
 }

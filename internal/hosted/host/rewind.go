@@ -77,7 +77,7 @@ func (r *rewinder) age(host *hosted.Peer, tick instep.Tick, b *buffer, off hoste
 	case !r.lead.Known():
 		return trip + float64(b.depth()) + delay + drawn
 	}
-	return float64(tick-(b.taken-1)) + r.lead.Value + delay + drawn
+	return float64(tick-(b.used-1)) + r.lead.Value + delay + drawn
 }
 
 // follow moves the amount in use to an age, within the clamp. It ignores a small

@@ -125,7 +125,7 @@ func (t *table) advance() (err error) {
 		s.founding = false
 		if g := s.guest; g != nil {
 			// A latecomer joins with its first input; those who start the match, at once.
-			held = held || s.status.Held() || g.buffer.taken > 0
+			held = held || s.status.Held() || g.buffer.used > 0
 			input, lag, g.joined = g.buffer.inputs[s.index], g.rewinder.steps, held
 		} else if s.local {
 			if t.input, err = t.host.SampleValid(t.input[:0], instep.Player(p)); err != nil {

@@ -8,9 +8,11 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted/delta"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // assembly is a snapshot that is arriving, or has arrived and waits to be taken.
@@ -29,7 +31,7 @@ type Receiver struct {
 	Fetch *transfer.Fetch
 
 	pool       Pool
-	snapshots     []*Snapshot // those that the host may use as a base, oldest first
+	snapshots  []*Snapshot // those that the host may use as a base, oldest first
 	assemblies [4]assembly
 	unpacked   []byte
 }
@@ -73,9 +75,9 @@ func (r *Receiver) assemble(p Part) {
 }
 
 // Chunk takes the body of a Chunk, and reports whether it was sound and wanted.
-func (r *Receiver) Chunk(body []byte, now time.Duration) bool {
+func (r *Receiver) Chunk(from transport.Peer, body []byte, now time.Duration) bool {
 	reader := wire.NewReader(body)
-	return r.Fetch != nil && transfer.ReadKey(&reader) == r.Fetch.Key && r.Fetch.Receive(&reader, now)
+	return r.Fetch != nil && transfer.ReadKey(&reader) == r.Fetch.Key && r.Fetch.Receive(from, &reader, now)
 }
 
 // Take returns the oldest snapshot before a tick that is complete and newer than
@@ -131,15 +133,16 @@ func (r *Receiver) decode(tick instep.Tick, data []byte) (*Snapshot, Head) {
 	}
 
 	snap, reader := r.pool.Take(tick), wire.NewReader(patch)
-	var rowOK, stateOK bool
+	var rowOK bool
+	var err error
 	snap.Row, rowOK = stream.ApplyPatch(append(snap.Row, base.Row...), reader.Sized(), MaxRow)
-	snap.State, stateOK = stream.ApplyPatch(append(snap.State, base.State...), reader.Rest(), instep.MaxState)
-	if !rowOK || !stateOK {
+	snap.State, err = delta.Apply(snap.State, base.State, reader.Rest(), instep.MaxState)
+	if !rowOK || err != nil {
 		r.pool.Drop(snap)
 		return nil, Head{}
 	}
 	r.keep(snap, at)
-	return snap, Head{Taken: instep.Tick(taken), Final: flags&flagFinal != 0}
+	return snap, Head{Used: instep.Tick(taken), Final: flags&flagFinal != 0}
 }
 
 func (r *Receiver) unpack(patch *[]byte) bool {

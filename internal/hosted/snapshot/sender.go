@@ -7,7 +7,6 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
-	"github.com/instep-netcode/instep/internal/link/wire"
 )
 
 // pushFor is how long snapshots of several parts are pushed without any being
@@ -21,9 +20,10 @@ type Sender struct {
 	unacked []*Snapshot // oldest first
 	since   time.Duration
 
-	encoded   []byte // the newest of unacked
-	blob      *transfer.Blob
-	allowance transfer.Allowance
+	encoded  []byte // the newest of unacked
+	blob     *transfer.Blob
+	pushed   bool // its parts have been sent
+	pushedAt time.Duration
 }
 
 // NewSender returns a sender whose snapshots come from pool.
@@ -50,23 +50,35 @@ func (s *Sender) Add(snap *Snapshot, head Head, now time.Duration) {
 	}
 	snap.holders++
 	s.unacked = append(s.unacked, snap)
-	s.encoded = snap.appendTo(s.encoded[:0], cmp.Or(s.base, &nothing), head)
+	s.encoded = snap.appendTo(s.encoded[:0], cmp.Or(s.base, &nothing), head, s.pool.differ)
+	s.pushed = false
 }
 
-// Parts returns how many parts to send now, each from Part.
-func (s *Sender) Parts(now time.Duration) int {
+// Parts returns how many parts to send now, each from Part. A snapshot of several
+// goes again only when its acknowledgement is overdue, after patience.
+func (s *Sender) Parts(now, patience time.Duration) int {
 	if len(s.unacked) == 0 {
 		return 0
 	}
 	count := s.count()
-	if s.blob == nil && (count > maxParts || count > 1 && now-s.since > pushFor) {
+	if s.blob == nil && (count > maxParts || count > 1 && now-s.since > pushFor+patience) {
 		s.blob, s.encoded = transfer.NewBlob(s.encoded), nil
 	}
 	if s.blob != nil {
 		return 1
 	}
+	if count > 1 && s.pushed && now-s.pushedAt < patience {
+		return 0
+	}
+	s.pushed, s.pushedAt = true, now
 	return count
 }
+
+// Offering reports whether the client has a blob to fetch.
+func (s *Sender) Offering() bool { return s.blob != nil }
+
+// Small reports whether the latest snapshot took one part at most.
+func (s *Sender) Small() bool { return len(s.encoded) <= partSize }
 
 func (s *Sender) count() int { return (len(s.encoded) + partSize - 1) / partSize }
 
@@ -81,12 +93,12 @@ func (s *Sender) Part(i int) Part {
 	return Part{Tick: s.newest(), Index: uint8(i), Count: uint8(s.count()), Data: data}
 }
 
-// Serve answers the body of a Want; see [transfer.Blob.Serve].
-func (s *Sender) Serve(body []byte, now time.Duration, buf []byte, send func([]byte)) {
-	r := wire.NewReader(body)
-	if key := transfer.ReadKey(&r); s.blob != nil && key == keyOf(s.newest()) {
-		s.blob.Serve(key, &r, &s.allowance, now, buf, send)
+// Blob returns the blob that is on offer under a key, or nil.
+func (s *Sender) Blob(key transfer.Key) *transfer.Blob {
+	if s.blob == nil || key != keyOf(s.newest()) {
+		return nil
 	}
+	return s.blob
 }
 
 // Ack notes that the client has a snapshot. One that was never sent is ignored.

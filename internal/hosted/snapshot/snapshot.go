@@ -3,16 +3,18 @@
 //
 // A small patch is pushed in parts, once: if any is lost, the next snapshot
 // takes its place. A large one, or any on a link that loses too many parts, is
-// offered as a blob, which the client fetches at the pace that the link allows.
+// offered as a blob, which the client fetches as the host's budget allows.
 package snapshot
 
 import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/hosted/delta"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/state"
 )
 
 const (
@@ -45,8 +47,14 @@ type Snapshot struct {
 // nothing is the base of a client's first snapshot.
 var nothing = Snapshot{Tick: None}
 
-// Pool reuses the memory of snapshots.
-type Pool struct{ free []*Snapshot }
+// Pool reuses the memory of snapshots. A host's also makes their patches.
+type Pool struct {
+	free   []*Snapshot
+	differ *delta.Differ
+}
+
+// NewPool returns the pool of a host whose states have a schema.
+func NewPool(schema *state.Schema) Pool { return Pool{differ: delta.New(schema)} }
 
 // Take returns an empty snapshot that the caller holds until it calls Drop.
 func (p *Pool) Take(tick instep.Tick) *Snapshot {
@@ -72,20 +80,20 @@ func (p *Pool) Drop(snap *Snapshot) {
 
 // Head is what a snapshot says to one client alone.
 type Head struct {
-	Taken instep.Tick // how many of the client's inputs the state has used up
+	Used  instep.Tick // how many of the client's inputs the state has used up
 	Final bool        // the match ended on this state
 }
 
-// A snapshot is a byte of these flags, Taken, the ticks back to the base or 0,
+// A snapshot is a byte of these flags, Used, the ticks back to the base or 0,
 // and then the patch: that of the row, sized, and that of the state.
 const (
 	flagFinal = 1 << iota
 	flagPacked
 )
 
-func (snap *Snapshot) appendTo(buf []byte, base *Snapshot, head Head) []byte {
+func (snap *Snapshot) appendTo(buf []byte, base *Snapshot, head Head, differ *delta.Differ) []byte {
 	if !snap.patched || snap.patchBase != base.Tick {
-		snap.diff(base)
+		snap.diff(base, differ)
 	}
 	flags, patch, back := byte(0), snap.patch, snap.Tick-base.Tick
 	if head.Final {
@@ -97,13 +105,13 @@ func (snap *Snapshot) appendTo(buf []byte, base *Snapshot, head Head) []byte {
 	if base.Tick == None {
 		back = 0
 	}
-	return append(wire.AppendCount(wire.AppendCount(append(buf, flags), head.Taken), back), patch...)
+	return append(wire.AppendCount(wire.AppendCount(append(buf, flags), head.Used), back), patch...)
 }
 
-func (snap *Snapshot) diff(base *Snapshot) {
+func (snap *Snapshot) diff(base *Snapshot, differ *delta.Differ) {
 	snap.patched, snap.patchBase = true, base.Tick
 	snap.packed = stream.AppendPatch(snap.packed[:0], base.Row, snap.Row)
-	snap.patch = stream.AppendPatch(wire.AppendSized(snap.patch[:0], snap.packed), base.State, snap.State)
+	snap.patch = differ.Diff(wire.AppendSized(snap.patch[:0], snap.packed), base.State, snap.State)
 	snap.packed = snap.packed[:0]
 	if len(snap.patch) >= worthPacking && len(snap.patch) <= 4*maxParts*partSize { // a blob is compressed anyway
 		snap.packed = append(snap.packed, make([]byte, s2.MaxEncodedLen(len(snap.patch)))...)

@@ -14,12 +14,14 @@ import (
 
 const never = instep.Tick(1) << 60
 
+func newPool() snapshot.Pool { return snapshot.NewPool(wire.Codec[[4001]byte]().Schema()) }
+
 // send returns the only part of a snapshot of 4 KB in which one byte is the tick.
 func send(s *snapshot.Sender, pool *snapshot.Pool, tick instep.Tick) []byte {
 	snap := pool.Take(tick)
 	defer pool.Drop(snap)
 	snap.State = append(append(snap.State, bytes.Repeat([]byte("ballast "), 500)...), byte(tick))
-	s.Add(snap, snapshot.Head{Taken: tick}, 0)
+	s.Add(snap, snapshot.Head{Used: tick}, 0)
 	return s.Part(0).Append(nil)
 }
 
@@ -33,7 +35,7 @@ func take(r *snapshot.Receiver, packet []byte) *snapshot.Snapshot {
 }
 
 func TestDeltasFollowTheAcknowledgedBaseAndStaleOnesAreIgnored(t *testing.T) {
-	var pool snapshot.Pool
+	pool := newPool()
 	var r snapshot.Receiver
 	s := snapshot.NewSender(&pool)
 	require.NotNil(t, take(&r, send(&s, &pool, 1)))
@@ -47,7 +49,7 @@ func TestDeltasFollowTheAcknowledgedBaseAndStaleOnesAreIgnored(t *testing.T) {
 }
 
 func FuzzReceiver(f *testing.F) {
-	var pool snapshot.Pool
+	pool := newPool()
 	s := snapshot.NewSender(&pool)
 	first := send(&s, &pool, 1)
 	s.Ack(1, 0)
@@ -56,7 +58,7 @@ func FuzzReceiver(f *testing.F) {
 		var r snapshot.Receiver
 		for _, packet := range [][]byte{a, b, a} {
 			latest := r.Latest()
-			r.Chunk(packet, 0)
+			r.Chunk(1, packet, 0)
 			if snap := take(&r, packet); snap != nil {
 				require.Greater(t, snap.Tick, latest)
 				require.LessOrEqual(t, len(snap.State), instep.MaxState)

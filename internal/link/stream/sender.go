@@ -1,44 +1,125 @@
 package stream
 
-import "github.com/instep-netcode/instep/internal/link/wire"
+import (
+	"time"
 
-// maxBurst is the most segments that one Sender gives at a time.
-const maxBurst = 8
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/wire"
+)
 
-// Sender delivers a stream to one peer. It never waits to learn of a loss: each
-// burst has all that is unacknowledged, or, if that is too much, the next part
-// of it in rotation.
+const (
+	// freeRepeat is how many unacknowledged bytes ride on every packet, however
+	// narrow the line. A packet's overhead is about as much.
+	freeRepeat = 96
+	// freeFlight is how many bytes may be under way before more must wait for spare room.
+	freeFlight = 8 * wire.MaxSegment
+	// maxMore is the most segments that More gives in one update.
+	maxMore = 7
+)
+
+// Sender delivers a stream to one peer.
+//
+// While little is unacknowledged, every packet has all of it, so a loss costs no
+// round trip. Beyond that each byte goes once, and again only when its
+// acknowledgement is overdue, from the oldest gap on and as the budget allows.
 type Sender struct {
 	Acked int64 // bytes that the peer is known to hold
-	next  int64
+
+	sent       int64         // bytes that have gone at least once
+	timed      int64         // bytes that had gone by timedAt
+	timedAt    time.Duration // their acknowledgement is due a path's patience later
+	overdue    int64         // bytes whose acknowledgement was overdue when that time last ran out
+	repeat     int64         // how far those have been sent again
+	repeatedAt time.Duration // when the last of them were
+	stride     int64         // how far beyond Acked that may go, as the peer may hold what follows a gap
+
+	moreAt time.Duration // when More last gave a segment
+	more   int           // how many it gave then
 }
 
 // Ack notes that the peer holds the stream up to offset.
-func (d *Sender) Ack(offset int64) { d.Acked = max(d.Acked, offset) }
-
-// Burst returns how many times to call Next. It is 0 only if the stream no
-// longer has the bytes that the peer lacks.
-func (d *Sender) Burst(s *Stream) int {
-	switch backlog := s.Len() - d.Acked; {
-	case d.Acked < s.base.Offset:
-		return 0
-	case backlog <= wire.MaxSegment:
-		return 1
+func (d *Sender) Ack(offset int64) {
+	if offset > d.Acked && offset <= d.repeat { // the gap is longer than what filled it so far
+		d.stride += offset - d.Acked
 	}
-	return int(min(maxBurst, (s.Len()-1)/wire.MaxSegment-d.Acked/wire.MaxSegment+1))
+	d.Acked = max(d.Acked, offset)
 }
 
-// Next sets seg to a segment to send. Its Data is valid until the stream changes.
-func (d *Sender) Next(seg *wire.Segment, s *Stream) {
-	if s.Len()-d.Acked <= wire.MaxSegment {
-		s.cut(seg, min(d.Acked, s.Len()), s.Len())
-		return
+// Continues reports whether the stream still has the bytes that the peer lacks.
+// If not, Next must not be called.
+func (d *Sender) Continues(s *Stream) bool { return d.Acked >= s.base.Offset }
+
+// Repeats reports whether so little is unacknowledged that every packet has all of it.
+func (d *Sender) Repeats(s *Stream) bool { return s.Len()-d.Acked <= freeRepeat }
+
+// Next sets seg to what the next regular packet carries. It reports whether that
+// repeats so much that the packet must be paid for as a repair. The segment's Data
+// is valid until the stream changes.
+func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair bool) {
+	acked := min(d.Acked, s.Len())
+	d.sent = max(d.sent, acked)
+	repair = d.sent-acked > freeRepeat
+	if s.Len()-acked <= wire.MaxSegment && (!repair || !path.Silent() && path.Allows(budget.Repair, 0)) {
+		s.cut(seg, acked, s.Len())
+		d.sent, d.timed, d.timedAt, d.overdue = s.Len(), s.Len(), path.Now(), 0
+		return repair
 	}
-	if d.next < d.Acked || d.next >= min(s.Len(), d.Acked+window) {
-		d.next = d.Acked
+
+	from, to := max(acked, d.sent-freeRepeat), d.sent
+	if d.sent-acked < freeFlight && !path.Silent() {
+		to = min(s.Len(), from+wire.MaxSegment)
 	}
-	// Cuts fall on fixed offsets, so that a repeat fills exactly the gap that a loss left.
-	from := d.next
-	d.next = min(s.Len(), (from/wire.MaxSegment+1)*wire.MaxSegment)
-	s.cut(seg, from, d.next)
+	s.cut(seg, from, to)
+	d.sent = to
+	return false
+}
+
+// More sets seg to what a further packet should carry, and reports whether there
+// is any such and the budget allows it. It must be paid for as a repair.
+func (d *Sender) More(seg *wire.Segment, s *Stream, path *budget.Path) bool {
+	if d.Repeats(s) || !d.Continues(s) {
+		return false
+	}
+	now := path.Now()
+	d.time(path)
+	from, end := d.repeat, min(d.overdue, d.Acked+d.stride)
+	repeats := from < end
+	if !repeats { // nothing is overdue, but a packet at a time may be too slow for what is new
+		from, end = d.sent, min(s.Len(), d.Acked+window)
+		if s.Len()-d.Acked <= freeFlight {
+			return false
+		}
+	}
+	if now != d.moreAt {
+		d.more = 0
+	}
+	if from >= end || d.more == maxMore || path.Silent() || !path.Allows(budget.Repair, now-d.moreAt) {
+		return false
+	}
+
+	to := min(s.Len(), from+wire.MaxSegment)
+	s.cut(seg, from, to)
+	if repeats {
+		d.repeat, d.repeatedAt = to, now
+	}
+	d.sent, d.moreAt = max(d.sent, to), now
+	d.more++
+	return true
+}
+
+// time finds the bytes whose acknowledgement is overdue.
+func (d *Sender) time(path *budget.Path) {
+	now, patience := path.Now(), path.Patience()
+	d.sent = max(d.sent, d.Acked)
+	switch {
+	case d.timed <= d.Acked:
+		d.timed, d.timedAt = d.sent, now
+	case now-d.timedAt >= patience:
+		d.overdue = d.timed
+		d.timed, d.timedAt = d.sent, now
+	}
+	if now-d.repeatedAt >= patience || d.stride == 0 { // whatever was repeated has been lost too
+		d.repeat, d.stride = d.Acked, max(path.SpareIn(patience/2)/wire.MaxSegment, 1)*wire.MaxSegment
+	}
+	d.repeat = max(d.repeat, d.Acked)
 }

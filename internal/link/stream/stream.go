@@ -114,6 +114,17 @@ func (s *Stream) park(seg wire.Segment) {
 	}
 }
 
+// From sets seg to as much of the stream as a segment holds, from an offset or
+// from the end if that is sooner. It reports whether the stream still has those bytes.
+func (s *Stream) From(seg *wire.Segment, offset int64) bool {
+	if offset < s.base.Offset {
+		return false
+	}
+	from := min(offset, s.Len())
+	s.cut(seg, from, min(from+wire.MaxSegment, s.Len()))
+	return true
+}
+
 // cut sets seg to the bytes between two offsets that the stream holds.
 func (s *Stream) cut(seg *wire.Segment, from, to int64) {
 	seg.Start, seg.Data, seg.Horizon, seg.Ending = from, s.log[from-s.base.Offset:to-s.base.Offset], s.horizon, s.ending

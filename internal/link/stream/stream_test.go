@@ -5,11 +5,14 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/wire"
 )
 
@@ -51,13 +54,43 @@ func TestMalformedPatchesAreRefused(t *testing.T) {
 type hop struct {
 	Sender
 	flying []wire.Segment
+	pulse  clocksync.Pulse
+	uplink budget.Budget
+}
+
+// path returns the hop's path, one refresh later than the last time.
+func (h *hop) path() *budget.Path {
+	if h.pulse.Now == 0 {
+		h.uplink.Init(&h.pulse, 0)
+	}
+	h.pulse.Advance(time.Second / 60)
+	path := h.uplink.Path(1)
+	path.Hear()
+	return path
+}
+
+// segments returns what the sender gives in one update, and which of them are repairs.
+func (h *hop) segments(from *Stream) (segments []wire.Segment, repairs int) {
+	path := h.path()
+	var seg wire.Segment
+	keep := func(purpose budget.Purpose) {
+		path.Pay(purpose, seg.Data)
+		seg.Data = bytes.Clone(seg.Data)
+		segments = append(segments, seg)
+	}
+	if h.Continues(from) {
+		h.Next(&seg, from, path)
+		keep(budget.Input)
+	}
+	for ; h.More(&seg, from, path); repairs++ {
+		keep(budget.Repair)
+	}
+	return segments, repairs
 }
 
 func (h *hop) carry(rng *rand.Rand, from, to *Stream, read int64) {
-	for range h.Burst(from) {
-		var seg wire.Segment
-		h.Next(&seg, from)
-		seg.Data = bytes.Clone(seg.Data)
+	segments, _ := h.segments(from)
+	for _, seg := range segments {
 		for range rng.IntN(3) {
 			h.flying = append(h.flying, seg)
 		}
@@ -85,7 +118,7 @@ func TestEveryInputCrossesTwoFaultyLinksOnItsOwnTick(t *testing.T) {
 		var inputs [][]byte
 		w, read := NewWriter(&own), instep.Tick(0)
 		for round := 0; !far.Closed(); round++ {
-			require.Less(t, round, 3*ticks, "seed %d", seed)
+			require.Less(t, round, 10*ticks, "seed %d", seed)
 			if round < ticks {
 				input = vary(rng, input)
 				inputs = append(inputs, input)
@@ -178,9 +211,71 @@ func TestAClosedStreamStaysAsItIsUntilRewound(t *testing.T) {
 
 func TestASenderCopesWithAnyAcknowledgement(t *testing.T) {
 	s := New(Position{Offset: 100}, 0)
-	assert.Zero(t, (&Sender{Acked: -1 << 63}).Burst(&s))
-	assert.Zero(t, (&Sender{Acked: 99}).Burst(&s))
+	assert.False(t, (&Sender{Acked: -1 << 63}).Continues(&s))
+	assert.False(t, (&Sender{Acked: 99}).Continues(&s))
+	h := hop{Sender: Sender{Acked: 1<<63 - 1}}
+	segments, _ := h.segments(&s)
+	require.Len(t, segments, 1)
+	assert.EqualValues(t, 100, segments[0].Start)
+}
+
+// large returns a stream whose one input is so many bytes of noise.
+func large(size int) *Stream {
+	s, input := new(Stream), make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(input)
+	new(NewWriter(s)).Append(input, Extras{})
+	return s
+}
+
+func TestOnALinkThatLosesNothingALargeInputGoesOnce(t *testing.T) {
+	const size, trip = 40_000, 6 // bytes; updates
+	from, sent := large(size), 0
+	var h hop
+	var to Stream
+	var acks []int64
+	for update := 0; h.Acked < from.Len(); update++ {
+		require.Less(t, update, 120)
+		segments, _ := h.segments(from)
+		for _, seg := range segments {
+			sent += len(seg.Data)
+			to.Receive(&seg, 0)
+		}
+		acks = append(acks, to.Len())
+		h.Ack(acks[max(update-trip, 0)])
+	}
+	assert.Less(t, sent, size*5/4)
+}
+
+func TestOnlyTheGapIsRepairedAndTheOldestFirst(t *testing.T) {
+	from := large(6000)
+	var h hop
+	var to Stream
+	var repaired []int64
+	for update := range 120 {
+		segments, repairs := h.segments(from)
+		for i, seg := range segments {
+			if i >= len(segments)-repairs {
+				repaired = append(repaired, seg.Start)
+			}
+			if update != 1 {
+				to.Receive(&seg, 0)
+			}
+		}
+		h.Ack(to.Len())
+	}
+	require.Equal(t, from.Len(), to.Len())
+	require.NotEmpty(t, repaired)
+	assert.EqualValues(t, wire.MaxSegment, repaired[0], "the second segment was lost")
+	assert.LessOrEqual(t, len(repaired), 4, "of the five that were overdue")
+}
+
+func TestASilentPeerIsSentNothingLarge(t *testing.T) {
+	from := large(30_000)
+	var h hop
+	path := h.path()
+	h.pulse.Advance(time.Second)
 	var seg wire.Segment
-	(&Sender{Acked: 1<<63 - 1}).Next(&seg, &s)
-	assert.EqualValues(t, 100, seg.Start)
+	h.Next(&seg, from, path)
+	assert.Empty(t, seg.Data)
+	assert.False(t, h.More(&seg, from, path))
 }

@@ -1,13 +1,13 @@
 // Package transfer moves something large, such as a snapshot, over datagrams:
-// compressed, in chunks, paced and verified.
+// compressed, in chunks, within the send budget, and verified.
 //
-// The receiver drives. It asks for the chunks that it lacks at a rate that it
-// adapts to what arrives, so the sender keeps nothing but the blob.
+// The receiver, a [Fetch], says again and again which chunks it lacks. The sender,
+// a [Server], sends those as its budget allows. Neither depends on the other's
+// past, so a fetch can draw on several senders, and outlives any of them.
 package transfer
 
 import (
 	"encoding/binary"
-	"time"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/zeebo/xxh3"
@@ -21,9 +21,8 @@ const (
 	MaxSize = instep.MaxState + 4<<20
 
 	chunkSize = 1024
-	// maxRate is the most chunks a second, and maxBurst the most at one time.
-	maxRate  = 700
-	maxBurst = 32
+	// maxWanted is the most chunks that one Want asks for, and maxRuns the most runs of them.
+	maxWanted, maxRuns = 1024, 64
 )
 
 // Key names a blob. What the numbers mean is up to the two ends.
@@ -39,7 +38,7 @@ func (k Key) append(buf []byte) []byte {
 // ReadKey takes the key off the front of the body of a Want or a Chunk.
 func ReadKey(r *wire.Reader) Key { return Key{Kind: r.Byte(), A: r.Count(), B: r.Count()} }
 
-// Blob is data that is ready to be asked for. It is compressed when first sent.
+// Blob is data that is ready to be asked for. It is compressed when first asked for.
 type Blob struct {
 	data   []byte
 	packed bool
@@ -58,38 +57,19 @@ func (b *Blob) Data() []byte {
 	return data
 }
 
-// Allowance holds one receiver to the rate limit, however much it asks for.
-type Allowance struct {
-	spent time.Duration // the time up to which the rate is used up
-}
-
-func (a *Allowance) take(now time.Duration) bool {
-	const cost = time.Second / maxRate
-	a.spent = max(a.spent, now-2*maxBurst*cost)
-	if a.spent+cost > now {
-		return false
-	}
-	a.spent += cost
-	return true
-}
-
-// Serve answers a Want, whose key has been read from r. It builds each Chunk in
-// buf and passes it, unsealed, to send.
-func (b *Blob) Serve(key Key, r *wire.Reader, allowance *Allowance, now time.Duration, buf []byte, send func([]byte)) {
+func (b *Blob) pack() {
 	if !b.packed {
 		b.data, b.packed = s2.EncodeBetter(nil, b.data), true
 		b.sum = xxh3.Hash(b.data)
 	}
-	for r.Len() > 0 {
-		index := r.Count()
-		if !r.OK() || index >= int64(chunks(len(b.data))) || !allowance.take(now) {
-			return
-		}
-		buf = key.append(append(buf[:0], byte(wire.KindChunk)))
-		buf = binary.LittleEndian.AppendUint64(buf, b.sum)
-		buf = wire.AppendCount(wire.AppendCount(buf, len(b.data)), index)
-		send(append(buf, chunk(b.data, int(index))...))
-	}
+}
+
+// appendChunk returns an unsealed Chunk of a packed blob, built in buf.
+func (b *Blob) appendChunk(buf []byte, key Key, index int) []byte {
+	buf = key.append(append(buf[:0], byte(wire.KindChunk)))
+	buf = binary.LittleEndian.AppendUint64(buf, b.sum)
+	buf = wire.AppendCount(wire.AppendCount(buf, len(b.data)), index)
+	return append(buf, chunk(b.data, index)...)
 }
 
 func chunks(size int) int { return (size + chunkSize - 1) / chunkSize }

@@ -15,7 +15,7 @@ import (
 )
 
 // Protocol is the version of the format. Peers must agree on it.
-const Protocol = 1
+const Protocol = 2
 
 // Room is the most bytes in a packet, which leaves space to wrap it for a relay.
 const Room = transport.MaxPacket - relayOverhead
@@ -49,6 +49,8 @@ const (
 	KindPart    // from the host: part of a snapshot
 	KindBye     // from the host: you are not in the match
 
+	// KindProbe starts a [Probe], which another packet follows. Its low bits are a number.
+	KindProbe Kind = 0x40
 	// KindInputs has the sender's own stream. Its low bits are flags.
 	KindInputs Kind = 0x80
 )

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/diagnose"
@@ -70,18 +72,24 @@ func (s *side) open(bystander bool, others ...transport.Peer) *diagnose.Case {
 }
 
 // deliver gives a fetch the chunks of a blob that it asks for now.
-func deliver(t *testing.T, blob *transfer.Blob, fetch *transfer.Fetch, now time.Duration) {
+func deliver(t *testing.T, from transport.Peer, blob *transfer.Blob, fetch *transfer.Fetch, now time.Duration) {
 	t.Helper()
 	body := func(packet []byte) *wire.Reader {
 		r := wire.NewReader(packet[1:])
 		transfer.ReadKey(&r)
 		return &r
 	}
-	if want := fetch.Want(nil, now); want != nil {
-		blob.Serve(fetch.Key, body(want), new(transfer.Allowance), now, nil, func(chunk []byte) {
-			require.True(t, fetch.Receive(body(chunk), now))
-		})
+	want := fetch.Want(nil, from, now)
+	if want == nil {
+		return
 	}
+	var uplink budget.Budget
+	var server transfer.Server
+	uplink.Init(&clocksync.Pulse{Now: now}, 0)
+	server.Serve(uplink.Path(from), fetch.Key, blob, body(want), func(chunk []byte) {
+		require.True(t, fetch.Receive(from, body(chunk), now))
+	})
+	server.Send(&uplink, now, nil)
 }
 
 // witnesses is how each peer answers. One that is missing, or that returns nil, is silent.
@@ -93,7 +101,7 @@ func (w witnesses) inquire(t *testing.T, c *diagnose.Case) (now time.Duration) {
 	for ; c.Fetch != nil; now += 10 * time.Millisecond {
 		require.Less(t, now, time.Minute, "the case never closed")
 		if answer := w[c.Witness]; answer != nil && answer(c.Fetch.Key) != nil {
-			deliver(t, answer(c.Fetch.Key), c.Fetch, now)
+			deliver(t, c.Witness, answer(c.Fetch.Key), c.Fetch, now)
 		}
 		c.Advance(now, patience)
 	}

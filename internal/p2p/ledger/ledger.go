@@ -31,8 +31,10 @@ type Ledger struct {
 	Pause  Pause
 	// Tracks has one for each of the roster's Members, in the same order.
 	Tracks []*Track
-	// Changes is what the last Confirm did.
+	// Changes is what the last NextRow did.
 	Changes []Change
+	// Shares says that the last tick had a [NoteShare].
+	Shares bool
 
 	rules     Rules
 	confirmed instep.Tick
@@ -116,10 +118,10 @@ const never = instep.Tick(1) << 62
 // Ready reports whether the next tick can be confirmed.
 func (l *Ledger) Ready() bool { return l.Horizon() > l.confirmed }
 
-// Confirm moves past a tick that is Ready, and returns its row, built in buf.
-func (l *Ledger) Confirm(buf sim.Row) sim.Row {
+// NextRow moves past a tick that is Ready, and returns its row, built in buf.
+func (l *Ledger) NextRow(buf sim.Row) sim.Row {
 	tick := l.confirmed
-	l.Changes, l.notes = l.Changes[:0], l.notes[:0]
+	l.Changes, l.notes, l.Shares = l.Changes[:0], l.notes[:0], false
 	gone, changed := false, len(l.last) == 0
 	for i, t := range l.Tracks {
 		if l.Roster.Members[i].Ousted || !t.final.rests(t, tick) || tick%hashcheck.Window == 0 {
@@ -140,7 +142,7 @@ func (l *Ledger) Confirm(buf sim.Row) sim.Row {
 		l.apply(&l.notes[i])
 	}
 	if l.successor != nil {
-		l.inherit()
+		l.seatSuccessor()
 	}
 	l.past.note(l)
 	return row
@@ -260,7 +262,7 @@ func (l *Ledger) Secede(successor Applicant) {
 	l.successor = &successor
 }
 
-func (l *Ledger) inherit() {
+func (l *Ledger) seatSuccessor() {
 	l.admit(*l.successor, never, l.confirmed)
 	l.successor = nil
 	l.past.begin(l) // no stream tells of this tick, so no follower can be fed across it

@@ -61,7 +61,7 @@ func show(row sim.Row) (text string) {
 // drain confirms all that is ready, and returns the rows and why members left.
 func drain(l *Ledger) (rows string, left []instep.LeaveReason) {
 	for l.Ready() {
-		rows += " " + show(l.Confirm(nil))
+		rows += " " + show(l.NextRow(nil))
 		for _, c := range l.Changes {
 			if c.Kind == Left {
 				left = append(left, c.Why)
@@ -130,10 +130,10 @@ func TestTwoPausesAtOnceAreOne(t *testing.T) {
 	write(b, "xx", Note{Kind: NotePause})
 	_, pauses := l.Guess(nil, 0)
 	assert.True(t, pauses)
-	l.Confirm(nil)
+	l.NextRow(nil)
 	assert.True(t, l.Pause.On())
 	l.Pause.Lift(1)
-	l.Confirm(nil)
+	l.NextRow(nil)
 	assert.Equal(t, Pause{Count: 1, At: 1, By: 1, Lifted: 1}, l.Pause)
 }
 
@@ -189,7 +189,7 @@ func TestThePastIsKeptUntilTrimmed(t *testing.T) {
 	assert.False(t, l.Continues(2*markEvery-1, l.Roster.Lineage))
 	assert.True(t, l.Continues(2*markEvery, l.Roster.Lineage))
 	assert.Nil(t, l.Track(1))
-	assert.Zero(t, new(stream.Sender).Burst(&l.Tracks[0].Stream))
+	assert.False(t, new(stream.Sender).Continues(&l.Tracks[0].Stream))
 }
 
 // travel returns a ledger's snapshot as another peer receives it.
@@ -206,14 +206,14 @@ func TestARestoredLedgerGoesOnAsTheOriginal(t *testing.T) {
 	write(a, "abbcdd", Note{}, Note{}, Note{Kind: NoteKick, Member: 1})
 	write(b, "xxxyyy")
 	for range 2 {
-		l.Confirm(nil)
+		l.NextRow(nil)
 		l.Check.Record(0, 0)
 	}
 	restored := Restore(rules, travel(t, l))
 	require.NotNil(t, restored)
 	for i, track := range restored.Tracks {
 		var seg wire.Segment
-		(&stream.Sender{Acked: track.Read()}).Next(&seg, &l.Tracks[i].Stream)
+		l.Tracks[i].Stream.From(&seg, track.Read())
 		track.Receive(&seg)
 	}
 	expect(t, l, "bx. c-. d.. d..", instep.Kicked)
@@ -261,7 +261,7 @@ func TestAnyBytesInAStreamGiveRowsOfValidInputs(t *testing.T) {
 		}
 		var turn replay.Turn
 		for _, guess := range guesses {
-			row := l.Confirm(nil)
+			row := l.NextRow(nil)
 			row.Unpack(&turn)
 			require.True(t, string(row) == string(guess) && turn.Seats[1].Held() == (len(turn.Inputs[1]) == 1), "seed %d", seed)
 		}
@@ -284,8 +284,8 @@ func TestGuessesThatStandAreThoseThatWouldBeMadeAgain(t *testing.T) {
 			}
 			for l.Ready() && l.Confirmed() < head {
 				tick := l.Confirmed()
-				twin.Confirm(nil)
-				if show(l.Confirm(nil)) != guessed[tick] {
+				twin.NextRow(nil)
+				if show(l.NextRow(nil)) != guessed[tick] {
 					head = tick + 1
 				}
 			}

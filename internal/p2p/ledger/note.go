@@ -23,6 +23,7 @@ const (
 	NoteAdmit NoteKind = iota + 1
 	NoteKick
 	NotePause
+	NoteShare // every member takes a snapshot, so that a follower can fetch it from any
 )
 
 var noteCodec = wire.Codec[Note]()
@@ -48,6 +49,8 @@ func (l *Ledger) apply(n *authored) {
 				l.Roster.Oust(m, instep.Kicked)
 			}
 		}
+	case NoteShare:
+		l.Shares = true
 	case NotePause:
 		if n.Pauses == l.Pause.Count {
 			l.Pause.Count++

@@ -23,11 +23,14 @@ const (
 type Notice struct {
 	Peer    uint8
 	Missing roster.Seats
-	Age     time.Duration
+	Age     uint8 // in units of hopAge
 }
 
 // Table is what one peer knows of broken links.
 type Table struct {
+	// ChangedAt is when a notice last said something new.
+	ChangedAt time.Duration
+
 	missing [instep.MaxSeats]roster.Seats
 	until   [instep.MaxSeats]time.Duration
 	last    time.Duration // the latest of until
@@ -36,11 +39,14 @@ type Table struct {
 // Miss records whom self does not hear directly now.
 func (t *Table) Miss(self instep.Player, missing roster.Seats, now time.Duration) {
 	if missing != 0 || t.missing[self] != 0 {
-		t.set(self, missing, now+lifetime)
+		t.set(self, missing, now+lifetime, now)
 	}
 }
 
-func (t *Table) set(p instep.Player, missing roster.Seats, until time.Duration) {
+func (t *Table) set(p instep.Player, missing roster.Seats, until, now time.Duration) {
+	if missing != t.missing[p] || missing != 0 && t.until[p] <= now {
+		t.ChangedAt = now
+	}
 	t.missing[p], t.until[p], t.last = missing, until, max(t.last, until)
 }
 
@@ -48,11 +54,21 @@ func (t *Table) set(p instep.Player, missing roster.Seats, until time.Duration) 
 // no detour to take.
 func (t *Table) Calm(now time.Duration) bool { return t.last <= now }
 
+// WorthTelling reports whether a link is said to be broken, or one has only just been mended.
+func (t *Table) WorthTelling(now time.Duration) bool {
+	for p, until := range t.until {
+		if until > now && (t.missing[p] != 0 || now-t.ChangedAt < lifetime/3) {
+			return true
+		}
+	}
+	return false
+}
+
 // Notices appends those in force.
 func (t *Table) Notices(buf []Notice, now time.Duration) []Notice {
 	for p, until := range t.until {
 		if until > now {
-			buf = append(buf, Notice{Peer: uint8(p), Missing: t.missing[p], Age: lifetime - (until - now)})
+			buf = append(buf, Notice{Peer: uint8(p), Missing: t.missing[p], Age: uint8((lifetime - (until - now)) / hopAge)})
 		}
 	}
 	return buf
@@ -61,9 +77,9 @@ func (t *Table) Notices(buf []Notice, now time.Duration) []Notice {
 // Merge takes in the notices of another peer that are newer than the table's.
 func (t *Table) Merge(self instep.Player, notices []Notice, now time.Duration) {
 	for _, n := range notices {
-		p, until := instep.Player(n.Peer), now+lifetime-n.Age-hopAge
-		if p != self && p < instep.MaxSeats && n.Age >= 0 && until > t.until[p] {
-			t.set(p, n.Missing, until)
+		p, until := instep.Player(n.Peer), now+lifetime-(time.Duration(n.Age)+2)*hopAge // one for the hop, and one as ages are rounded down
+		if p != self && p < instep.MaxSeats && until > t.until[p] {
+			t.set(p, n.Missing, until, now)
 		}
 	}
 }

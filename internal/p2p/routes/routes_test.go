@@ -28,10 +28,10 @@ func TestANoticeHoldsUntilItLapsesOrIsTakenBack(t *testing.T) {
 func TestMergeIgnoresWhatIsOlderOwnOrSenseless(t *testing.T) {
 	var table Table
 	table.Merge(0, []Notice{
-		{Peer: 1, Missing: 1}, {Peer: 1, Missing: 4, Age: time.Second},
-		{Peer: 0, Missing: 2}, {Peer: 200}, {Peer: 2, Age: -time.Hour}, {Peer: 3, Age: math.MaxInt64},
+		{Peer: 1, Missing: 1}, {Peer: 1, Missing: 4, Age: 50},
+		{Peer: 0, Missing: 2}, {Peer: 200}, {Peer: 3, Age: math.MaxUint8},
 	}, 0)
-	assert.Equal(t, []Notice{{Peer: 1, Missing: 1, Age: hopAge}}, table.Notices(nil, 0))
+	assert.Equal(t, []Notice{{Peer: 1, Missing: 1, Age: 2}}, table.Notices(nil, 0))
 }
 
 func TestANoticeCannotCircleForEver(t *testing.T) {

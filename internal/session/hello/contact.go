@@ -10,6 +10,21 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
+// The paces of hellos.
+const (
+	// Seeking is the pace while either end looks for a match, a seat or a feeder.
+	Seeking = 100 * time.Millisecond
+	// Idle keeps a status fresh.
+	Idle = 400 * time.Millisecond
+	// Rare only keeps the two ends from forgetting each other.
+	Rare = slowest
+
+	// A hello with news goes at once, and none waits longer than slowest.
+	soonest, slowest = 20 * time.Millisecond, time.Second
+	// backOffAfter is how many hellos go unanswered before the pace is halved.
+	backOffAfter = 4
+)
+
 // Contact is another peer in the room.
 type Contact struct {
 	Peer    transport.Peer
@@ -22,14 +37,17 @@ type Contact struct {
 	Since   time.Duration      // when its nonce was learnt, or else it appeared
 	Heard   time.Duration
 
-	seen      wire.Nonce    // the nonce in its latest hello, valid or not
-	seenStamp time.Duration // the stamp in that hello
-	seenAt    time.Duration // when that hello came
-	echo      time.Duration // the echo in its latest valid hello
-	greeted   time.Duration // when it was last sent a hello
-	news      bool          // it should be sent one soon
-	trip      time.Duration // the quickest round trip
-	trips     int           // how many round trips have been timed
+	seen       wire.Nonce    // the nonce in its latest hello, valid or not
+	seenStamp  time.Duration // the stamp in that hello
+	seenAt     time.Duration // when that hello came
+	echo       time.Duration // the echo in its latest valid hello
+	greeted    time.Duration // when it was last sent a hello
+	news       bool          // it should be sent one soon
+	unanswered int           // how many it has been sent since its latest
+	knowsUs    bool          // its latest hello had this peer's nonce
+	watches    bool          // its latest hello asked for no seats
+	trip       time.Duration // the quickest round trip
+	trips      int           // how many round trips have been timed
 }
 
 // Fresh reports whether the contact's Status is to be believed.
@@ -61,15 +79,32 @@ func (c *Contact) Refuse(why roster.Refusal) bool {
 	return changed
 }
 
-// Due reports whether it is time to greet a contact. seeking says that this
-// peer has no seat or feeder yet.
-func (c *Contact) Due(now time.Duration, seeking bool) bool {
-	every := greetIdle
-	switch {
-	case c.news:
-		every = greetNews
-	case seeking || c.Status.Phase <= Following && c.Status.Seats > 0:
-		every = greetSeeking
+// Due reports whether it is time to greet the contact, at a pace. That slows down
+// while the contact does not answer.
+func (c *Contact) Due(now, pace time.Duration) bool {
+	every := soonest
+	if !c.news {
+		every = min(pace<<min(c.unanswered/backOffAfter, 4), slowest)
 	}
-	return c.Present && now-c.greeted >= every
+	return c.Present && c.Ungreeted(now) >= every
+}
+
+// Ungreeted returns how long ago the contact was last sent a hello.
+func (c *Contact) Ungreeted(now time.Duration) time.Duration { return now - c.greeted }
+
+// Waiting reports whether the contact is owed an answer or news.
+func (c *Contact) Waiting() bool { return c.news || c.unanswered == 0 }
+
+// Watches reports whether the contact has said that it wants no seat.
+func (c *Contact) Watches() bool { return c.watches }
+
+// Asking reports whether the contact has just greeted this peer without knowing of it.
+func (c *Contact) Asking() bool { return c.unanswered == 0 && !c.knowsUs }
+
+// Pace returns the pace of hellos to the contact from a peer that needs nothing of it.
+func (c *Contact) Pace() time.Duration {
+	if c.Status.Phase == Gathering && c.Status.Seats > 0 {
+		return Seeking
+	}
+	return Idle
 }

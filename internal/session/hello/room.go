@@ -1,6 +1,6 @@
 // Package hello is how the peers of a room learn of each other.
 //
-// A peer greets every other that it is not playing with, several times a second,
+// A peer greets every other that it is not playing with, up to ten times a second,
 // with its terms and its status. That one message starts a match, names a
 // mismatch, shows a latecomer where to turn, and lets the sides of a split meet.
 //
@@ -27,10 +27,8 @@ const (
 	// MaxContacts is the most peers of a room that a session takes notice of.
 	MaxContacts = 512
 
-	// The pace of hellos: in answer to news, while either end seeks a seat, and otherwise.
-	greetNews, greetSeeking, greetIdle = 20 * time.Millisecond, 100 * time.Millisecond, 400 * time.Millisecond
 	// maxEchoAge is how old the hello that a valid one echoes may be.
-	maxEchoAge = 3 * time.Second
+	maxEchoAge = 4 * time.Second
 	// freshFor is how long a status is believed.
 	freshFor = 1800 * time.Millisecond
 	// tripSamples is how many round trips are timed before one is held against a peer.
@@ -75,7 +73,7 @@ func (r *Room) meet(peer transport.Peer, now time.Duration) *Contact {
 		if len(r.Contacts) >= MaxContacts {
 			return nil
 		}
-		r.Contacts = slices.Insert(r.Contacts, i, &Contact{Peer: peer, Since: now, seenAt: now, greeted: now - greetIdle})
+		r.Contacts = slices.Insert(r.Contacts, i, &Contact{Peer: peer, Since: now, seenAt: now, greeted: now - slowest})
 	}
 	return r.Contacts[i]
 }
@@ -96,8 +94,8 @@ func (r *Room) Sync(peers []transport.Peer, now time.Duration) {
 	}
 }
 
-// Announce has every contact greeted soon, as this peer's status has changed.
-func (r *Room) Announce() {
+// GreetSoon has every contact greeted soon, as this peer's status has changed.
+func (r *Room) GreetSoon() {
 	for _, c := range r.Contacts {
 		c.news = true
 	}
@@ -106,6 +104,7 @@ func (r *Room) Announce() {
 // Greet returns a hello for a contact, built in buf.
 func (r *Room) Greet(buf []byte, c *Contact, status *Status, now time.Duration) []byte {
 	c.greeted, c.news = now, false
+	c.unanswered++
 	r.out = message{Stamp: now, Echo: c.seenStamp, Hold: now - c.seenAt, Terms: *r.Terms, Status: *status}
 	if c.seen == c.Nonce {
 		r.out.Refusal = c.Refused
@@ -135,12 +134,14 @@ func (r *Room) Receive(from transport.Peer, packet []byte, now, wait time.Durati
 	if c == nil || nonce == c.seen && h.Stamp < c.seenStamp {
 		return c != nil
 	}
-	valid := echoed == r.Nonce && h.Echo <= now && h.Echo > now-maxEchoAge
+	farewell := nonce == c.Nonce && h.Status.Phase == Gone // which need not prove that the link still works
+	valid := echoed == r.Nonce && h.Echo <= now && (h.Echo > now-maxEchoAge || farewell)
 	if nonce != c.Nonce && valid && h.Echo < c.echo {
 		return true // a straggler from before the nonce that is known
 	}
 	c.news = c.news || !valid || nonce != c.Nonce
 	c.seen, c.seenStamp, c.seenAt = nonce, h.Stamp, now
+	c.unanswered, c.knowsUs, c.watches = 0, echoed == r.Nonce, h.Status.Seats == 0
 	if valid {
 		r.believe(c, nonce, protocol, now, wait)
 	}
@@ -173,5 +174,5 @@ func (r *Room) Renew(nonce wire.Nonce) {
 	for _, c := range r.Contacts {
 		c.Refusal = roster.Welcome
 	}
-	r.Announce()
+	r.GreetSoon()
 }

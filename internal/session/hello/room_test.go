@@ -140,7 +140,7 @@ func TestContactsAreBoundedAndForgottenOnceGone(t *testing.T) {
 	l.Sync(peers, 0)
 	assert.Len(t, l.Contacts, MaxContacts)
 	l.Sync(peers[:1], 0)
-	assert.False(t, l.Contact(2).Present || l.Contact(2).Due(time.Hour, true))
+	assert.False(t, l.Contact(2).Present || l.Contact(2).Due(time.Hour, Seeking))
 	l.Sync(peers[:1], 2*maxEchoAge)
 	assert.Len(t, l.Contacts, 1)
 }

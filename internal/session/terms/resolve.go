@@ -15,6 +15,9 @@ import (
 // MaxTickRate is the highest Match.TickRate.
 const MaxTickRate = 240
 
+// minUpload is the lowest Match.MaxUpload.
+const minUpload = 32_000
+
 // Resolve returns the match with its defaults filled in, or every setting that
 // is out of range. An offline match has no Conn.
 func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
@@ -58,6 +61,7 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 		Within("ResyncEvery", cmp.Or(m.ResyncEvery, time.Second), time.Second, 24*time.Hour),
 		Within("Timeout", m.Timeout, 500*time.Millisecond, time.Hour),
 		Within("MaxLatency", cmp.Or(m.MaxLatency, time.Second), time.Millisecond, time.Minute),
+		Within("MaxUpload", cmp.Or(m.MaxUpload, minUpload), minUpload, math.MaxInt32),
 		Within("MaxSpectators", m.MaxSpectators, 0, 200),
 		Within("Dilation.Target", m.Dilation.Target, 0, 32),
 		Within("Dilation.Gain", m.Dilation.Gain, 0, 1),

@@ -33,6 +33,8 @@ type Timeline struct {
 	Muted bool
 	// Rollbacks counts corrections, and Rerun the ticks that they ran again.
 	Rollbacks, Rerun int64
+	// Steps counts the calls of the game's Step.
+	Steps int64
 
 	game     sim.Game
 	events   *eventq.Queue
@@ -110,6 +112,7 @@ func (t *Timeline) Run(tick instep.Tick, row sim.Row) {
 	next.row, t.running = append(next.row[:0], row...), true
 	var outcome instep.Outcome
 	if tick < t.over {
+		t.Steps++
 		outcome = t.game.Step(tick, row)
 		if outcome.Ended {
 			t.over = tick + 1

@@ -34,23 +34,27 @@ func play(script string) (transcript string, err error) {
 	return campaign.Run(script)
 }
 
-// playSeeds plays the scripts of a generator. To repeat one, the test needs the flags given.
-func playSeeds(t *testing.T, generate func(seed uint64) string, flags string) {
+// playSeeds plays the scripts of a generator.
+func playSeeds(t *testing.T, generate func(seed uint64) string) {
 	// A match leaves little but garbage, so the usual setting collects many times in each.
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	failures := 0
 	for seed := *first; seed < *first+*seeds && failures < *enough; seed++ {
 		if transcript, err := play(generate(seed)); err != nil {
-			t.Errorf("seed %d: %v\n%s\nto repeat it: go test ./internal/testkit/campaign -run '^%s$' -first %d -seeds 1%s",
-				seed, err, transcript, t.Name(), seed, flags)
+			t.Errorf("seed %d: %v\n%s\nto repeat it: go test ./internal/testkit/campaign -run '^%s$' -first %d -seeds 1",
+				seed, err, transcript, t.Name(), seed)
 			failures++
 		}
 	}
 }
 
-func TestCampaign(t *testing.T) { playSeeds(t, campaign.Generate, "") }
+func TestCampaign(t *testing.T) { playSeeds(t, campaign.Generate) }
 
-func TestHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateHosted, "") }
+func TestHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateHosted) }
+
+func TestNarrowCampaign(t *testing.T) { playSeeds(t, campaign.GenerateNarrow) }
+
+func TestNarrowHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateNarrowHosted) }
 
 func TestSeedRepeatsExactly(t *testing.T) {
 	for seed := range uint64(10) {

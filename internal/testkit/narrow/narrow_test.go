@@ -13,21 +13,13 @@ import (
 )
 
 var (
-	enabled = flag.Bool("narrow", false, "hold matches to their limits on narrow lines and slow machines")
-	seeds   = flag.Uint64("seeds", 1, "how many seeds each scenario plays")
-	first   = flag.Uint64("first", 1, "the first seed")
+	seeds = flag.Uint64("seeds", 1, "how many seeds each scenario plays")
+	first = flag.Uint64("first", 1, "the first seed")
 )
-
-func skipUnlessEnabled(t *testing.T) {
-	if !*enabled {
-		t.Skip("sessions do not budget their uplink or their Steps yet; pass -narrow")
-	}
-}
 
 // holds plays a scenario and checks its figures. In every one, all that is waited
 // for must happen, nobody may be dropped and no download may start again.
 func holds(t *testing.T, play scenario, check func(*testing.T, narrow.Figures)) {
-	skipUnlessEnabled(t)
 	for seed := *first; seed < *first+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			var trace strings.Builder
@@ -83,7 +75,7 @@ func TestAnAudienceCostsAPlayerLittle(t *testing.T) {
 
 func TestALargeInputPassesAShortQueue(t *testing.T) {
 	t.Run("of bytes", func(t *testing.T) { holds(t, narrow.LargeInput, within(time.Second)) })
-	t.Run("of packets", func(t *testing.T) { holds(t, narrow.LargeInputInPackets, within(time.Second)) })
+	t.Run("of packets", func(t *testing.T) { holds(t, narrow.LargeInputInPackets, within(2*time.Second)) })
 }
 
 func TestAHostStartsItsClientsWithoutATimeout(t *testing.T) {

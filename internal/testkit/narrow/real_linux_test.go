@@ -96,7 +96,6 @@ func BenchmarkReal(b *testing.B) {
 const patient = 20 * time.Second
 
 func skipUnlessReal(t *testing.T) {
-	skipUnlessEnabled(t)
 	if testing.Short() {
 		t.Skip("plays on the wall clock")
 	}

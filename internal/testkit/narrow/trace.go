@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
 )
 
 // kinds is how many kinds of packet there can be. A packet's first byte is its
@@ -22,7 +23,7 @@ func kindOf(packet []byte) int {
 	if len(packet) == 0 {
 		return 0
 	}
-	return min(int(packet[0]), kinds-1)
+	return min(int(wire.Unwrap(packet)[0]), kinds-1)
 }
 
 // trace prints how a match goes. With no out it does nothing.

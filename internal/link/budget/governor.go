@@ -1,0 +1,229 @@
+package budget
+
+import (
+	"cmp"
+	"time"
+)
+
+const (
+	// minRate is the least bytes a second of either lane.
+	minRate = 1500
+	// spareShare is the part of a full line that spare traffic keeps, so that it gets through in the end.
+	spareShare = 1.0 / 5
+	// drainIn is the least time in which a queue is meant to drain.
+	drainIn = 400 * time.Millisecond
+	// severeQueue is how far above its target a queue must stand before the steady lane gets a limit.
+	severeQueue = 50 * time.Millisecond
+	// severeLoss is the share of loss, above the usual, that is put down to the rate.
+	severeLoss = 0.2
+	// In a calm round a full lane grows by at least slowGrowth, and by up to fastGrowth far from any known limit.
+	slowGrowth, fastGrowth = 0.025, 0.4
+	// startGrowth is that share for spare traffic on a line that has never shown a queue.
+	startGrowth = 0.7
+	// resumeAt is the share of the capacity at which sending goes on once a queue has drained.
+	resumeAt = 0.88
+	// trialCut is the share of the steady traffic that is left when it is not clear whose a queue is.
+	trialCut = 0.72
+	// vainRounds is how many rounds a cut may be without effect before it is taken back.
+	vainRounds = 3
+)
+
+// governor finds the rates at which a line carries all that it is given without a
+// queue. Once a round it cuts them, spare traffic first, or lets them grow.
+type governor struct {
+	steady, spare lane
+	mostSpare     float64
+	sent          totals
+
+	capacity float64       // the bytes a second that the line carried when it was last full
+	queue    time.Duration // in the last round
+
+	round      round
+	previous   sample  // the best of the round before
+	calmSteady float64 // the usual bytes a second in the steady lane, in calm rounds
+	limit      float64 // the bytes a second that the line carried in the last trouble
+	growth     float64 // the share by which a full lane grows in the next calm round
+	trouble    trouble
+
+	loss     loss          // since it was last judged
+	lossFrom time.Duration // loss before this was at a rate that has been cut since
+	lossy    int           // how often in a row it was judged severe
+
+	// What cutting the rates has not cured, such as a longer route or a weak signal.
+	usualQueue time.Duration
+	usualLoss  float64
+}
+
+// trouble is a run of rounds with a queue or with loss.
+type trouble struct {
+	on            bool
+	severe        bool    // in the last round
+	grew          bool    // the queue has been seen to grow
+	steady, spare float64 // the rates of the lanes before it
+	sent          float64 // the bytes a second that were going then
+	capacity      float64
+	vain          int // rounds in a row in which less was sent and nothing got better
+}
+
+func newGovernor(firstSpare, mostSpare float64) governor {
+	return governor{spare: lane{rate: firstSpare}, mostSpare: mostSpare, growth: fastGrowth}
+}
+
+func (g *governor) lane(spare bool) *lane {
+	if spare {
+		return &g.spare
+	}
+	return &g.steady
+}
+
+func (g *governor) charge(bytes int, spare bool, now time.Duration) {
+	g.sent.packets++
+	g.sent.bytes += int64(bytes)
+	if spare {
+		g.sent.spare += int64(bytes)
+	}
+	g.lane(spare).charge(bytes, now)
+}
+
+// add takes a sample, and decides on the rates if that completes a round.
+func (g *governor) add(s *sample, now time.Duration) {
+	if s.sentAt >= g.lossFrom {
+		g.loss.add(s.loss)
+	}
+	if !g.round.add(s) {
+		return
+	}
+	best := &g.round.best
+	g.usualQueue = min(g.usualQueue, best.queue)
+	g.queue = best.queue - g.usualQueue
+	measured := ratesBetween(&g.previous, best)
+	lost := g.judgeLoss(now, measured.spare > 0)
+
+	if g.queue > best.target || lost > 0 {
+		g.cut(measured, lost)
+	} else {
+		g.grow(measured)
+	}
+	g.previous, g.round = *best, round{began: now}
+	g.steady.full, g.spare.full = false, false
+}
+
+// judgeLoss returns the share of packets that is lost beyond the usual, if that
+// is known and severe, and else 0.
+func (g *governor) judgeLoss(now time.Duration, busy bool) float64 {
+	if !g.loss.telling() {
+		return 0
+	}
+	share := g.loss.share()
+	g.loss = loss{}
+	if share > g.usualLoss+severeLoss && g.losing() {
+		g.lossy++
+		g.lossFrom = now
+		return share - g.usualLoss
+	}
+	g.lossy = 0
+	if share > g.usualLoss+severeLoss {
+		return 0 // a burst that is over
+	}
+	if !busy || share < g.usualLoss {
+		g.usualLoss += (share - g.usualLoss) / 4
+	}
+	return 0
+}
+
+// losing reports whether the latest round, short as it is, lost clearly more than usual.
+func (g *governor) losing() bool { return g.round.loss.share() > g.usualLoss+severeLoss/2 }
+
+// cut lowers the rates to what the line carried, less what drains its queue.
+func (g *governor) cut(measured rates, lost float64) {
+	best, t := &g.round.best, &g.trouble
+	steady := measured.sent - measured.spare
+	reserved := steady
+	if !t.on {
+		reserved = min(steady, g.calmSteady) // the trouble may be a burst that is already over
+		*t = trouble{on: true, steady: g.steady.rate, spare: g.spare.rate, sent: measured.sent, capacity: g.capacity}
+	}
+	excess := g.queue - best.target
+	severe := excess > severeQueue
+	lasting := severe && (t.severe || !g.round.clearing()) || lost > 0 && g.lossy > 1
+	t.severe, t.grew, g.growth = severe, t.grew || g.round.growing(), slowGrowth
+	if g.cutInVain(measured, lost) {
+		g.steady.rate, g.spare.rate, g.capacity, g.limit = t.steady, t.spare, t.capacity, t.capacity
+		g.trouble = trouble{}
+		return
+	}
+
+	if severe { // a full queue drops packets, so there is no need to wait for many
+		lost = max(lost, g.round.loss.share()-g.usualLoss)
+	}
+	carried := measured.carried * (1 - min(lost, 0.75))
+	g.limit = carried
+	drain := float64(excess) / float64(max(drainIn, 2*(best.sentAt-g.previous.sentAt)))
+	room := carried * (1 - min(max(drain, 0.03), 0.5))
+	if measured.spare > 0 {
+		g.capacity = carried
+		g.spare.rate = max(min(g.spare.rate, max(room-reserved, room*spareShare)), minRate)
+		room -= min(g.spare.rate, measured.spare)
+	}
+	if room < steady && (lasting || g.steady.full) {
+		if lost < severeLoss/2 && !t.grew { // this may be a longer route, so a small cut tries it out
+			room = max(room, trialCut*t.sent-measured.spare)
+		}
+		g.capacity = carried
+		g.steady.rate = max(min(room, cmp.Or(g.steady.rate, room)), minRate)
+	}
+}
+
+// cutInVain reports whether sending less has not helped. The trouble is then not
+// of this peer's making, and is taken as usual from now on.
+func (g *governor) cutInVain(measured rates, lost float64) bool {
+	best, t := &g.round.best, &g.trouble
+	hardly := max(best.target/2, (best.sentAt-g.previous.sentAt)/16)
+	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
+	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
+	onlyLoss := lost > 0 && g.queue <= best.target
+
+	switch {
+	case onlyLoss && g.lossy >= vainRounds:
+		g.usualLoss, g.lossy = g.usualLoss+lost, 0
+		return true
+	case standing && (measured.sent < 0.8*t.sent || nothingToCut):
+		t.vain++
+	default:
+		t.vain = 0
+	}
+	if t.vain < vainRounds {
+		return false
+	}
+	g.usualQueue = best.queue
+	return true
+}
+
+// grow raises the rate of each lane that was full, in a round without trouble.
+func (g *governor) grow(measured rates) {
+	if g.lossy > 0 && g.losing() || g.round.rising(g.usualQueue) {
+		return // the last change has yet to be judged
+	}
+	steady := measured.sent - measured.spare
+	g.calmSteady += (min(steady, 2*cmp.Or(g.calmSteady, steady)) - g.calmSteady) / 4
+	g.trouble = trouble{}
+
+	// A lane that is far below what the line carried before goes straight back to nearly that.
+	if g.steady.full {
+		g.steady.rate = max(g.steady.rate*(1+g.growth), resumeAt*g.limit-measured.spare)
+	}
+	if g.spare.full {
+		growth := g.growth
+		if g.limit == 0 && g.round.latest[0].queue < g.round.latest[0].target/2 {
+			growth = startGrowth
+		}
+		grown := g.spare.rate + max(g.spare.rate*growth, measured.sent*slowGrowth)
+		g.spare.rate = min(max(grown, resumeAt*g.limit-steady), g.mostSpare)
+	}
+	if g.capacity > 0 {
+		g.capacity = max(g.capacity, min(measured.sent, measured.carried))
+	}
+	if measured.sent > 1.15*g.limit { // the line has more room than it had
+		g.growth = min(g.growth*1.5, fastGrowth)
+	}
+}

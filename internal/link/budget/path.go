@@ -1,0 +1,130 @@
+package budget
+
+import (
+	"time"
+
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// silentAfter is the silence after which a peer is sent nothing twice.
+const silentAfter = 400 * time.Millisecond
+
+// Path is the way to one peer.
+type Path struct {
+	// Slow and Narrow are what the peer last said of its machine and its uplink.
+	Slow, Narrow bool
+
+	budget   *Budget
+	peer     transport.Peer
+	governor governor
+	prober   prober
+	sentAt   time.Duration // when the last packet went
+	heardAt  time.Duration // when the last sound packet came
+}
+
+func newPath(b *Budget, peer transport.Peer) *Path {
+	return &Path{budget: b, peer: peer, governor: newGovernor(firstPathSpare, maxPathSpare), sentAt: b.pulse.Now, heardAt: b.pulse.Now}
+}
+
+// Peer returns the path's far end.
+func (p *Path) Peer() transport.Peer { return p.peer }
+
+// Now returns the session's time.
+func (p *Path) Now() time.Duration { return p.budget.pulse.Now }
+
+// Allows reports whether a packet may go now. waited is the time since the last of its kind went.
+func (p *Path) Allows(purpose Purpose, waited time.Duration) bool {
+	b, rule := p.budget, &rules[purpose]
+	until := b.pulse.Now + b.pulse.Refresh + rule.credit // this update sends for all the time until the next
+	fitsPath := p.governor.lane(rule.spare).allows(until)
+	fitsUplink := b.uplink.lane(rule.spare).allows(until) && b.ceiling.allows(until)
+	if !fitsUplink && !rule.spare {
+		b.narrowUntil = b.pulse.Now + narrowFor
+	}
+	return fitsPath && fitsUplink || waited >= rule.overdue
+}
+
+// Pay charges a packet to the budget, allowed or not. It returns what to send:
+// the packet, behind a probe if one is due. That is valid until the next call.
+func (p *Path) Pay(purpose Purpose, packet []byte) []byte {
+	b, now, spare := p.budget, p.Now(), rules[purpose].spare
+	if spare {
+		p.prober.hurry(now)
+	}
+	if now >= p.prober.due && purpose != Hello && len(packet)+wire.ProbeSize <= transport.MaxPacket {
+		probe := p.prober.send(now, p.governor.sent, b.uplink.sent)
+		probe.Slow, probe.Narrow = b.Slow, b.Narrow()
+		b.wrapped = append(probe.Append(b.wrapped[:0]), packet...)
+		packet = b.wrapped
+	}
+
+	cost := len(packet) + Overhead
+	p.sentAt = now
+	p.governor.charge(cost, spare, now)
+	b.uplink.charge(cost, spare, now)
+	b.ceiling.charge(cost, now)
+	if purpose == Hello {
+		b.hellos.charge(cost, now)
+	}
+	b.Sent[purpose] += int64(cost)
+	return packet
+}
+
+// Receive takes note of a packet from the peer, and of its probe if the packet was sound.
+func (p *Path) Receive(packet []byte, sound bool) {
+	if sound {
+		p.Hear()
+		if wire.Probed(packet) {
+			p.takeProbe(wire.ReadProbe(packet))
+		}
+	}
+	p.prober.received += int64(len(packet) + Overhead)
+}
+
+func (p *Path) takeProbe(probe wire.Probe) {
+	b, now := p.budget, p.Now()
+	if !p.prober.receive(&probe, now) {
+		return
+	}
+	p.Slow, p.Narrow = probe.Slow, probe.Narrow
+	s, mark, timed := p.prober.measure(&probe, b.pulse)
+	if !timed {
+		return
+	}
+	s.sent = mark.path
+	p.governor.add(&s, now)
+	if s.queue > s.target+severeQueue || p.governor.trouble.on && p.governor.queue > s.target*3/2 {
+		p.prober.hurry(now)
+	}
+	s.sent = mark.uplink
+	b.uplink.add(&s, now)
+}
+
+// Hear notes that the peer has been heard, perhaps by another way than this path.
+func (p *Path) Hear() { p.heardAt = p.Now() }
+
+// Silent reports whether the peer has not been heard for a while, so that what it
+// has yet to acknowledge is not likely to have been lost by chance.
+func (p *Path) Silent() bool { return p.Now()-p.heardAt >= silentAfter }
+
+// Patience returns how long after a packet was sent its acknowledgement is overdue.
+func (p *Path) Patience() time.Duration {
+	const unknownTrip, ackDelay = 300 * time.Millisecond, 60 * time.Millisecond
+	trip := unknownTrip
+	if p.prober.samples > 0 {
+		trip = p.prober.trip
+	}
+	return trip + trip/8 + 3*p.prober.jitter + ackDelay
+}
+
+// SpareIn returns how many bytes of repairs and bulk may go in some time.
+func (p *Path) SpareIn(d time.Duration) int64 {
+	return int64(min(p.governor.spare.rate, p.budget.uplink.spare.rate) * d.Seconds())
+}
+
+// Congested reports whether packets stand in a long queue, on their way to the peer.
+func (p *Path) Congested() bool { return p.governor.queue > p.prober.target()+severeQueue }
+
+// Queue returns how long packets now wait on their way to the peer.
+func (p *Path) Queue() time.Duration { return p.governor.queue }
