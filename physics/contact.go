@@ -25,7 +25,7 @@ func newContact(i, k int32, a, b *collider) contact {
 // contacts join the end of the list.
 func (w *World) collide() {
 	s := &w.scratch.solver
-	s.contacts, s.notes = s.contacts[:0], s.notes[:0]
+	s.contacts, s.notes, s.crashes = s.contacts[:0], s.notes[:0], s.crashes[:0]
 	for kept := 0; kept < len(w.contacts); w.regroup() {
 		for i := kept; i < len(w.contacts); i++ {
 			c := &w.contacts[kept]

@@ -36,6 +36,8 @@ const (
 	maxPushOut = 3 * one
 	// impactSpeed is the least speed of approach that bounces, or gives an Impact event.
 	impactSpeed = one
+	// crashSpeed is the least speed of approach at which a contact is solved repeatedly.
+	crashSpeed = 16 * one
 
 	maxSpeed = num(MaxSpeed >> spareBits)
 	maxSize  = num(MaxSize >> spareBits)

@@ -71,15 +71,18 @@ func (w *World) mayTouch(a, b *collider) bool {
 // pairFinder lists, for each collider that has moved, those with which it has a contact.
 type pairFinder struct {
 	moved    []int32
-	first    []int32 // of the partners, by collider
+	first    []int32 // of the partners, by collider; 0 for one that has not moved
 	partners []partner
 	known    []int32
 }
 
 type partner struct{ collider, next int32 }
 
-func (f *pairFinder) note(w *World, i, other int32) {
-	if i > 0 && w.colliders.items[i].moved {
+// lastPartner ends every list of partners.
+const lastPartner = 1
+
+func (f *pairFinder) note(i, other int32) {
+	if i > 0 && f.first[i] != 0 {
 		f.partners = append(f.partners, partner{other, f.first[i]})
 		f.first[i] = int32(len(f.partners) - 1)
 	}
@@ -88,7 +91,7 @@ func (f *pairFinder) note(w *World, i, other int32) {
 // dropKnown removes from sorted colliders those that have a contact with collider i.
 func (f *pairFinder) dropKnown(found []int32, i int32) []int32 {
 	f.known = f.known[:0]
-	for p := f.first[i]; p != 0; p = f.partners[p].next {
+	for p := f.first[i]; p != lastPartner; p = f.partners[p].next {
 		f.known = append(f.known, f.partners[p].collider)
 	}
 	known := f.known
@@ -130,11 +133,14 @@ func (w *World) findPairs() {
 	if len(f.moved) == 0 {
 		return
 	}
-	f.first, f.partners = zeroed(f.first, len(w.colliders.items)), append(f.partners[:0], partner{})
+	f.first, f.partners = zeroed(f.first, len(w.colliders.items)), resized(f.partners, lastPartner+1)
+	for _, i := range f.moved {
+		f.first[i] = lastPartner
+	}
 	for i := range w.contacts {
 		c := &w.contacts[i]
-		f.note(w, c.a, c.b)
-		f.note(w, c.b, c.a)
+		f.note(c.a, c.b)
+		f.note(c.b, c.a)
 	}
 	budget := w.contactBudget()
 	for _, i := range f.moved {
@@ -151,7 +157,7 @@ func (w *World) findPairs() {
 		for _, k := range f.dropKnown(s.found, i) {
 			if other := w.collider(k); w.mayTouch(c, other) {
 				w.contacts = append(w.contacts, newContact(i, k, c, other))
-				f.note(w, k, i)
+				f.note(k, i)
 			}
 		}
 		c.moved = crowded

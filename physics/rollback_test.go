@@ -56,11 +56,14 @@ func TestGoldenWorldsHaveTheSameBitsOnEveryCPU(t *testing.T) {
 		w, _ := settled(things, false, 2)
 		digests = append(digests, fmt.Sprintf("%016x", hashOf(w)))
 	}
-	assert.Equal(t, []string{"b424f5f91c308ba4", "ca8b29a4f598378b", "35828e90bdd235f6", "b9057b533ce57481", "32d85a19604dba78", "e54ac5c78207e7fa"}, digests)
+	assert.Equal(t, []string{"b424f5f91c308ba4", "3622270cd94b09cb", "00fc4befd650e03b", "6392367d1d3d1719", "32d85a19604dba78", "e54ac5c78207e7fa"}, digests)
 }
 
 func TestAZeroWorldTakesOverAtAnyTickThroughSleepAndWaking(t *testing.T) {
 	things := append(scenes.Pile(6, 4), scenes.Thing{Pos: v(0, 200), Half: v(1, 1)})
+	for i := range things {
+		things[i].Disc = false // Discs would still roll when the last box lands.
+	}
 	straight, ids := settled(things, false, 0)
 	relayed, _ := settled(things, false, 0)
 	var awake []bool

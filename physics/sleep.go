@@ -117,7 +117,7 @@ func (w *World) sleep() {
 	}
 	for _, i := range s.awake {
 		b := &bodies[i]
-		if b.kind == Kinematic && b.vel == (fixed.Vec2{}) && b.spin == 0 {
+		if b.isParked() {
 			b.awake, s.stale = false, true
 		}
 		if b.kind != Dynamic || !drowsy {
@@ -130,6 +130,11 @@ func (w *World) sleep() {
 			bodies[root].nextAsleep = i
 		}
 	}
+}
+
+// isParked reports whether b is a kinematic body that stands still.
+func (b *body) isParked() bool {
+	return b.kind == Kinematic && b.vel == (fixed.Vec2{}) && b.spin == 0
 }
 
 func (w *World) findIslands() {

@@ -13,6 +13,7 @@ type solver struct {
 	drives   []drive
 	contacts []contactConstraint
 	notes    []contactNote
+	crashes  []int // of the contacts, those with two points that close at crashSpeed
 	joints   []jointConstraint
 
 	// The softness of contacts between two moving bodies, and with a static one.
@@ -40,6 +41,10 @@ type drive struct {
 	spin           num
 	keep, keepSpin num // the share that damping leaves
 	maxSpin        num
+
+	// The sweeper tells from these that a body is slow, and need not fetch it from memory again.
+	inner, outer    num
+	dynamic, bullet bool
 }
 
 func (s *solver) solve(w *World) {
@@ -94,7 +99,7 @@ func (s *solver) load(w *World) {
 		if b.kind != Dynamic {
 			continue
 		}
-		d.vel = fall
+		d.vel, d.inner, d.outer, d.dynamic, d.bullet = fall, b.inner, b.outer, true, b.bullet
 		if b.outer > slop {
 			d.maxSpin = perStep
 		}

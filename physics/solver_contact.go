@@ -116,6 +116,9 @@ func (s *solver) addContact(c *contact, index int, a, b *collider, bodyA, bodyB 
 
 	if !c.touching || max(speeds[0], speeds[1]) >= impactSpeed {
 		s.notes = append(s.notes, contactNote{len(s.contacts) - 1, index, frame.apply(deepest), m.gap(), toNum(max(a.Bounce, b.Bounce)), speeds, unit})
+		if m.count == 2 && max(speeds[0], speeds[1]) >= crashSpeed {
+			s.crashes = append(s.crashes, len(s.contacts)-1)
+		}
 	}
 }
 
@@ -172,11 +175,20 @@ const farGap = 4 * one
 // Neighbours in the list tend to share a body, and a CPU could not overlap their work.
 func woven(i, n int) int { return i>>1 + (n+1)>>1&-(i&1) }
 
+// crashRounds is how many more times a crash is solved. One round over two points leaves a share
+// of the speed as spin, which would throw a box that lands flat.
+const crashRounds = 7
+
 // pushContacts stops shapes from closing more than their gap, and pushes apart those that
 // overlap. Friction waits for relaxContacts.
 func (s *solver) pushContacts() {
 	for i := range s.contacts {
 		s.contacts[woven(i, len(s.contacts))].push(s)
+	}
+	for _, i := range s.crashes {
+		for range crashRounds {
+			s.contacts[i].push(s)
+		}
 	}
 }
 
@@ -207,6 +219,14 @@ func (p *contactPoint) push(speed, rate num, soft *contactSoftness) num {
 // relaxContacts measures the gaps after a move, takes the push out of the velocities, and
 // applies friction.
 func (s *solver) relaxContacts() {
+	for _, i := range s.crashes {
+		k := &s.contacts[i]
+		pushed := k.pushed
+		for range crashRounds {
+			k.relax(s.pace.rate)
+		}
+		k.pushed = pushed
+	}
 	for i := range s.contacts {
 		s.contacts[woven(i, len(s.contacts))].relax(s.pace.rate)
 	}

@@ -20,8 +20,9 @@ func (w *World) Step(dt fixed.Num) {
 	s.solve(w)
 	w.report()
 	w.scratch.sweeper.sweep(w)
-	w.advance()
-	w.sleep()
+	if drowsy := w.advance(); drowsy {
+		w.sleep()
+	}
 }
 
 const minStep = fixed.One / 1000
@@ -43,8 +44,9 @@ func paceOf(dt fixed.Num, wanted int32) pace {
 	return pace{dt, dt / fixed.Num(n), n, toNum(fixed.Int(n).Div(dt))}
 }
 
-// advance moves the bodies to where the solver and the sweeps have left them.
-func (w *World) advance() {
+// advance moves the bodies to where the solver and the sweeps have left them. It reports whether
+// any of them may be ready to sleep.
+func (w *World) advance() (drowsy bool) {
 	s := &w.scratch.solver
 	// A body is still while no part of it is faster than this.
 	const stillSpeed = one / 20
@@ -68,8 +70,10 @@ func (w *World) advance() {
 		if b.noSleep || w.NoSleep || m.vel.roughLen()+m.spin.abs().mul(reach) > stillSpeed || m.move.roughLen()+m.turn.abs().mul(reach) > stillMove {
 			b.still = 0
 		}
+		drowsy = drowsy || b.still >= sleepAfter || b.isParked()
 		w.refit(b, m.move)
 	}
+	return drowsy
 }
 
 // roughLen is from 1 to 1.12 times the length.

@@ -15,15 +15,21 @@ type sweeper struct {
 // shortMove is a move after which an overlap is too small to matter, unless the body is thin.
 const shortMove = one / 8
 
+// isShort reports whether a body with these extents moves too little to need a sweep.
+func (m *motion) isShort(inner, outer num) bool {
+	length := m.move.roughLen()
+	return length <= shortMove && length+m.turn.abs().mul(outer) <= inner/2
+}
+
 func (s *sweeper) sweep(w *World) {
 	// As with contacts, a budget keeps a crowd of bullets from taking quadratic time.
 	s.w, s.bullets, s.tests = w, s.bullets[:0], 16*w.contactBudget()
-	for _, i := range w.scratch.awake {
-		switch b := &w.bodies.items[i]; {
-		case b.kind != Dynamic:
-		case b.bullet:
+	for k, i := range w.scratch.awake {
+		switch d := &w.scratch.solver.drives[k]; {
+		case !d.dynamic:
+		case d.bullet:
 			s.bullets = append(s.bullets, i)
-		default:
+		case !d.motion.isShort(d.inner, d.outer):
 			s.stopAtStatic(i)
 		}
 	}
@@ -81,7 +87,7 @@ func (p path) cut(t num) { p.move, p.turn = p.move.mul(t), p.turn.mul(t) }
 
 func (s *sweeper) stopAtStatic(i int32) {
 	p, scratch := s.path(i), s.w.scratch
-	if p.travel() <= p.inner/2 && p.move.roughLen() <= shortMove {
+	if p.isShort(p.inner, p.outer) {
 		return
 	}
 	first := one

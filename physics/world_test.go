@@ -1,6 +1,7 @@
 package physics_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -117,6 +118,18 @@ func TestFastBodiesDoNotPassThroughStaticOnes(t *testing.T) {
 	}
 }
 
+func TestABoxThatLandsFlatStaysDownAtAnySpeed(t *testing.T) {
+	for _, speed := range []float64{10, 15, 40, 200, 1000} {
+		t.Run(fmt.Sprint(speed), func(t *testing.T) {
+			r := newRig(t)
+			r.floor(5)
+			id := r.add(physics.BodyDef{Kind: physics.Dynamic, Pos: v(0, 4), Vel: v(0, -speed)}, box(0.3, 0.3))
+			r.run(2, func() { require.Less(t, r.vy(id), 0.25) })
+			assert.Less(t, r.Pos(id).Dist(v(0, 0.3)).Float64(), 0.01)
+		})
+	}
+}
+
 func TestBulletsDoNotPassThroughAnything(t *testing.T) {
 	plate := box(0.05, 2)
 	for name, target := range map[string]physics.BodyDef{
@@ -164,7 +177,7 @@ func TestAOneWayPlatformHoldsOnlyWhatComesFromAbove(t *testing.T) {
 			launch := func(x, y, speed float64) physics.BodyID {
 				return r.add(physics.BodyDef{Kind: physics.Dynamic, Pos: v(x, y), Vel: v(0, speed)}, shape)
 			}
-			clears, fallsShort, rocket, dropped, hurled := launch(-3, 0.3, 8), launch(-1.5, 0.3, 6.2), launch(0, 0.3, 12), launch(1.5, 3, 0), launch(3, 6, -40)
+			clears, fallsShort, rocket, dropped, hurled := launch(-3, 0.3, 8), launch(-1.5, 0.3, 6.2), launch(0, 0.3, 12), launch(1.5, 3, 0), launch(3, 6, -200)
 			r.run(4)
 			for _, id := range []physics.BodyID{clears, rocket, dropped, hurled} {
 				assert.InDelta(t, 2.4, r.y(id), 0.002)
