@@ -22,9 +22,7 @@ func BenchmarkStep(b *testing.B) {
 		things []scenes.Thing
 	}{
 		{"pyramid", scenes.Pyramids(1)},
-		{"pyramids=10", scenes.Pyramids(10)},
 		{"pile", scenes.Pile(40, 25)},
-		{"piles=10", scenes.Pile(400, 25)},
 	} {
 		b.Run(scene.name, func(b *testing.B) {
 			clock := scenes.NewClock(180)
@@ -34,6 +32,40 @@ func BenchmarkStep(b *testing.B) {
 				clock.Run(func() { w.Step(dt) })
 			}
 			b.ReportMetric(clock.PerStep(), "ns/step")
+		})
+	}
+}
+
+// BenchmarkScale runs a scene ten times, by turns with the tenths of one run of a scene ten times
+// its size. It compares sums, because the least of short times is luckier than that of long ones.
+func BenchmarkScale(b *testing.B) {
+	const steps, factor = 180, 10
+	timed := func(w *physics.World, steps int) time.Duration {
+		return scenes.Time(func() {
+			for range steps {
+				w.Step(dt)
+			}
+		})
+	}
+	for _, scene := range []struct {
+		name         string
+		small, large []scenes.Thing
+	}{
+		{"pyramid", scenes.Pyramids(1), scenes.Pyramids(factor)},
+		{"pile", scenes.Pile(40, 25), scenes.Pile(40*factor, 25)},
+	} {
+		b.Run(scene.name, func(b *testing.B) {
+			var smallTime, largeTime time.Duration
+			for b.Loop() {
+				large, _ := settled(scene.large, true, 0)
+				for range factor {
+					small, _ := settled(scene.small, true, 0)
+					smallTime += timed(small, steps)
+					largeTime += timed(large, steps/factor)
+				}
+			}
+			b.ReportMetric(float64(smallTime)/float64(b.N*steps*factor), "ns/small-step")
+			b.ReportMetric(float64(largeTime)/float64(b.N*steps), "ns/large-step")
 		})
 	}
 }

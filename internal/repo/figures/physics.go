@@ -3,9 +3,9 @@ package main
 var physics = section{"physics",
 	[]run{
 		{"physics/compare", ".", "-benchtime 2x", 1},
-		{"physics", "Step", "-benchtime 2x", 1},
+		{"physics", "Step|Scale", "-benchtime 2x", 1},
 		{"physics", "Sleepers|Save|Rollback|Query|Mover", "-benchtime 300x", 1},
-		{"physics", "Rollback", "-benchtime 100x " + inWasm, 1},
+		{"physics", "Rollback", "-benchtime 300x " + inWasm, 1},
 	},
 	[]namedTable{{"engines", physicsEngines}, {"costs", physicsCosts}}}
 
@@ -37,14 +37,17 @@ func physicsCosts(m *measures) table {
 	beside := func(work string, ns float64, other string, otherNS float64) row {
 		return row{work, duration(ns), other, number(ns / otherNS)}
 	}
+	scale := func(work, scene, other string) row {
+		return beside(work, m.least("Scale/"+scene, "ns/large-step"), other, m.least("Scale/"+scene, "ns/small-step"))
+	}
 	save := func(scene string) row {
 		size := number(m.most("Save/"+scene+"/save", "bytes") / 1000)
 		return beside("save the "+scene+", "+size+" KB", m.time("Save/"+scene+"/save"), "a step of it", step(scene))
 	}
 	return table{
 		{"work", "time", "beside", "ratio"},
-		beside("step ten pyramids", step("pyramids=10"), "one", step("pyramid")),
-		beside("step a pile ten times as wide", step("piles=10"), "the pile", step("pile")),
+		scale("step ten pyramids", "pyramid", "one"),
+		scale("step a pile ten times as wide", "pile", "the pile"),
 		beside("step a pyramid beside ten that sleep", m.time("Sleepers/pyramids=10"), "it alone", m.time("Sleepers/pyramids=0")),
 		save("pyramid"),
 		save("pile"),

@@ -12,12 +12,17 @@ func NewClock(steps int) *Clock { return &Clock{make([]time.Duration, steps)} }
 // Run calls step once for each step of a run.
 func (c *Clock) Run(step func()) {
 	for i, least := range c.least {
-		start := now()
-		step()
-		if took := now() - start; least == 0 || took < least {
+		if took := Time(step); least == 0 || took < least {
 			c.least[i] = took
 		}
 	}
+}
+
+// Time returns how long f takes, in CPU time where the system gives it.
+func Time(f func()) time.Duration {
+	start := now()
+	f()
+	return now() - start
 }
 
 // PerStep returns the mean over the steps, in nanoseconds.
