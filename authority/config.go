@@ -80,7 +80,7 @@ func (c Config) resolve(offline bool) (instep.Match, hosted.Settings, error) {
 	s.InterpolationDelay = cmp.Or(c.InterpolationDelay, max(100*time.Millisecond, twoSnapshots))
 
 	// With a longer gap, a client's history would fill between two snapshots.
-	const longestGap = hosted.History / 2
+	const longestGap = hosted.MaxPending / 2
 	slowest := max((match.TickRate+longestGap-1)/longestGap, 1)
 
 	var role error

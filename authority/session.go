@@ -107,11 +107,11 @@ func (s *Session[I]) Kick(p instep.Player) error { return s.peer.Role().Kick(p) 
 
 // Token returns the secret to give as Match.Token after a restart, to get the
 // same seats back.
-func (s *Session[I]) Token() string { return s.peer.Match.Token }
+func (s *Session[I]) Token() string { return s.peer.Config.Token }
 
 // Rewound returns a seat's latest [instep.Frame.Lag], as far as this peer knows it.
 func (s *Session[I]) Rewound(p instep.Player) time.Duration {
-	return time.Duration(sim.LagStep.Float64() * float64(s.peer.Role().Rewound(p)) * float64(time.Second) / float64(s.peer.Match.TickRate))
+	return time.Duration(sim.LagStep.Float64() * float64(s.peer.Role().Rewound(p)) * float64(time.Second) / float64(s.peer.Config.TickRate))
 }
 
 // Guessed returns for how many ticks the host has had to guess the input of the

@@ -60,7 +60,7 @@ func (s *Session[I]) Unpause() { s.peer.Source().Unpause() }
 func (s *Session[I]) Kick(p instep.Player) error { return s.peer.Source().Kick(p) }
 
 // Token returns the secret to give as Match.Token after a restart, to get the same seats back.
-func (s *Session[I]) Token() string { return s.peer.Match.Token }
+func (s *Session[I]) Token() string { return s.peer.Config.Token }
 
 // SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
 func (s *Session[I]) SetInputDelay(ticks int) error {

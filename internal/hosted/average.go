@@ -2,7 +2,7 @@ package hosted
 
 import "time"
 
-// Average follows a measurement that is taken with each update. Host and client
+// Average follows a measurement that is taken with each Update of the host. Host and client
 // use the same one, so that they agree on which moment the client is drawing.
 type Average struct {
 	Value   float64 // in ticks

@@ -149,8 +149,8 @@ type Update struct {
 	Tick    instep.Tick   // the host's next
 	By      instep.Player // who paused
 	Inputs  int64         // bytes held of the client's stream
-	Horizon instep.Tick   // how many inputs those are
-	Depth   int64         // how many of them wait
+	Horizon instep.Tick   // how many inputs the host holds
+	Depth   int64         // how many inputs wait in its buffer
 	News    wire.Segment
 }
 

@@ -56,7 +56,7 @@ func TestAnUpdateArrivesWholeAndLeavesWhatFollows(t *testing.T) {
 		{By: -1, News: little},
 		{
 			Timing: timing, Status: hosted.Over, Serial: 300, Tick: 1 << 35, By: hosted.MaxSeats - 1,
-			Inputs: 1 << 34, Horizon: 500, Depth: hosted.History, News: segment,
+			Inputs: 1 << 34, Horizon: 500, Depth: hosted.MaxPending, News: segment,
 		},
 	} {
 		got, rest, ok := parseUpdate(bodyOf(t, append(sent.Append(nil), "part"...)))

@@ -66,11 +66,11 @@ func NewPeer(game sim.Game, conn transport.Conn, match instep.Match, settings Se
 	return p, nil
 }
 
-// Role returns the peer's present one.
+// Role returns the peer's present role.
 func (p *Peer) Role() Source { return p.Source().(Source) }
 
 // Ticks returns a duration in ticks.
-func (p *Peer) Ticks(d time.Duration) float64 { return d.Seconds() * float64(p.Match.TickRate) }
+func (p *Peer) Ticks(d time.Duration) float64 { return d.Seconds() * float64(p.Config.TickRate) }
 
 // SampleValid appends a seat's next input, or says why it cannot be used.
 func (p *Peer) SampleValid(buf []byte, seat instep.Player) ([]byte, error) {

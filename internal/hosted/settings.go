@@ -13,8 +13,8 @@ const (
 	MaxSeats = 256
 	// MaxLocal is the most seats on one client.
 	MaxLocal = 16
-	// History is the most inputs of a client that the host has yet to use.
-	History = 128
+	// MaxPending is the most inputs of a client that the host has yet to use.
+	MaxPending = 128
 	// MaxDelay bounds the interpolation delay, the extrapolation and the rewind.
 	MaxDelay = time.Second
 

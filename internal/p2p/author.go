@@ -6,6 +6,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/sim"
 )
 
@@ -19,7 +20,9 @@ const copyShare, maxCopies = 0.09, 4
 // So the ledger reads local inputs just as it reads the others', and the courier
 // sends from the same bytes.
 type author struct {
-	*match
+	driver *session.Driver
+	match  *match
+
 	own    *ledger.Track
 	writer stream.Writer
 
@@ -35,7 +38,7 @@ type author struct {
 func (a *author) sampleThrough(tick instep.Tick) {
 	for a.own.Stream.Horizon() <= tick {
 		if err := a.sample(); err != nil {
-			a.Fail(err)
+			a.driver.Fail(err)
 			return
 		}
 		a.write()
@@ -45,7 +48,7 @@ func (a *author) sampleThrough(tick instep.Tick) {
 func (a *author) sample() (err error) {
 	a.bundle = a.bundle[:0]
 	for i, p := range a.own.Players {
-		if a.input, err = a.Game.Sample(a.input[:0], p); err != nil {
+		if a.input, err = a.driver.Game.Sample(a.input[:0], p); err != nil {
 			return err
 		}
 		a.bundle = sim.LastBare.Append(a.bundle, a.input, i == len(a.own.Players)-1)
@@ -59,7 +62,7 @@ func (a *author) repeatBelow(tick instep.Tick) {
 	for a.own.Stream.Horizon() < tick {
 		if a.own.Stream.Horizon() == a.own.From {
 			for i := range a.own.Players {
-				a.bundle = sim.LastBare.Append(a.bundle, a.Game.Zero(), i == len(a.own.Players)-1)
+				a.bundle = sim.LastBare.Append(a.bundle, a.driver.Game.Zero(), i == len(a.own.Players)-1)
 			}
 		}
 		a.write()
@@ -97,7 +100,7 @@ func (a *author) addNote(note ledger.Note) {
 // takeCopy reports whether what has been written since the last call is worth a
 // second copy, and one has been earned.
 func (a *author) takeCopy() bool {
-	worth := a.changed && a.copies >= 1 && a.policy.MaxPrediction > 0
+	worth := a.changed && a.copies >= 1 && a.match.policy.MaxPrediction > 0
 	a.changed = false
 	if worth {
 		a.copies--

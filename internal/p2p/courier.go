@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
 )
 
 const (
@@ -20,7 +21,10 @@ const (
 // courier carries inputs between members: this member's stream to each of the
 // others, and theirs into the ledger.
 type courier struct {
-	*mesh
+	driver *session.Driver
+	match  *match
+	mesh   *mesh
+
 	author   *author
 	steering *clocksync.Steering
 	first    int         // the index of the link that is first in line for the budget
@@ -44,30 +48,30 @@ type delivery struct {
 // does not, the ticks since the last packet share the next one.
 func (c *courier) send() {
 	twice, first, passed := c.author.takeCopy(), c.first, false
-	for i := range c.links {
+	for i := range c.mesh.links {
 		at := first + i
-		if at >= len(c.links) {
-			at %= len(c.links)
+		if at >= len(c.mesh.links) {
+			at %= len(c.mesh.links)
 		}
-		l := c.links[at]
-		if !c.inTouch(l) {
+		l := c.mesh.links[at]
+		if !c.mesh.inTouch(l) {
 			continue
 		}
-		path := c.Budget.Path(l.Peer)
+		path := c.driver.Budget.Path(l.Peer)
 		switch purpose, due := c.due(l, path); {
 		case !due:
-		case path.Allows(purpose, c.Now()-l.delivery.sentAt):
+		case path.Allows(purpose, c.driver.Now()-l.delivery.sentAt):
 			c.sendNext(l, path, purpose)
-			if twice && l.sender.Repeats(&c.own.Stream) && l.timing.Unsteady() && path.Allows(budget.Feed, 0) { // a luxury, so it has a feed's low rank
+			if twice && l.sender.Repeats(&c.mesh.own.Stream) && l.timing.Unsteady() && path.Allows(budget.Feed, 0) { // a luxury, so it has a feed's low rank
 				c.sendNext(l, path, budget.Routine)
 			}
 		default:
-			l.delivery.dueAt = cmp.Or(l.delivery.dueAt, c.Now())
+			l.delivery.dueAt = cmp.Or(l.delivery.dueAt, c.driver.Now())
 			if !passed {
 				c.first, passed = at, true
 			}
 		}
-		for l.sender.More(&c.packet.Segment, &c.own.Stream, path) {
+		for l.sender.More(&c.packet.Segment, &c.mesh.own.Stream, path) {
 			c.sendSegment(l, budget.Repair)
 		}
 	}
@@ -75,14 +79,14 @@ func (c *courier) send() {
 
 // due reports whether a member should be sent a packet now, and for what purpose.
 func (c *courier) due(l *link, path *budget.Path) (budget.Purpose, bool) {
-	own, last := &c.own.Stream, &l.delivery
-	waited := c.Now() - last.sentAt
+	own, last := &c.mesh.own.Stream, &l.delivery
+	waited := c.driver.Now() - last.sentAt
 	switch {
-	case path.Silent() && c.router.nextHop(l) == l:
+	case path.Silent() && c.mesh.router.nextHop(l) == l:
 		return budget.Routine, waited >= silentPace
-	case last.written != own.Len() || last.lifted != c.ledger.Pause.Lifted:
+	case last.written != own.Len() || last.lifted != c.match.ledger.Pause.Lifted:
 		return budget.Input, true
-	case last.horizon != own.Horizon() && c.policy.MaxPrediction == 0:
+	case last.horizon != own.Horizon() && c.match.policy.MaxPrediction == 0:
 		return budget.Input, true
 	case last.horizon != own.Horizon():
 		return budget.Routine, true // in rollback, an unchanged input is what the others guess
@@ -90,38 +94,38 @@ func (c *courier) due(l *link, path *budget.Path) (budget.Purpose, bool) {
 
 	// With nothing new, the last packet may have been lost, but the longer nothing
 	// happens the less there is to gain by hurrying. Trouble never speeds this up.
-	pace := c.Pulse.Tick * 3 / 2
-	if c.Tally.Stalled() {
-		pace = c.Pulse.Tick * 7 / 8
+	pace := c.driver.Pulse.Tick * 3 / 2
+	if c.driver.Tally.Stalled() {
+		pace = c.driver.Pulse.Tick * 7 / 8
 	}
 	pace = min(pace, clocksync.ResendAfter)
 	if path.Congested() {
 		pace = slowestRepeat
 	} else if last.acked == l.track.Stream.Len() {
-		pace = max(pace, min((c.Now()-last.newsAt)/4, slowestRepeat))
+		pace = max(pace, min((c.driver.Now()-last.newsAt)/4, slowestRepeat))
 	}
 	return budget.Routine, waited >= pace
 }
 
 // sendToAll sends to every member that is not being voted out, due or not.
 func (c *courier) sendToAll() {
-	for _, l := range c.links {
+	for _, l := range c.mesh.links {
 		if !l.frozen() {
-			c.sendNext(l, c.Budget.Path(l.Peer), budget.Input)
+			c.sendNext(l, c.driver.Budget.Path(l.Peer), budget.Input)
 		}
 	}
 }
 
 // sendNext sends a member its regular packet.
 func (c *courier) sendNext(l *link, path *budget.Path, purpose budget.Purpose) {
-	own, last, now := &c.own.Stream, &l.delivery, c.Now()
+	own, last, now := &c.mesh.own.Stream, &l.delivery, c.driver.Now()
 	if last.horizon != own.Horizon() {
 		last.newsAt = now
 	}
 	if last.dueAt != 0 || last.held != 0 {
 		last.held += (now - cmp.Or(last.dueAt, now) - last.held) / 8
 	}
-	last.horizon, last.written, last.acked, last.lifted = own.Horizon(), own.Len(), l.track.Stream.Len(), c.ledger.Pause.Lifted
+	last.horizon, last.written, last.acked, last.lifted = own.Horizon(), own.Len(), l.track.Stream.Len(), c.match.ledger.Pause.Lifted
 	last.sentAt, last.dueAt = now, 0
 	if !l.sender.Continues(own) {
 		return
@@ -136,35 +140,35 @@ func (c *courier) sendNext(l *link, path *budget.Path, purpose budget.Purpose) {
 func (c *courier) sendSegment(l *link, purpose budget.Purpose) {
 	p := &c.packet
 	p.Ack, p.Unpaused = l.track.Stream.Len(), 0
-	if lifted := c.ledger.Pause.Lifted; l.confirmed <= lifted {
+	if lifted := c.match.ledger.Pause.Lifted; l.confirmed <= lifted {
 		p.Unpaused = lifted
 	}
-	p.HasReport = l.timing.Send(&p.Report, &c.Pulse)
+	p.HasReport = l.timing.Send(&p.Report, &c.driver.Pulse)
 	if p.HasReport {
-		p.Report.Confirmed, p.Report.Drift = c.ledger.Confirmed(), c.steering.Drift()
+		p.Report.Confirmed, p.Report.Drift = c.match.ledger.Confirmed(), c.steering.Drift()
 	}
 	// If the receiver is sure to hold little beyond the segment's start, one byte names it.
-	near := p.Segment.Start == l.sender.Acked && c.own.Stream.Len()-l.sender.Acked < 256
-	c.route(&l.address, purpose, p.Append(c.Buf, l.Out, near))
+	near := p.Segment.Start == l.sender.Acked && c.mesh.own.Stream.Len()-l.sender.Acked < 256
+	c.mesh.route(&l.address, purpose, p.Append(c.driver.Buf, l.Out, near))
 }
 
 // take adds a member's packet of inputs to its stream, and reports whether it was
 // sound. The ledger reads it when the driver next asks whether a tick is Ready.
 func (c *courier) take(l *link, packet []byte, direct bool) bool {
 	p, theirs := &c.packet, &l.track.Stream
-	known := wire.Known{Acked: l.sender.Acked, Written: c.own.Stream.Len(), Received: theirs.Len(), Horizon: theirs.Horizon()}
+	known := wire.Known{Acked: l.sender.Acked, Written: c.mesh.own.Stream.Len(), Received: theirs.Len(), Horizon: theirs.Horizon()}
 	if l.frozen() || !p.Parse(packet, l.In, known) {
 		return false
 	}
 	l.met = true
-	l.hear(c.Now(), direct)
+	l.hear(c.driver.Now(), direct)
 	l.sender.Ack(p.Ack)
 	l.track.Receive(&p.Segment)
-	c.ledger.Pause.Lift(p.Unpaused)
+	c.match.ledger.Pause.Lift(p.Unpaused)
 	l.timing.Arrive()
 	if p.HasReport {
 		l.confirmed = max(l.confirmed, p.Report.Confirmed)
-		l.timing.Receive(&p.Report, &c.Pulse)
+		l.timing.Receive(&p.Report, &c.driver.Pulse)
 	}
 	return true
 }

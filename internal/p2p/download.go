@@ -21,7 +21,8 @@ const (
 // download fetches a follower's snapshot: from the feeder and, if it is large,
 // from other members too. It outlives a feeder, if the next has the same snapshot.
 type download struct {
-	*Peer
+	driver *session.Driver
+
 	fetch   *transfer.Fetch  // nil until a snapshot is offered
 	helpers []transport.Peer // the members besides the feeder that are asked
 }
@@ -29,7 +30,7 @@ type download struct {
 // start begins to fetch the snapshot of a tick, unless that is under way.
 func (d *download) start(tick instep.Tick) {
 	if d.fetch == nil || d.tick() != tick {
-		d.fetch, d.helpers = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(tick)}, d.Now()), nil
+		d.fetch, d.helpers = transfer.NewFetch(transfer.Key{Kind: snapshotKind, A: int64(tick)}, d.driver.Now()), nil
 	}
 }
 
@@ -47,9 +48,11 @@ func (d *download) tick() instep.Tick {
 func (d *download) begun() bool { return d.fetch != nil && d.fetch.Begun() }
 
 // patience returns how long to wait for the next chunk.
-func (d *download) patience() time.Duration { return max(d.Match.Timeout, stuckAfter) }
+func (d *download) patience() time.Duration { return max(d.driver.Config.Timeout, stuckAfter) }
 
-func (d *download) stuck() bool { return d.fetch != nil && d.Now()-d.fetch.Progressed > d.patience() }
+func (d *download) stuck() bool {
+	return d.fetch != nil && d.driver.Now()-d.fetch.Progressed > d.patience()
+}
 
 // helpedBy reports whether a peer has lately sent a part of the snapshot.
 func (d *download) helpedBy(peer transport.Peer, now time.Duration) bool {
@@ -61,32 +64,32 @@ func (d *download) advance(feeder *session.Address) (data []byte, arrived bool) 
 	if d.fetch == nil {
 		return nil, false
 	}
-	d.Want(feeder, d.fetch)
+	d.driver.Want(feeder, d.fetch)
 	if _, size := d.fetch.Progress(); size > sharedAbove && d.helpers == nil {
 		d.chooseHelpers(feeder.Peer)
 	}
 	for _, peer := range d.helpers {
-		if helper, known := d.Acquaintance(peer); known {
-			d.Want(&helper, d.fetch)
+		if helper, known := d.driver.Acquaintance(peer); known {
+			d.driver.Want(&helper, d.fetch)
 		}
 	}
-	d.TellLoading(d.fetch)
+	d.driver.TellLoading(d.fetch)
 	return d.fetch.Data()
 }
 
 // chooseHelpers picks members that the feeder vouches for. Followers spread over
 // them. Browsers are asked only if the feeder is one too.
 func (d *download) chooseHelpers(feeder transport.Peer) {
-	c := d.Room.Contact(feeder)
+	c := d.driver.Room.Contact(feeder)
 	if c == nil {
 		return
 	}
 	members := c.Status.Members
 	d.helpers = []transport.Peer{}
 	for i := range members {
-		m := members[(int(d.Self%instep.MaxSeats)+i)%len(members)]
-		helper, known := d.Acquaintance(m.Peer)
-		suitable := known && helper.Nonce == m.Nonce && !m.Out && (!d.InBrowser(m.Peer) || d.InBrowser(feeder))
+		m := members[(int(d.driver.Self%instep.MaxSeats)+i)%len(members)]
+		helper, known := d.driver.Acquaintance(m.Peer)
+		suitable := known && helper.Nonce == m.Nonce && !m.Out && (!d.driver.InBrowser(m.Peer) || d.driver.InBrowser(feeder))
 		if suitable && m.Peer != feeder && len(d.helpers) < maxSources-1 {
 			d.helpers = append(d.helpers, m.Peer)
 		}
@@ -97,5 +100,5 @@ func (d *download) chooseHelpers(feeder transport.Peer) {
 func (d *download) take(from transport.Peer, body []byte) bool {
 	r := wire.NewReader(body)
 	key := transfer.ReadKey(&r)
-	return d.fetch != nil && key == d.fetch.Key && d.fetch.Receive(from, &r, d.Now())
+	return d.fetch != nil && key == d.fetch.Key && d.fetch.Receive(from, &r, d.driver.Now())
 }

@@ -70,7 +70,7 @@ func (m *match) tellSilences(silent roster.Seats) {
 		return
 	}
 	for _, t := range m.ledger.Tracks {
-		m.TellSilence(t.Peer, t.Players, silent&t.Seats != 0, m.Match.Timeout-session.InterruptAfter)
+		m.TellSilence(t.Peer, t.Players, silent&t.Seats != 0, m.Config.Timeout-session.InterruptAfter)
 	}
 }
 

@@ -25,7 +25,9 @@ const (
 // feed is a follower's side of its conversation with its feeder. Each feeder, and
 // each snapshot, begins a new attempt.
 type feed struct {
-	*match
+	driver *session.Driver
+	match  *match
+
 	feeder   session.Address
 	request  request
 	download download
@@ -50,27 +52,27 @@ func (f *feed) loaded() bool { return f.request.Loaded }
 
 // turnTo begins an attempt with a feeder, from the ledger if one is loaded.
 func (f *feed) turnTo(c *hello.Contact) {
-	f.feeder, f.trip = f.AddressOf(c.Peer, c.Nonce), c.RoundTrip()
+	f.feeder, f.trip = f.driver.AddressOf(c.Peer, c.Nonce), c.RoundTrip()
 	if f.download.stuck() {
 		f.download.stop()
 	}
 	if f.loaded() {
-		f.ledger.Rewind()
+		f.match.ledger.Rewind()
 	}
 	f.attempt()
 }
 
 // reload gives up the ledger for a new snapshot. The game stands still meanwhile.
 func (f *feed) reload() {
-	f.hideMatch()
+	f.match.hideMatch()
 	f.request.Loaded = false
 	f.attempt()
 }
 
 func (f *feed) attempt() {
-	f.attempts++
-	f.request.Attempt = f.attempts
-	f.began, f.asked = f.Now(), f.Now()-askEvery
+	f.match.attempts++
+	f.request.Attempt = f.match.attempts
+	f.began, f.asked = f.driver.Now(), f.driver.Now()-askEvery
 	f.fed, f.stable = false, 0
 }
 
@@ -85,47 +87,47 @@ func (f *feed) refusal(c *hello.Contact) error {
 // broken reports whether it is time to look for another feeder than the one whose contact is c.
 func (f *feed) broken(c *hello.Contact) bool {
 	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
-	silent := f.Now()-max(f.heard, f.began+f.trip) > feederPatience
-	stuck := !f.loaded() && f.Now()-f.began-f.trip > f.download.patience() && (!f.download.begun() || f.download.stuck())
+	silent := f.driver.Now()-max(f.heard, f.began+f.trip) > feederPatience
+	stuck := !f.loaded() && f.driver.Now()-f.began-f.trip > f.download.patience() && (!f.download.begun() || f.download.stuck())
 	return gone || c.Refusal != roster.Welcome || silent || stuck
 }
 
 // faltering reports whether this peer may soon need another feeder.
 func (f *feed) faltering() bool {
-	c := f.Room.Contact(f.feeder.Peer)
-	return !f.finish.done && (f.Now()-f.heard > falterAfter || f.broken(c))
+	c := f.driver.Room.Contact(f.feeder.Peer)
+	return !f.match.finish.done && (f.driver.Now()-f.heard > falterAfter || f.broken(c))
 }
 
 // askDue reports whether it is time for a request, and the budget allows one.
 func (f *feed) askDue() bool {
-	pace, waited := askEvery, f.Now()-f.asked
+	pace, waited := askEvery, f.driver.Now()-f.asked
 	if f.download.begun() && f.heard > f.began {
 		pace = loadingFeed
 	}
-	return waited >= pace && f.Allows(f.feeder.Peer, budget.Routine, waited)
+	return waited >= pace && f.driver.Allows(f.feeder.Peer, budget.Routine, waited)
 }
 
 // checkSupply loads anew if the feeder has for long confirmed what it cannot pass on.
 func (f *feed) checkSupply() {
-	starved := f.loaded() && f.fed && !f.Ready() && f.stable > f.ledger.Confirmed() && !f.Halted()
+	starved := f.loaded() && f.fed && !f.match.Ready() && f.stable > f.match.ledger.Confirmed() && !f.match.Halted()
 	if !starved {
-		f.supplied = f.Now()
-	} else if f.Now()-f.supplied > f.Match.Timeout+time.Second {
+		f.supplied = f.driver.Now()
+	} else if f.driver.Now()-f.supplied > f.driver.Config.Timeout+time.Second {
 		f.reload()
 	}
 }
 
 // caughtUp reports whether this peer is close enough to the present to be admitted.
 func (f *feed) caughtUp() bool {
-	return f.loaded() && f.fed && f.stable-f.ledger.Confirmed() < f.rules.Lead/4
+	return f.loaded() && f.fed && f.stable-f.match.ledger.Confirmed() < f.match.rules.Lead/4
 }
 
 // silentSeats returns the seats that the feeder does not hear, and the feeder's own if it is silent.
 func (f *feed) silentSeats() roster.Seats {
 	silent := f.silent
-	for _, t := range f.ledger.Tracks {
-		leaving := t.Stream.Closed() && f.Interrupted(t.Peer)
-		if leaving || t.Nonce == f.speaker && f.Now()-f.heard >= session.InterruptAfter {
+	for _, t := range f.match.ledger.Tracks {
+		leaving := t.Stream.Closed() && f.driver.Interrupted(t.Peer)
+		if leaving || t.Nonce == f.speaker && f.driver.Now()-f.heard >= session.InterruptAfter {
 			silent |= t.Seats
 		}
 	}
@@ -135,16 +137,16 @@ func (f *feed) silentSeats() roster.Seats {
 // ask sends the feeder a request.
 func (f *feed) ask() {
 	req := &f.request
-	f.asked = f.Now()
-	req.Done, req.Holds = f.finish.done, req.Holds[:0]
+	f.asked = f.driver.Now()
+	req.Done, req.Holds = f.match.finish.done, req.Holds[:0]
 	req.Confirmed, req.Fetching = f.download.tick(), f.download.begun()
 	if f.loaded() {
-		req.Confirmed, req.Lineage = f.ledger.Confirmed(), f.ledger.Roster.Lineage
-		for _, t := range f.ledger.Tracks {
+		req.Confirmed, req.Lineage = f.match.ledger.Confirmed(), f.match.ledger.Roster.Lineage
+		for _, t := range f.match.ledger.Tracks {
 			req.Holds = append(req.Holds, holding{t.ID, t.Stream.Len()})
 		}
 	}
-	f.PostSealed(f.feeder.Peer, budget.Vote, wire.Pack(f.Buf, wire.KindFollow, f.feeder.Out, requestCodec, req))
+	f.driver.PostSealed(f.feeder.Peer, budget.Vote, wire.Pack(f.driver.Buf, wire.KindFollow, f.feeder.Out, requestCodec, req))
 }
 
 // take adds a packet of the feed to the ledger, and reports whether it was sound and wanted.
@@ -154,7 +156,7 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 	if from != f.feeder.Peer || !r.OK() || h.attempt != f.request.Attempt {
 		return false
 	}
-	f.heard, f.speaker = f.Now(), f.feeder.Nonce
+	f.heard, f.speaker = f.driver.Now(), f.feeder.Nonce
 	if h.offers && !f.loaded() {
 		f.download.start(h.stable)
 	}
@@ -166,15 +168,15 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 		return true
 	}
 	if h.stable > f.stable {
-		f.grew = f.Now()
+		f.grew = f.driver.Now()
 	}
 	if h.stable >= f.stable {
 		f.fed, f.stable, f.silent, f.admitted = true, h.stable, h.silent, h.pass != 0
 	}
-	f.ledger.Pause.Lift(h.lifted)
-	f.pass = cmp.Or(h.pass, f.pass)
+	f.match.ledger.Pause.Lift(h.lifted)
+	f.match.pass = cmp.Or(h.pass, f.match.pass)
 	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
-		if t := f.ledger.Track(id); t != nil {
+		if t := f.match.ledger.Track(id); t != nil {
 			t.Receive(&seg)
 		}
 	})
@@ -185,7 +187,7 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 func (f *feed) takeChunk(from transport.Peer, body []byte) bool {
 	sound := f.download.take(from, body)
 	if sound && from == f.feeder.Peer {
-		f.heard, f.speaker = f.Now(), f.feeder.Nonce
+		f.heard, f.speaker = f.driver.Now(), f.feeder.Nonce
 	}
 	return sound
 }

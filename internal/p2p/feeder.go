@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
@@ -27,10 +28,13 @@ const (
 // feeder is the part of a member that serves followers: first a snapshot, then
 // the members' streams as far as no vote can undo them. It never waits for one.
 type feeder struct {
-	*mesh
+	driver *session.Driver
+	match  *match
+	mesh   *mesh
+
 	author      *author
 	subscribers []*subscriber
-	request     request // the one that is being read
+	request     request // the message that is being read, kept to save an allocation
 	library     library
 	first       int // the index of the subscriber that is first in line for the budget
 }
@@ -53,7 +57,7 @@ func (f *feeder) hasSpectators() bool {
 func (f *feeder) needed() bool {
 	unfinished := func(s *subscriber) bool { return s.loaded && !s.done }
 	following := func(c *hello.Contact) bool { return c.Status.Phase == hello.Following && c.Present }
-	return slices.ContainsFunc(f.subscribers, unfinished) || f.finish.desynced && slices.ContainsFunc(f.Room.Contacts, following)
+	return slices.ContainsFunc(f.subscribers, unfinished) || f.match.finish.desynced && slices.ContainsFunc(f.driver.Room.Contacts, following)
 }
 
 func (f *feeder) takeRequest(from *address, body []byte) bool {
@@ -63,7 +67,7 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 	}
 	s := f.find(from)
 	if s == nil || req.Attempt > s.attempt {
-		if req.Loaded && req.Confirmed > f.ledger.Confirmed() {
+		if req.Loaded && req.Confirmed > f.match.ledger.Confirmed() {
 			return true // there is nothing to give it yet
 		}
 		if s == nil {
@@ -72,7 +76,7 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 		if s == nil {
 			return true
 		}
-		s.begin(req, f.ledger, f.Now())
+		s.begin(req, f.match.ledger, f.driver.Now())
 		if req.Fetching && !req.Loaded {
 			f.offer(s, f.library.find(req.Confirmed))
 		}
@@ -80,22 +84,22 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 	if s.overtaken(req) {
 		return true
 	}
-	if req.Unpause == f.ledger.Pause.At && f.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
-		f.ledger.Pause.Lift(req.Unpause)
+	if req.Unpause == f.match.ledger.Pause.At && f.match.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
+		f.match.ledger.Pause.Lift(req.Unpause)
 	}
-	s.take(req, f.ledger.Confirmed(), f.Now())
+	s.take(req, f.match.ledger.Confirmed(), f.driver.Now())
 	f.offerSnapshot(s)
 	return true
 }
 
 // takeOn returns a new subscriber, or nil for a peer that has no business here.
 func (f *feeder) takeOn(from *address, req *request) *subscriber {
-	c := f.Room.Contact(from.Peer)
+	c := f.driver.Room.Contact(from.Peer)
 	if c == nil || c.Refused != roster.Welcome || from.Nonce != c.Nonce {
 		return nil
 	}
 	identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: req.Secret.Badge()}
-	s := &subscriber{address: address{Address: from.Address}, since: f.Now(), applicant: ledger.Applicant{Identity: identity, Seats: req.Seats}}
+	s := &subscriber{address: address{Address: from.Address}, since: f.driver.Now(), applicant: ledger.Applicant{Identity: identity, Seats: req.Seats}}
 	f.subscribers = slices.DeleteFunc(f.subscribers, func(old *subscriber) bool { return old.Peer == s.Peer })
 	alike := 0
 	for _, other := range f.subscribers {
@@ -104,13 +108,13 @@ func (f *feeder) takeOn(from *address, req *request) *subscriber {
 		}
 	}
 
-	if s.watches() && alike >= f.Match.MaxSpectators {
-		f.Refuse(c, roster.Busy)
+	if s.watches() && alike >= f.driver.Config.MaxSpectators {
+		f.driver.Refuse(c, roster.Busy)
 		return nil
 	}
 	if !s.watches() {
 		if action, why := f.prospects(s).Answer(); action == roster.Refuse {
-			f.Refuse(c, why)
+			f.driver.Refuse(c, why)
 			return nil
 		}
 		if alike >= instep.MaxSeats {
@@ -124,10 +128,10 @@ func (f *feeder) takeOn(from *address, req *request) *subscriber {
 // tend drops the followers that are gone, seats those that are ready, and frees
 // the part of the streams that nobody needs.
 func (f *feeder) tend() {
-	needed := f.stable()
+	needed := f.mesh.stable()
 	f.subscribers = slices.DeleteFunc(f.subscribers, f.release)
 	for _, s := range f.subscribers {
-		if f.ledger.Confirmed()-s.confirmed > f.Terms.Ticks(maxLag) {
+		if f.match.ledger.Confirmed()-s.confirmed > f.driver.Terms.Ticks(maxLag) {
 			s.reload = true
 		}
 		if !s.reload {
@@ -137,29 +141,29 @@ func (f *feeder) tend() {
 			f.consider(s)
 		}
 	}
-	f.library.expire(f.Now(), max(f.Match.Timeout, stuckAfter), f.ledger.Confirmed()-f.Terms.Ticks(maxLag))
+	f.library.expire(f.driver.Now(), max(f.driver.Config.Timeout, stuckAfter), f.match.ledger.Confirmed()-f.driver.Terms.Ticks(maxLag))
 	for _, kept := range f.library.snapshots {
 		needed = min(needed, kept.tick) // whoever loads it may turn to this feeder
 	}
-	f.ledger.Trim(needed - f.Terms.Ticks(keepPast))
+	f.match.ledger.Trim(needed - f.driver.Terms.Ticks(keepPast))
 }
 
 // release reports whether a follower needs no more feeding, as it is seated or gone.
 func (f *feeder) release(s *subscriber) bool {
-	l, c := f.linkTo(s.Peer), f.Room.Contact(s.Peer)
+	l, c := f.mesh.linkTo(s.Peer), f.driver.Room.Contact(s.Peer)
 	if c != nil && c.Status.Phase == hello.Gone {
 		f.liftPauseOf(s)
 		return true
 	}
 	seated := l != nil && l.met && l.In == s.In
-	return seated || c == nil || c.Refused != roster.Welcome || f.Now()-s.heard > f.Match.Timeout
+	return seated || c == nil || c.Refused != roster.Welcome || f.driver.Now()-s.heard > f.driver.Config.Timeout
 }
 
 // liftPauseOf ends a pause that a follower began before it was dropped as a member.
 func (f *feeder) liftPauseOf(s *subscriber) {
-	for _, l := range f.links {
+	for _, l := range f.mesh.links {
 		if !l.counted() && l.track.Badge == s.applicant.Badge {
-			f.ledger.Pause.Abandon(l.track.Seats)
+			f.match.ledger.Pause.Abandon(l.track.Seats)
 		}
 	}
 }
@@ -171,10 +175,10 @@ func (f *feeder) feed() {
 	for i := range count {
 		at := (first + i) % count
 		s := f.subscribers[at]
-		waited := f.Now() - s.fedAt
+		waited := f.driver.Now() - s.fedAt
 		switch {
-		case waited < pace || !s.loaded && waited < loadingFeed || f.Now()-s.heard >= feederPatience:
-		case f.Allows(s.Peer, budget.Feed, waited):
+		case waited < pace || !s.loaded && waited < loadingFeed || f.driver.Now()-s.heard >= feederPatience:
+		case f.driver.Allows(s.Peer, budget.Feed, waited):
 			f.feedOne(s)
 		case !passed:
 			f.first, passed = at, true
@@ -190,10 +194,10 @@ func (f *feeder) feedAll() {
 }
 
 func (f *feeder) feedOne(s *subscriber) {
-	s.fedAt = f.Now()
-	h := feedHeader{attempt: s.attempt, reload: s.reload, stable: f.stable(), lifted: f.ledger.Pause.Lifted, silent: f.silentSeats()}
-	if l := f.linkTo(s.Peer); l != nil && l.In == s.In && l.counted() {
-		h.pass = f.pass
+	s.fedAt = f.driver.Now()
+	h := feedHeader{attempt: s.attempt, reload: s.reload, stable: f.mesh.stable(), lifted: f.match.ledger.Pause.Lifted, silent: f.match.silentSeats()}
+	if l := f.mesh.linkTo(s.Peer); l != nil && l.In == s.In && l.counted() {
+		h.pass = f.match.pass
 	}
 	if s.snapshot != nil {
 		h.offers, h.stable = true, s.snapshot.tick
@@ -201,7 +205,7 @@ func (f *feeder) feedOne(s *subscriber) {
 	var header [40]byte
 	out := newPacker(f.mesh, &s.address, budget.Feed, h.append(header[:0]))
 	for i := range s.senders {
-		if t := f.ledger.Track(s.senders[i].id); t != nil && !s.reload {
+		if t := f.match.ledger.Track(s.senders[i].id); t != nil && !s.reload {
 			f.pack(&out, t, &s.senders[i].Sender, h.stable)
 		}
 	}
@@ -221,7 +225,7 @@ func (f *feeder) pack(out *packer, t *ledger.Track, sender *stream.Sender, stabl
 		}
 		out.add(t.ID, seg, repair)
 	}
-	path := f.Budget.Path(out.to.Peer)
+	path := f.driver.Budget.Path(out.to.Peer)
 	add(sender.Next(&seg, &t.Stream, path))
 	for sender.More(&seg, &t.Stream, path) {
 		add(true)

@@ -14,40 +14,40 @@ import (
 
 // consider admits or refuses a follower that wants seats, when it can.
 func (f *feeder) consider(s *subscriber) {
-	twin := f.ledger.Roster.WithBadge(s.applicant.Badge)
+	twin := f.match.ledger.Roster.WithBadge(s.applicant.Badge)
 	admitted := twin != nil && twin.Nonce == s.applicant.Nonce
-	if admitted || f.ledger.Confirmed() < s.admitting || f.ending() {
+	if admitted || f.match.ledger.Confirmed() < s.admitting || f.match.ending() {
 		return
 	}
-	c := f.Room.Contact(s.Peer)
+	c := f.driver.Room.Contact(s.Peer)
 	application := f.prospects(s)
-	application.Distance = c.Distance(f.Match.MaxLatency)
-	application.Behind = !s.ready || f.Now()-s.heard >= session.QuietAfter || f.Halted() || len(f.author.notes) > 0
+	application.Distance = c.Distance(f.driver.Config.MaxLatency)
+	application.Behind = !s.ready || f.driver.Now()-s.heard >= session.QuietAfter || f.match.Halted() || len(f.author.notes) > 0
 	if twin != nil {
-		application.Twin = f.judgeTwin(s, f.linkTo(twin.Peer))
+		application.Twin = f.judgeTwin(s, f.mesh.linkTo(twin.Peer))
 	}
 
 	switch action, why := application.Answer(); action {
 	case roster.Refuse:
-		f.Refuse(c, why)
+		f.driver.Refuse(c, why)
 	case roster.DropTwin:
-		f.linkTo(twin.Peer).Stance = vote.Frozen
+		f.mesh.linkTo(twin.Peer).Stance = vote.Frozen
 	case roster.Admit:
 		f.author.addNote(ledger.Note{Kind: ledger.NoteAdmit, Applicant: s.applicant})
-		s.admitting = f.own.Stream.Horizon() + 1
+		s.admitting = f.mesh.own.Stream.Horizon() + 1
 	}
 }
 
 // prospects returns the part of a follower's application that the ledger decides.
 func (f *feeder) prospects(s *subscriber) (application roster.Application) {
 	vacating := func(l *link) bool { return l.track.Stream.Ending() == wire.Quit }
-	switch refusal := f.ledger.Place(s.applicant); {
+	switch refusal := f.match.ledger.Place(s.applicant); {
 	case refusal == roster.Banned:
 		application.Banned = true
-	case refusal == roster.TokenInUse || refusal == roster.Full && slices.ContainsFunc(f.links, vacating):
-		application.Room = roster.RoomSoon
+	case refusal == roster.TokenInUse || refusal == roster.Full && slices.ContainsFunc(f.mesh.links, vacating):
+		application.Vacancy = roster.VacantSoon
 	case refusal == roster.Full:
-		application.Room = roster.NoRoom
+		application.Vacancy = roster.NoVacancy
 	}
 	return application
 }
@@ -58,9 +58,9 @@ func (f *feeder) judgeTwin(s *subscriber, l *link) roster.Twin {
 	switch {
 	case l == nil:
 		return roster.LivingTwin
-	case !l.counted() || l.Peer == s.Peer || l.silence(f.Now()) >= session.InterruptAfter:
+	case !l.counted() || l.Peer == s.Peer || l.silence(f.driver.Now()) >= session.InterruptAfter:
 		return roster.SilentTwin
-	case l.met && f.Now()-s.since > f.Match.Timeout:
+	case l.met && f.driver.Now()-s.since > f.driver.Config.Timeout:
 		return roster.LivingTwin
 	}
 	return roster.HeardTwin

@@ -27,26 +27,26 @@ const (
 // offerSnapshot gives a follower that needs a snapshot one to fetch, as soon as there can be one.
 func (f *feeder) offerSnapshot(s *subscriber) {
 	if s.snapshot != nil {
-		s.snapshot.needed = f.Now()
+		s.snapshot.needed = f.driver.Now()
 	}
-	if s.loaded || s.snapshot != nil || f.ending() || f.referee.repairing() {
+	if s.loaded || s.snapshot != nil || f.match.ending() || f.match.referee.repairing() {
 		return
 	}
-	if recent := f.library.recent(f.Now()); recent != nil {
+	if recent := f.library.recent(f.driver.Now()); recent != nil {
 		f.offer(s, recent)
 		return
 	}
-	impatient := f.Halted() || f.Now()-s.began >= sharePatience+f.Budget.Path(s.Peer).Patience()
+	impatient := f.match.Halted() || f.driver.Now()-s.began >= sharePatience+f.driver.Budget.Path(s.Peer).Patience()
 	if f.library.sharing && !impatient {
 		return
 	}
-	state := f.Timeline.Settled().Append(nil)
+	state := f.driver.Timeline.Settled().Append(nil)
 	switch {
 	case len(state) > instep.MaxState:
-		if c := f.Room.Contact(s.Peer); c != nil {
-			f.Refuse(c, roster.TooLarge)
+		if c := f.driver.Room.Contact(s.Peer); c != nil {
+			f.driver.Refuse(c, roster.TooLarge)
 		}
-	case len(state) > sharedAbove && len(f.links) > 0 && !impatient:
+	case len(state) > sharedAbove && len(f.mesh.links) > 0 && !impatient:
 		f.library.sharing = true
 		f.author.addNote(ledger.Note{Kind: ledger.NoteShare})
 	default:
@@ -57,8 +57,8 @@ func (f *feeder) offerSnapshot(s *subscriber) {
 // offer has a follower fetch a snapshot, if that is not nil.
 func (f *feeder) offer(s *subscriber, kept *keptSnapshot) {
 	if kept != nil {
-		s.snapshot, s.confirmed, s.fedAt = kept, kept.tick, f.Now()-loadingFeed
-		kept.needed = f.Now()
+		s.snapshot, s.confirmed, s.fedAt = kept, kept.tick, f.driver.Now()-loadingFeed
+		kept.needed = f.driver.Now()
 	}
 }
 
@@ -66,18 +66,18 @@ func (f *feeder) offer(s *subscriber, kept *keptSnapshot) {
 // notes there are, it takes one a second at most.
 func (f *feeder) takeSharedSnapshot() {
 	f.library.sharing = false
-	if f.ending() || f.library.recent(f.Now()) != nil {
+	if f.match.ending() || f.library.recent(f.driver.Now()) != nil {
 		return
 	}
-	if state := f.Timeline.Settled().Append(nil); len(state) <= instep.MaxState {
+	if state := f.driver.Timeline.Settled().Append(nil); len(state) <= instep.MaxState {
 		f.takeSnapshot(state)
 	}
 }
 
 // takeSnapshot adds the confirmed state, which is given encoded, to the library.
 func (f *feeder) takeSnapshot(state []byte) *keptSnapshot {
-	snap := snapshot{Match: f.id, Seed: f.Seed(), Ledger: f.ledger.Bookmark(), State: state}
-	return f.library.add(snap.Ledger.Tick, transfer.NewBlob(snapshotCodec.Append(nil, &snap)), f.Now())
+	snap := snapshot{Match: f.match.id, Seed: f.driver.Seed(), Ledger: f.match.ledger.Bookmark(), State: state}
+	return f.library.add(snap.Ledger.Tick, transfer.NewBlob(snapshotCodec.Append(nil, &snap)), f.driver.Now())
 }
 
 // takeWant has the chunks sent that a peer asks for, of a snapshot, of evidence or of a repair.
@@ -85,11 +85,11 @@ func (f *feeder) takeWant(from address, body []byte) bool {
 	r := wire.NewReader(body)
 	key, s := transfer.ReadKey(&r), f.find(&from)
 	stranger := s == nil && from.link == nil
-	if !r.OK() || stranger && (f.Match.MaxSpectators == 0 || f.Room.Contact(from.Peer).Refused != roster.Welcome) {
+	if !r.OK() || stranger && (f.driver.Config.MaxSpectators == 0 || f.driver.Room.Contact(from.Peer).Refused != roster.Welcome) {
 		return false
 	}
 	if s != nil {
-		s.heard = f.Now()
+		s.heard = f.driver.Now()
 	}
 	if blob := f.blobFor(s, key); blob != nil {
 		f.serve(from, key, blob, &r)
@@ -98,7 +98,7 @@ func (f *feeder) takeWant(from address, body []byte) bool {
 }
 
 func (f *feeder) serve(to address, key transfer.Key, blob *transfer.Blob, want *wire.Reader) {
-	f.Serve(to.Peer, key, blob, want, func(chunk []byte) { f.route(&to, budget.Bulk, wire.Seal(chunk, to.Out)) })
+	f.driver.Serve(to.Peer, key, blob, want, func(chunk []byte) { f.mesh.route(&to, budget.Bulk, wire.Seal(chunk, to.Out)) })
 }
 
 // blobFor returns the blob with a key, or nil. s is the follower that asks, if one does.
@@ -111,10 +111,10 @@ func (f *feeder) blobFor(s *subscriber, key transfer.Key) *transfer.Blob {
 		if kept == nil {
 			return nil
 		}
-		kept.needed = f.Now()
+		kept.needed = f.driver.Now()
 		return kept.blob
 	}
-	blob := f.referee.blob(key)
+	blob := f.match.referee.blob(key)
 	if blob == nil && s != nil && s.watches() {
 		return f.recall(key)
 	}
@@ -127,11 +127,11 @@ func (f *feeder) recall(key transfer.Key) *transfer.Blob {
 	lib, from := &f.library, instep.Tick(key.A)
 	for i, r := range lib.recalled {
 		if blob := r.Blob(key); blob != nil {
-			lib.recalled[i].asked = f.Now()
+			lib.recalled[i].asked = f.driver.Now()
 			return blob
 		}
 	}
-	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= f.ledger.Check.From {
+	if key.Kind != diagnose.Kind || key.B != 0 || from < 0 || from%hashcheck.Window != 0 || from >= f.match.ledger.Check.From {
 		return nil
 	}
 	if len(lib.recalled) == maxRecalled {
@@ -140,8 +140,8 @@ func (f *feeder) recall(key transfer.Key) *transfer.Blob {
 	var states [hashcheck.Window]sim.Save
 	for i := range states {
 		tick := from + instep.Tick(i)
-		saved, kept := f.Timeline.State(tick + 1)
-		if f.Timeline.Hashes(tick) {
+		saved, kept := f.driver.Timeline.State(tick + 1)
+		if f.driver.Timeline.Hashes(tick) {
 			states[i] = saved
 			if !kept {
 				return diagnose.Forgotten()
@@ -151,10 +151,10 @@ func (f *feeder) recall(key transfer.Key) *transfer.Blob {
 	hashes := make([]uint64, len(states))
 	for i, saved := range states {
 		if saved != nil {
-			hashes[i] = f.marked(saved.Hash(), from+instep.Tick(i))
+			hashes[i] = f.match.marked(saved.Hash(), from+instep.Tick(i))
 		}
 	}
-	evidence := diagnose.Gather(f.Timeline, from, hashes)
-	lib.recalled = append(lib.recalled, recollection{evidence, f.Now()})
+	evidence := diagnose.Gather(f.driver.Timeline, from, hashes)
+	lib.recalled = append(lib.recalled, recollection{evidence, f.driver.Now()})
 	return evidence.Blob(key)
 }

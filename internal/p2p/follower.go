@@ -25,9 +25,9 @@ var _ session.Rows = (*follower)(nil)
 
 // follow makes a peer follow a match through a member, from a fresh snapshot.
 func follow(m *match, feeder *hello.Contact) {
-	f := &follower{match: m, feed: feed{match: m, download: download{Peer: m.Peer}, heard: m.Now()}}
+	f := &follower{match: m, feed: feed{driver: m.Driver, match: m, download: download{driver: m.Driver}, heard: m.Now()}}
 	f.feed.request.Seats = m.Hello.Seats
-	if !m.Match.Spectate {
+	if !m.Config.Spectate {
 		f.feed.request.Secret = m.Secret
 	}
 	f.feed.turnTo(feeder)
@@ -71,7 +71,7 @@ func (f *follower) Tend() {
 		f.tellSilences(f.feed.silentSeats())
 		f.ledger.Trim(f.ledger.Confirmed() - f.Terms.Ticks(keepPast))
 	}
-	f.feed.request.Ready = !f.Match.Spectate && f.feed.caughtUp() && (f.Started() || f.closeEnough(c))
+	f.feed.request.Ready = !f.Config.Spectate && f.feed.caughtUp() && (f.Started() || f.closeEnough(c))
 	if f.feed.askDue() && !f.Failed() && !f.finish.silent(f.Now()) {
 		f.feed.ask()
 	}
@@ -95,7 +95,7 @@ func (f *follower) couldFeed(c *hello.Contact) bool {
 		return false
 	case !f.Started():
 		return true
-	case f.Match.Spectate:
+	case f.Config.Spectate:
 		return c.Status.Match == f.id
 	}
 	return f.hasPlayed(c)
@@ -116,23 +116,23 @@ func (f *follower) doWithoutFeeder() {
 	switch {
 	case !f.Started() && f.obstacle() != nil:
 		f.Fail(f.obstacle())
-	case !f.Started() && f.feed.download.begun() && waited < f.Match.Timeout: // what has come may yet be of use
+	case !f.Started() && f.feed.download.begun() && waited < f.Config.Timeout: // what has come may yet be of use
 	case !f.Started():
 		f.gatherAgain()
-	case hasTicksLeft || waited < f.Match.Timeout:
-	case !f.Match.Spectate:
+	case hasTicksLeft || waited < f.Config.Timeout:
+	case !f.Config.Spectate:
 		f.secede()
-	case waited >= outagePatience*f.Match.Timeout || !slices.ContainsFunc(f.Room.Contacts, isPlayer):
+	case waited >= outagePatience*f.Config.Timeout || !slices.ContainsFunc(f.Room.Contacts, isPlayer):
 		f.Fail(instep.ErrAbandoned)
 	}
 }
 
 // secede carries the match on alone, from the last state that this peer has.
 func (f *follower) secede() {
-	f.Match.Logger.Info("the side that this peer gave way to is gone; playing on alone")
+	f.Config.Logger.Info("the side that this peer gave way to is gone; playing on alone")
 	f.Renew()
 	f.ledger.Secede(f.applicant())
-	f.referee, f.finish = referee{match: f.match}, finish{}
+	f.referee, f.finish = newReferee(f.match), finish{}
 	f.Confirm(f)
 	if f.ownTrack() == nil {
 		f.Fail(instep.ErrKicked)
@@ -184,13 +184,13 @@ func (f *follower) load(data []byte) {
 	f.Load(restored.Confirmed(), saved, timeline.Endless)
 	f.feed.beginStreams()
 	f.playback.starving = true
-	if f.Match.Spectate {
+	if f.Config.Spectate {
 		f.showMatch(nil)
 	}
 }
 
 func (f *follower) pace(due int) int {
-	if f.Match.Spectate {
+	if f.Config.Spectate {
 		return f.playback.pace(&f.feed, due)
 	}
 	return f.hurry(due)
@@ -198,7 +198,7 @@ func (f *follower) pace(due int) int {
 
 // expected reports whether this peer has been admitted, and every member is known to expect it.
 func (f *follower) expected() bool {
-	if f.Match.Spectate || !f.feed.admitted || f.ending() {
+	if f.Config.Spectate || !f.feed.admitted || f.ending() {
 		return false
 	}
 	own := f.ownTrack()

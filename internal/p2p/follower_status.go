@@ -15,7 +15,7 @@ func (f *follower) OwesHello(c *hello.Contact) bool {
 	switch {
 	case f.feed.faltering() && !c.Watches():
 		return f.owesHello(c, hello.Seeking)
-	case !f.Match.Spectate || !f.Shown() || f.referee.inquiring() || c.Status.Phase == hello.Gathering:
+	case !f.Config.Spectate || !f.Shown() || f.referee.inquiring() || c.Status.Phase == hello.Gathering:
 		return f.owesHello(c, hello.Idle)
 	case c.Peer == f.feed.feeder.Peer:
 		return c.Due(f.Now(), hello.Rare)
@@ -43,7 +43,7 @@ func (f *follower) Activity() instep.Phase {
 
 // heldUpByPause reports whether a pause keeps this peer from its seats.
 func (f *follower) heldUpByPause() bool {
-	return !f.Match.Spectate && f.feed.loaded() && f.ledger.Pause.On()
+	return !f.Config.Spectate && f.feed.loaded() && f.ledger.Pause.On()
 }
 
 func (f *follower) Measure(stats *instep.Stats) {

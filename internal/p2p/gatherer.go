@@ -37,7 +37,7 @@ func (g *gatherer) Tend() {
 		g.Fail(err)
 		return
 	}
-	if !g.Match.Spectate && g.nameLeader() == g.Self {
+	if !g.Config.Spectate && g.nameLeader() == g.Self {
 		g.lead()
 	}
 }
@@ -58,7 +58,7 @@ func (g *gatherer) nameLeader() transport.Peer {
 // lead starts the match once enough players have named this peer.
 func (g *gatherer) lead() {
 	g.screenCandidates()
-	contacts, start := g.Room.Founders(g.Self, g.Match.Local, g.Match.MaxLatency, g.Now())
+	contacts, start := g.Room.Founders(g.Self, g.Config.Local, g.Config.MaxLatency, g.Now())
 	if !start {
 		return
 	}
@@ -67,7 +67,7 @@ func (g *gatherer) lead() {
 		identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}
 		founders = append(founders, ledger.Applicant{Identity: identity, Seats: c.Status.Seats})
 	}
-	g.start(g.Room.Nonce, cmp.Or(g.Match.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
+	g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
 }
 
 // screenCandidates turns away those who could not be admitted to any match.
@@ -77,7 +77,7 @@ func (g *gatherer) screenCandidates() {
 		if !c.Candidate(g.Now()) {
 			continue
 		}
-		application := roster.Application{Distance: c.Distance(g.Match.MaxLatency)}
+		application := roster.Application{Distance: c.Distance(g.Config.MaxLatency)}
 		if slices.Contains(badges, c.Status.Badge) {
 			application.Twin = roster.LivingTwin
 		}

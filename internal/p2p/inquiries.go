@@ -25,10 +25,10 @@ func (q *inquiries) inquiring() bool { return q.told < len(q.cases) }
 // openCase begins the inquiry into a verdict.
 func (r *referee) openCase(v *hashcheck.Verdict, role party) {
 	var sides [][]transport.Peer
-	own, other := []transport.Peer{r.Self}, role.witnesses()
+	own, other := []transport.Peer{r.driver.Self}, role.witnesses()
 	if v.Sides == nil { // the members agree, and this spectator alone differs
 		var members []transport.Peer
-		for _, t := range r.ledger.Tracks {
+		for _, t := range r.match.ledger.Tracks {
 			members = append(members, t.Peer)
 		}
 		sides = append(sides, members, own)
@@ -49,8 +49,8 @@ func (r *referee) openCase(v *hashcheck.Verdict, role party) {
 		r.cases = slices.Delete(r.cases, 0, 1)
 		r.told--
 	}
-	r.cases = append(r.cases, diagnose.Open(v, r.Timeline, r.Header(), sides, own, other, r.Now()))
-	r.needed = r.Now()
+	r.cases = append(r.cases, diagnose.Open(v, r.driver.Timeline, r.driver.Header(), sides, own, other, r.driver.Now()))
+	r.needed = r.driver.Now()
 }
 
 // inquire moves the open inquiries on, in their order, and reports whether all have been told of.
@@ -59,10 +59,10 @@ func (r *referee) inquire(role party) bool {
 		c := r.cases[r.told]
 		if c.Fetch != nil {
 			patience := role.patience(c.Witness)
-			if r.Match.Spectate && slices.Equal(c.Event.Sides[1], []transport.Peer{r.Self}) {
-				patience = min(patience, feederPatience+r.Budget.Path(c.Witness).Patience()) // as long as it takes to turn to another
+			if r.driver.Config.Spectate && slices.Equal(c.Event.Sides[1], []transport.Peer{r.driver.Self}) {
+				patience = min(patience, feederPatience+r.driver.Budget.Path(c.Witness).Patience()) // as long as it takes to turn to another
 			}
-			c.Advance(r.Now(), patience)
+			c.Advance(r.driver.Now(), patience)
 		}
 		if c.Fetch != nil {
 			role.want(c.Witness, c.Fetch)
@@ -77,6 +77,6 @@ func (r *referee) inquire(role party) bool {
 func (r *referee) tellNext() {
 	r.last = r.cases[r.told].Event
 	r.told++
-	r.Match.Logger.Warn(r.last.String())
-	r.TellDesynced(r.last)
+	r.driver.Config.Logger.Warn(r.last.String())
+	r.driver.TellDesynced(r.last)
 }

@@ -26,7 +26,7 @@ type match struct {
 // unknownMatch returns a match with no name and no members yet.
 func unknownMatch(p *Peer) *match {
 	m := &match{Peer: p, ledger: ledger.Found(p.rules, nil)}
-	m.referee = referee{match: m}
+	m.referee = newReferee(m)
 	return m
 }
 
@@ -54,7 +54,7 @@ func (m *match) ending() bool { return m.finish.final || m.gameOver() }
 func (m *match) ownTrack() *ledger.Track {
 	me := m.applicant()
 	for _, t := range m.ledger.Tracks {
-		if t.Identity == me.Identity && len(t.Players) == m.Match.Local {
+		if t.Identity == me.Identity && len(t.Players) == m.Config.Local {
 			return t
 		}
 	}

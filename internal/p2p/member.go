@@ -42,20 +42,20 @@ var (
 func takeSeats(of *match, stable instep.Tick) *member {
 	own := of.ownTrack()
 	own.Stream = stream.New(stream.Position{Tick: own.From}, own.From)
-	links := newMesh(of, own, stable)
+	d, links := of.Driver, newMesh(of, own, stable)
 
 	m := &member{mesh: links, local: own.Seats.Players()}
-	m.author = author{match: of, own: own, writer: stream.NewWriter(&own.Stream)}
-	m.pacer = pacer{mesh: links}
-	m.courier = courier{mesh: links, author: &m.author, steering: &m.pacer.steering}
-	m.voter = voter{mesh: links}
-	m.feeder = feeder{mesh: links, author: &m.author}
-	m.splitter = splitter{mesh: links, seatedAt: of.Now(), caughtUpAt: of.Now()}
+	m.author = author{driver: d, match: of, own: own, writer: stream.NewWriter(&own.Stream)}
+	m.pacer = pacer{driver: d, match: of, mesh: links}
+	m.courier = courier{driver: d, match: of, mesh: links, author: &m.author, steering: &m.pacer.steering}
+	m.voter = voter{driver: d, match: of, mesh: links}
+	m.feeder = feeder{driver: d, match: of, mesh: links, author: &m.author}
+	m.splitter = splitter{driver: d, match: of, mesh: links, seatedAt: of.Now(), caughtUpAt: of.Now()}
 
 	m.pacer.resetDelay()
 	m.Become(m)
 	m.Room.GreetSoon()
-	m.Match.Logger.Info("seated", "peer", m.Self, "players", own.Players, "from", own.From)
+	m.Config.Logger.Info("seated", "peer", m.Self, "players", own.Players, "from", own.From)
 	return m
 }
 
@@ -112,7 +112,7 @@ func (m *member) Tend() {
 
 // yield leaves this side of a split, to come back on the other as a late joiner.
 func (m *member) yield(to *hello.Contact) {
-	m.Match.Logger.Info("giving way to the other side of a split", "peer", to.Peer)
+	m.Config.Logger.Info("giving way to the other side of a split", "peer", to.Peer)
 	m.closeStream(wire.Lost)
 	m.hideMatch()
 	m.Renew()
@@ -200,7 +200,7 @@ func (m *member) conclude() {
 		f.closed, f.closedAt = true, now
 		m.own.Stream.Close(wire.Quit)
 	}
-	unfinished := func(l *link) bool { return l.counted() && l.silence(now) < m.Match.Timeout }
+	unfinished := func(l *link) bool { return l.counted() && l.silence(now) < m.Config.Timeout }
 	if slices.ContainsFunc(m.links, unfinished) || now-f.closedAt < followerLinger && m.feeder.needed() {
 		return
 	}

@@ -22,7 +22,7 @@ type mesh struct {
 // newMesh links a member to the others, which are known to have confirmed the ticks below stable.
 func newMesh(of *match, own *ledger.Track, stable instep.Tick) *mesh {
 	m := &mesh{match: of, own: own}
-	m.router = router{mesh: m}
+	m.router = router{driver: of.Driver, mesh: m}
 	for _, t := range of.ledger.Tracks {
 		if t != own {
 			m.addLink(t, stable)

@@ -26,7 +26,7 @@ func newPacker(m *mesh, to *address, purpose budget.Purpose, header []byte) pack
 
 // add packs a segment of a member's stream. repair says that it is one.
 func (p *packer) add(id roster.ID, seg wire.Segment, repair bool) {
-	if len(p.packet)+len(seg.Data)+segmentOverhead > wire.Room {
+	if len(p.packet)+len(seg.Data)+segmentOverhead > wire.MaxUnrelayed {
 		p.flush()
 	}
 	p.packet = seg.Append(wire.AppendCount(p.packet, id))

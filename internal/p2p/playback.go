@@ -14,17 +14,17 @@ type playback struct {
 
 // watchDepth returns the ticks that a spectator aims to have buffered.
 func (m *match) watchDepth() float64 {
-	return m.Match.Dilation.Target + float64(watchBuffer)/float64(m.Pulse.Tick)
+	return m.Config.Dilation.Target + float64(watchBuffer)/float64(m.Pulse.Tick)
 }
 
 // pace steers the clock, and returns how many ticks to try for in this update.
 func (p *playback) pace(f *feed, due int) int {
-	target, ready := f.watchDepth(), f.readyTicks()
-	backlog := int(min(f.stable-f.Timeline.Tick(), 1<<20))
+	target, ready := f.match.watchDepth(), f.match.readyTicks()
+	backlog := int(min(f.stable-f.driver.Timeline.Tick(), 1<<20))
 	if p.starving || ready < due {
 		// Fill up again first, or every late packet would show. But a feed that
 		// has stopped growing, at a pause or the end, is played out.
-		p.starving = float64(backlog) < target && f.Now()-f.grew < watchBuffer
+		p.starving = float64(backlog) < target && f.driver.Now()-f.grew < watchBuffer
 		if p.starving {
 			return 0
 		}
@@ -32,13 +32,13 @@ func (p *playback) pace(f *feed, due int) int {
 	}
 	if excess := backlog - due - int(2*target); excess > 0 {
 		p.depth = target
-		return min(due+excess+int(target), f.Workload.CatchUp(due), max(ready, due))
+		return min(due+excess+int(target), f.driver.Workload.CatchUp(due), max(ready, due))
 	}
 
 	const memory = 30 // ticks
-	position := float64(f.Timeline.Tick()) + float64(due) + f.Clock.Phase()
-	p.depth += (float64(f.stable) - position - p.depth) * min(f.elapsedTicks()/memory, 1)
-	dilation := f.Match.Dilation
-	f.Clock.Factor = dilation.Factor(dilation.Target + (target-p.depth)/4)
+	position := float64(f.driver.Timeline.Tick()) + float64(due) + f.driver.Clock.Phase()
+	p.depth += (float64(f.stable) - position - p.depth) * min(f.match.elapsedTicks()/memory, 1)
+	dilation := f.driver.Config.Dilation
+	f.driver.Clock.Factor = dilation.Factor(dilation.Target + (target-p.depth)/4)
 	return due
 }

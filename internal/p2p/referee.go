@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -16,7 +17,9 @@ import (
 // desync, and then stops the match, lets it go on or has it repaired. What it
 // decides depends only on the confirmed log and the terms, so all peers decide alike.
 type referee struct {
-	*match
+	driver *session.Driver
+	match  *match
+
 	inquiries
 	hashes []uint64 // room for those of a verdict
 
@@ -41,14 +44,16 @@ type party interface {
 	mend()
 }
 
+func newReferee(m *match) referee { return referee{driver: m.Driver, match: m} }
+
 func (r *referee) repairing() bool { return r.repair != nil }
 
 // judge acts on the verdict that is due. linger keeps that window's states a while longer, for spectators.
 func (r *referee) judge(role party, linger bool) {
-	v := r.ledger.Check.Judge(r.hashes)
+	v := r.match.ledger.Check.Judge(r.hashes)
 	r.hashes = v.Hashes
 	if !v.Void {
-		apart := r.Match.Spectate && v.Mine < 0
+		apart := r.driver.Config.Spectate && v.Mine < 0
 		if v.Fresh || apart && !r.apart {
 			r.openCase(&v, role)
 		}
@@ -56,9 +61,9 @@ func (r *referee) judge(role party, linger bool) {
 		r.enforce(&v)
 	}
 	if linger {
-		r.Timeline.Linger(v.From + hashcheck.Window)
+		r.driver.Timeline.Linger(v.From + hashcheck.Window)
 	} else {
-		r.Timeline.Forget(v.From + hashcheck.Window)
+		r.driver.Timeline.Forget(v.From + hashcheck.Window)
 	}
 }
 
@@ -67,23 +72,23 @@ func (r *referee) enforce(v *hashcheck.Verdict) {
 	split, end := v.Sides != nil, v.From+hashcheck.Window
 	repairs := &r.repairs
 	if split {
-		repairs = &r.ledger.Check.Repairs
+		repairs = &r.match.ledger.Check.Repairs
 	}
-	every := r.Terms.Ticks(r.Match.ResyncEvery)
+	every := r.driver.Terms.Ticks(r.driver.Config.ResyncEvery)
 	switch {
 	case !split && !r.apart:
 	case every > 0 && end/every > v.From/every:
 		r.orderRepair(v)
 		return
-	case r.Match.OnDesync == instep.RepairOnDesync && *repairs < r.Terms.MaxRepairs:
+	case r.driver.Config.OnDesync == instep.RepairOnDesync && *repairs < r.driver.Terms.MaxRepairs:
 		*repairs++
 		r.orderRepair(v)
 		return
-	case r.Match.OnDesync != instep.ContinueOnDesync && every == 0:
-		r.finish.final, r.finish.desynced = true, true
+	case r.driver.Config.OnDesync != instep.ContinueOnDesync && every == 0:
+		r.match.finish.final, r.match.finish.desynced = true, true
 	}
-	if end >= r.Timeline.Over() {
-		r.finish.final = true
+	if end >= r.driver.Timeline.Over() {
+		r.match.finish.final = true
 	}
 }
 
@@ -94,12 +99,12 @@ func (r *referee) tend(role party) {
 	}
 	switch {
 	case !r.inquire(role):
-		r.needed = r.Now()
+		r.needed = r.driver.Now()
 	case r.repairing() && r.repair.right:
 		r.endRepair()
 	case r.repairing():
 		role.mend()
-	case r.Now()-r.needed > 2*r.Match.Timeout:
+	case r.driver.Now()-r.needed > 2*r.driver.Config.Timeout:
 		r.cases, r.told, r.offer = nil, 0, nil
 	}
 }
@@ -110,7 +115,7 @@ func (r *referee) startOver() {
 	for r.inquiring() {
 		r.tellNext()
 	}
-	*r = referee{match: r.match, repairs: r.repairs}
+	*r = referee{driver: r.driver, match: r.match, repairs: r.repairs}
 }
 
 // blob returns the evidence or the state that another peer asks for, or nil.
@@ -122,7 +127,7 @@ func (r *referee) blob(key transfer.Key) (blob *transfer.Blob) {
 		blob = cmp.Or(blob, c.Blob(key))
 	}
 	if blob != nil {
-		r.needed = r.Now()
+		r.needed = r.driver.Now()
 	}
 	return blob
 }
@@ -132,11 +137,11 @@ func (r *referee) takeChunk(from transport.Peer, body []byte) bool {
 	in := wire.NewReader(body)
 	key := transfer.ReadKey(&in)
 	if r.repairing() && r.repair.fetch != nil && r.repair.fetch.Key == key {
-		return r.repair.fetch.Receive(from, &in, r.Now())
+		return r.repair.fetch.Receive(from, &in, r.driver.Now())
 	}
 	for _, c := range r.cases {
 		if c.Fetch != nil && c.Fetch.Key == key && c.Witness == from {
-			return c.Fetch.Receive(from, &in, r.Now())
+			return c.Fetch.Receive(from, &in, r.driver.Now())
 		}
 	}
 	return false
@@ -145,7 +150,7 @@ func (r *referee) takeChunk(from transport.Peer, body []byte) bool {
 func (r *referee) peersOf(ids []roster.ID) []transport.Peer {
 	peers := make([]transport.Peer, len(ids))
 	for i, id := range ids {
-		peers[i] = r.ledger.Track(id).Peer
+		peers[i] = r.match.ledger.Track(id).Peer
 	}
 	return peers
 }

@@ -23,17 +23,17 @@ func (r *referee) orderRepair(v *hashcheck.Verdict) {
 	if v.Sides == nil {
 		return
 	}
-	tick := r.ledger.Confirmed()
-	r.ledger.Check.Repaired(tick)
-	r.repair.sources = r.nativeFirst(r.peersOf(v.Sides[0]))
-	r.offer, r.offerKey, r.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, r.Now()
+	tick := r.match.ledger.Confirmed()
+	r.match.ledger.Check.Repaired(tick)
+	r.repair.sources = r.match.nativeFirst(r.peersOf(v.Sides[0]))
+	r.offer, r.offerKey, r.needed = nil, transfer.Key{Kind: repairKind, A: int64(tick)}, r.driver.Now()
 }
 
 // offerState sets a member's state aside for the others, if it is the majority's.
 func (r *referee) offerState() {
 	if r.repair.right {
-		over := binary.LittleEndian.AppendUint64(nil, uint64(r.Timeline.Over()))
-		r.offer = transfer.NewBlob(r.Timeline.Settled().Append(over))
+		over := binary.LittleEndian.AppendUint64(nil, uint64(r.driver.Timeline.Over()))
+		r.offer = transfer.NewBlob(r.driver.Timeline.Settled().Append(over))
 	}
 }
 
@@ -45,7 +45,7 @@ func (r *referee) fetchState(role party) {
 		r.repair = nil
 		return
 	case job.fetch == nil:
-		job.fetch = transfer.NewFetch(r.offerKey, r.Now())
+		job.fetch = transfer.NewFetch(r.offerKey, r.driver.Now())
 		return
 	}
 	role.want(job.sources[0], job.fetch)
@@ -54,29 +54,29 @@ func (r *referee) fetchState(role party) {
 			role.want(other, job.fetch)
 		}
 	}
-	r.TellLoading(job.fetch)
+	r.driver.TellLoading(job.fetch)
 	switch data, done := job.fetch.Data(); {
 	case done && r.loadOffer(data):
 		r.endRepair()
-	case done || r.Now()-job.fetch.Progressed >= role.patience(job.sources[0]):
+	case done || r.driver.Now()-job.fetch.Progressed >= role.patience(job.sources[0]):
 		job.sources, job.fetch = job.sources[1:], nil
 	}
 }
 
 func (r *referee) loadOffer(data []byte) bool {
-	in, saved := wire.NewReader(data), r.Game.NewSave()
+	in, saved := wire.NewReader(data), r.driver.Game.NewSave()
 	over := instep.Tick(in.Uint64())
-	possible := over == timeline.Endless || 0 <= over && over <= r.ledger.Confirmed()
+	possible := over == timeline.Endless || 0 <= over && over <= r.match.ledger.Confirmed()
 	if !in.OK() || !possible || saved.Decode(in.Rest()) != nil {
 		return false
 	}
-	r.Load(r.ledger.Confirmed(), saved, over)
+	r.driver.Load(r.match.ledger.Confirmed(), saved, over)
 	return true
 }
 
 func (r *referee) endRepair() {
 	r.repair = nil
-	if r.Shown() {
-		r.TellResynced(r.Confirmed(), r.Source().Local())
+	if r.driver.Shown() {
+		r.driver.TellResynced(r.driver.Confirmed(), r.driver.Source().Local())
 	}
 }

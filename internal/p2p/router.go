@@ -22,7 +22,9 @@ var noticesCodec = wire.Codec[[]routes.Notice]()
 // router takes a member's packets around broken links, and passes on those of
 // others. In routes, a member goes by its lowest seat.
 type router struct {
-	*mesh
+	driver *session.Driver
+	mesh   *mesh
+
 	table    routes.Table
 	notices  []routes.Notice // those that are being sent or read
 	envelope []byte          // the packet that is being relayed
@@ -32,7 +34,7 @@ func lowestSeat(t *ledger.Track) instep.Player { return t.Players[0] }
 
 // linkAt returns the link to the member that goes by a seat, or nil if there is none to use.
 func (r *router) linkAt(seat instep.Player) *link {
-	for _, l := range r.links {
+	for _, l := range r.mesh.links {
 		if lowestSeat(l.track) == seat && !l.frozen() {
 			return l
 		}
@@ -42,23 +44,23 @@ func (r *router) linkAt(seat instep.Player) *link {
 
 // gossip spreads what is known of broken links, if anything is.
 func (r *router) gossip() {
-	now := r.Now()
+	now := r.driver.Now()
 	var missing roster.Seats
-	for _, l := range r.links {
-		if now-l.heardDirectly >= session.QuietAfter && r.inTouch(l) {
+	for _, l := range r.mesh.links {
+		if now-l.heardDirectly >= session.QuietAfter && r.mesh.inTouch(l) {
 			missing |= roster.Only(lowestSeat(l.track))
 		}
 	}
-	r.table.Miss(lowestSeat(r.own), missing, now)
+	r.table.Miss(lowestSeat(r.mesh.own), missing, now)
 	if r.table.Calm(now) || !r.table.WorthTelling(now) {
 		return
 	}
 	r.notices = r.table.Notices(r.notices[:0], now)
-	pace := max(min((now-r.table.ChangedAt)/2, slowestGossip), r.troublePace())
-	for _, l := range r.links {
-		if waited := now - l.noticesAt; waited >= pace && r.inTouch(l) && r.Allows(l.Peer, budget.Vote, waited) {
+	pace := max(min((now-r.table.ChangedAt)/2, slowestGossip), r.mesh.troublePace())
+	for _, l := range r.mesh.links {
+		if waited := now - l.noticesAt; waited >= pace && r.mesh.inTouch(l) && r.driver.Allows(l.Peer, budget.Vote, waited) {
 			l.noticesAt = now
-			r.PostSealed(l.Peer, budget.Vote, wire.Pack(r.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
+			r.driver.PostSealed(l.Peer, budget.Vote, wire.Pack(r.driver.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
 		}
 	}
 }
@@ -67,33 +69,33 @@ func (r *router) takeNotices(body []byte) bool {
 	if noticesCodec.Decode(&r.notices, body) != nil {
 		return false
 	}
-	r.table.Merge(lowestSeat(r.own), r.notices, r.Now())
+	r.table.Merge(lowestSeat(r.mesh.own), r.notices, r.driver.Now())
 	return true
 }
 
 // nextHop returns the member through which another is best reached.
 func (r *router) nextHop(to *link) *link {
 	var reachable roster.Seats
-	for _, l := range r.links {
-		if r.inTouch(l) {
+	for _, l := range r.mesh.links {
+		if r.mesh.inTouch(l) {
 			reachable |= roster.Only(lowestSeat(l.track))
 		}
 	}
-	hop := r.table.Next(lowestSeat(r.own), lowestSeat(to.track), reachable, r.Now())
+	hop := r.table.Next(lowestSeat(r.mesh.own), lowestSeat(to.track), reachable, r.driver.Now())
 	return cmp.Or(r.linkAt(hop), to)
 }
 
 // detour sends a packet through other members, if that is the way to its receiver.
 func (r *router) detour(to *link, purpose budget.Purpose, packet []byte) {
 	if hop := r.nextHop(to); hop != to {
-		r.relay(hop, purpose, instep.MaxSeats, lowestSeat(r.own), lowestSeat(to.track), packet)
+		r.relay(hop, purpose, instep.MaxSeats, lowestSeat(r.mesh.own), lowestSeat(to.track), packet)
 	}
 }
 
 func (r *router) relay(hop *link, purpose budget.Purpose, hopsLeft uint8, from, to instep.Player, packet []byte) {
 	r.envelope = append(r.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to))
 	r.envelope = wire.Seal(append(r.envelope, packet...), hop.Out)
-	r.PostSealed(hop.Peer, purpose, r.envelope)
+	r.driver.PostSealed(hop.Peer, purpose, r.envelope)
 }
 
 // takeRelay gives handle a relayed packet that is for this member, or passes it on.
@@ -104,10 +106,10 @@ func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet 
 	switch {
 	case !in.OK() || origin == nil:
 		return false
-	case to == lowestSeat(r.own):
+	case to == lowestSeat(r.mesh.own):
 		sound := handle(origin.Peer, packet, false)
 		if sound {
-			r.Budget.Path(origin.Peer).Hear()
+			r.driver.Budget.Path(origin.Peer).Hear()
 		}
 		return sound
 	case goal == nil || hopsLeft == 0 || hopsLeft > instep.MaxSeats:
@@ -117,7 +119,7 @@ func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet 
 	if len(packet) > wire.MaxSegment/2 {
 		purpose = budget.Repair
 	}
-	if purpose == budget.Input || r.Allows(hop.Peer, purpose, 0) { // a large one is dropped, as a full queue would
+	if purpose == budget.Input || r.driver.Allows(hop.Peer, purpose, 0) { // a large one is dropped, as a full queue would
 		r.relay(hop, purpose, hopsLeft-1, from, to, packet)
 	}
 	return true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/vote"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 )
 
@@ -16,7 +17,10 @@ const outrunPatience = 2 * time.Second
 // one plays the same match without it, the match has split, and the side that
 // ranks lower gives way.
 type splitter struct {
-	*mesh
+	driver *session.Driver
+	match  *match
+	mesh   *mesh
+
 	seatedAt   time.Duration // when this member took its seats
 	caughtUpAt time.Duration // when no member was last ahead of it and out of its reach
 }
@@ -24,16 +28,16 @@ type splitter struct {
 // strongerSide returns a member of a side that this one must give way to, or nil.
 // It freezes the members that have moved on, or that play on a weaker side.
 func (s *splitter) strongerSide() *hello.Contact {
-	if s.ending() {
+	if s.match.ending() {
 		return nil
 	}
 	ahead := s.outrunBy()
 	if ahead == nil {
-		s.caughtUpAt = s.Now()
-	} else if s.Now()-s.caughtUpAt > outrunPatience {
+		s.caughtUpAt = s.driver.Now()
+	} else if s.driver.Now()-s.caughtUpAt > outrunPatience {
 		return ahead
 	}
-	for _, c := range s.Room.Contacts {
+	for _, c := range s.driver.Room.Contacts {
 		if s.givesWayTo(c) {
 			return c
 		}
@@ -42,7 +46,7 @@ func (s *splitter) strongerSide() *hello.Contact {
 }
 
 func (s *splitter) givesWayTo(c *hello.Contact) bool {
-	l := s.linkTo(c.Peer)
+	l := s.mesh.linkTo(c.Peer)
 	if c.Nonce == 0 || c.Heard <= s.seatedAt || l != nil && (l.heardNow() || c.Heard <= l.since) {
 		return false
 	}
@@ -53,9 +57,9 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 	}
 
 	theirs := &c.Status
-	playsWithout := s.playable(c) && theirs.Steady && !theirs.Counts(s.Room.Nonce)
-	mayNotKnowYet := l != nil && theirs.Tick < s.own.Admitted
-	if !playsWithout || mayNotKnowYet || !s.hasPlayed(c) {
+	playsWithout := s.match.playable(c) && theirs.Steady && !theirs.Counts(s.driver.Room.Nonce)
+	mayNotKnowYet := l != nil && theirs.Tick < s.mesh.own.Admitted
+	if !playsWithout || mayNotKnowYet || !s.match.hasPlayed(c) {
 		return false
 	}
 	if s.outranked(theirs, l != nil && l.counted()) {
@@ -71,15 +75,15 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 // whose owner is gone. If that member came later, by a snapshot, it has not got
 // them to forward.
 func (s *splitter) outrunBy() *hello.Contact {
-	tick := s.ledger.Confirmed()
+	tick := s.match.ledger.Confirmed()
 	lacks := func(l *link) bool {
 		return l.Stance >= vote.Suspect && !l.track.Stream.Closed() && l.track.Stream.Horizon() <= tick
 	}
-	if !slices.ContainsFunc(s.links, lacks) {
+	if !slices.ContainsFunc(s.mesh.links, lacks) {
 		return nil
 	}
-	for _, l := range s.links {
-		c := s.Room.Contact(l.Peer)
+	for _, l := range s.mesh.links {
+		c := s.driver.Room.Contact(l.Peer)
 		if l.counted() && l.Stance == vote.Heard && l.confirmed > tick && c != nil && c.Nonce == l.track.Nonce {
 			return c
 		}
@@ -93,8 +97,8 @@ func (s *splitter) outrunBy() *hello.Contact {
 func (s *splitter) outranked(theirs *hello.Status, countsOnThem bool) bool {
 	var ours, others hello.Rank
 	var kept []wire.Nonce
-	ours.Add(s.Self, s.own.Seats)
-	for _, l := range s.links {
+	ours.Add(s.driver.Self, s.mesh.own.Seats)
+	for _, l := range s.mesh.links {
 		if l.counted() && (l.heardNow() || !theirs.Counts(l.track.Nonce)) {
 			ours.Add(l.Peer, l.track.Seats)
 			kept = append(kept, l.track.Nonce)

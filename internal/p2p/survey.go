@@ -24,7 +24,7 @@ func (p *Peer) playable(c *hello.Contact) bool {
 // closeEnough reports whether a peer that this one would depend on is known to
 // be within MaxLatency, and fails the session if it is known not to be.
 func (p *Peer) closeEnough(c *hello.Contact) bool {
-	distance := c.Distance(p.Match.MaxLatency)
+	distance := c.Distance(p.Config.MaxLatency)
 	if distance == roster.Far {
 		p.Fail(instep.ErrLatency)
 	}
@@ -89,7 +89,7 @@ func (p *Peer) chooseFeeder(turn uint32, suitable func(*hello.Contact) bool) *he
 // owesHello reports whether a peer with no seat should greet a contact, at a pace.
 // Spectators have nothing to say to each other, once each knows what the other is.
 func (p *Peer) owesHello(c *hello.Contact, pace time.Duration) bool {
-	if p.Match.Spectate && c.Watches() && !c.Asking() {
+	if p.Config.Spectate && c.Watches() && !c.Asking() {
 		return false
 	}
 	return c.Due(p.Now(), min(pace, c.Pace()))

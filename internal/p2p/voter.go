@@ -24,21 +24,24 @@ var ballotCodec = wire.Codec[vote.Ballot]()
 // voter notices which members are silent, and takes this member's part in the
 // vote on where their streams end. Package vote has the rules.
 type voter struct {
-	*mesh
+	driver *session.Driver
+	match  *match
+	mesh   *mesh
+
 	others   []*vote.Other // the members whose streams were open at the last roll call
 	ballot   vote.Ballot   // this member's latest
-	received vote.Ballot   // the one that is being read
+	received vote.Ballot   // the message that is being read, kept to save an allocation
 }
 
 // callRoll takes a stance on each member, and tells the game's loop who is silent.
 func (v *voter) callRoll() {
 	var silent roster.Seats
-	stable := v.stable()
+	stable := v.mesh.stable()
 	v.others = v.others[:0]
-	for _, l := range v.links {
+	for _, l := range v.mesh.links {
 		l.Newcomer = !l.met && l.track.Admitted > 0
 		if l.Newcomer && stable < l.track.Admitted {
-			l.expect(v.Now()) // it is not told of its seats until then
+			l.expect(v.driver.Now()) // it is not told of its seats until then
 		}
 		l.Stance = v.stanceOn(l)
 		if theirs := &l.track.Stream; !theirs.Closed() {
@@ -46,20 +49,20 @@ func (v *voter) callRoll() {
 			v.others = append(v.others, &l.Other)
 		}
 		if l.track.Stream.Ending() == wire.Quit {
-			v.ledger.Pause.Abandon(l.track.Seats)
+			v.match.ledger.Pause.Abandon(l.track.Seats)
 		}
 		if v.interrupted(l) {
 			silent |= l.track.Seats
 		}
 	}
-	v.tellSilences(silent)
+	v.match.tellSilences(silent)
 }
 
 func (v *voter) stanceOn(l *link) vote.Stance {
-	switch silence := l.silence(v.Now()); {
+	switch silence := l.silence(v.driver.Now()); {
 	case l.frozen() || l.track.Stream.Ending() == wire.Lost:
 		return vote.Frozen
-	case silence >= v.Match.Timeout:
+	case silence >= v.driver.Config.Timeout:
 		return vote.Suspect
 	case silence >= session.QuietAfter:
 		return vote.Quiet
@@ -70,40 +73,40 @@ func (v *voter) stanceOn(l *link) vote.Stance {
 // interrupted reports whether the game's loop should believe a member to be silent.
 func (v *voter) interrupted(l *link) bool {
 	if l.counted() {
-		return l.silence(v.Now()) >= session.InterruptAfter
+		return l.silence(v.driver.Now()) >= session.InterruptAfter
 	}
-	return v.Interrupted(l.Peer) && !v.backInPause(l)
+	return v.driver.Interrupted(l.Peer) && !v.backInPause(l)
 }
 
 // backInPause reports whether a member that was dropped during a pause has come
 // back. It cannot be seated until ticks run, and the others may be waiting for it.
 func (v *voter) backInPause(l *link) bool {
-	return v.ledger.Pause.On() && slices.ContainsFunc(v.Room.Contacts, func(c *hello.Contact) bool {
-		return c.Status.Badge == l.track.Badge && c.Status.Phase == hello.Following && c.Nonce != l.track.Nonce && c.Fresh(v.Now())
+	return v.match.ledger.Pause.On() && slices.ContainsFunc(v.driver.Room.Contacts, func(c *hello.Contact) bool {
+		return c.Status.Badge == l.track.Badge && c.Status.Phase == hello.Following && c.Nonce != l.track.Nonce && c.Fresh(v.driver.Now())
 	})
 }
 
 // castBallot tells the others of this member's doubts, if it has any, and closes
 // the frozen streams once all agree on them.
 func (v *voter) castBallot() {
-	if v.own.Stream.Closed() || v.steady() {
+	if v.mesh.own.Stream.Closed() || v.mesh.steady() {
 		return
 	}
-	vote.Freeze(v.others, v.Now())
-	v.ballot.Fill(v.own.ID, v.others)
-	for _, l := range v.links {
-		if waited := v.Now() - l.ballotAt; waited >= max(ballotEvery, v.troublePace()) && v.inTouch(l) && v.Allows(l.Peer, budget.Vote, waited) {
-			l.ballotAt = v.Now()
-			v.route(&l.address, budget.Vote, wire.Pack(v.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
+	vote.Freeze(v.others, v.driver.Now())
+	v.ballot.Fill(v.mesh.own.ID, v.others)
+	for _, l := range v.mesh.links {
+		if waited := v.driver.Now() - l.ballotAt; waited >= max(ballotEvery, v.mesh.troublePace()) && v.mesh.inTouch(l) && v.driver.Allows(l.Peer, budget.Vote, waited) {
+			l.ballotAt = v.driver.Now()
+			v.mesh.route(&l.address, budget.Vote, wire.Pack(v.driver.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
 		}
 	}
 	if !v.ballot.Decided(v.others) {
 		return
 	}
-	for _, l := range v.links {
+	for _, l := range v.mesh.links {
 		if l.frozen() && !l.track.Stream.Closed() {
 			l.track.Stream.Close(wire.Lost)
-			v.Match.Logger.Info("voted a peer out", "peer", l.Peer, "tick", l.track.Stream.Horizon())
+			v.driver.Config.Logger.Info("voted a peer out", "peer", l.Peer, "tick", l.track.Stream.Horizon())
 		}
 	}
 }
@@ -113,7 +116,7 @@ func (v *voter) takeBallot(from *link, body []byte) bool {
 	if ballotCodec.Decode(&v.received, body) != nil {
 		return false
 	}
-	if !from.Receive(&v.received, v.Now()) {
+	if !from.Receive(&v.received, v.driver.Now()) {
 		return true
 	}
 	for _, doubt := range from.Ballot.Doubts {
@@ -121,15 +124,15 @@ func (v *voter) takeBallot(from *link, body []byte) bool {
 			l.Stance = vote.Frozen
 		}
 	}
-	if waited := v.Now() - from.forwardedAt; waited >= ballotEvery/2 && v.Allows(from.Peer, budget.Vote, waited) {
+	if waited := v.driver.Now() - from.forwardedAt; waited >= ballotEvery/2 && v.driver.Allows(from.Peer, budget.Vote, waited) {
 		v.forward(from)
 	}
 	return true
 }
 
 func (v *voter) linkWith(id roster.ID) *link {
-	if i := slices.IndexFunc(v.links, func(l *link) bool { return l.ID == id }); i >= 0 {
-		return v.links[i]
+	if i := slices.IndexFunc(v.mesh.links, func(l *link) bool { return l.ID == id }); i >= 0 {
+		return v.mesh.links[i]
 	}
 	return nil
 }
@@ -138,16 +141,16 @@ func (v *voter) linkWith(id roster.ID) *link {
 func (v *voter) forward(to *link) {
 	out := newPacker(v.mesh, &to.address, budget.Vote, []byte{byte(wire.KindForward)})
 	for _, doubt := range to.Ballot.Doubts {
-		t := v.ledger.Track(doubt.ID)
-		if t == nil || t == v.own || !t.Stream.Closed() && t.Stream.Horizon() <= doubt.Horizon {
+		t := v.match.ledger.Track(doubt.ID)
+		if t == nil || t == v.mesh.own || !t.Stream.Closed() && t.Stream.Horizon() <= doubt.Horizon {
 			continue
 		}
-		to.forwardedAt = v.Now()
+		to.forwardedAt = v.driver.Now()
 		var seg wire.Segment
 		for n, offset := 0, doubt.Offset; n < maxForwarded && t.Stream.From(&seg, offset); n++ {
 			out.add(t.ID, seg, n > 0)
 			offset += wire.MaxSegment
-			if offset >= t.Stream.Len() || !v.Allows(to.Peer, budget.Repair, 0) {
+			if offset >= t.Stream.Len() || !v.driver.Allows(to.Peer, budget.Repair, 0) {
 				break
 			}
 		}

@@ -36,7 +36,7 @@ type Driver struct {
 	Port
 	Narrator
 
-	Match    instep.Match // with its defaults filled in
+	Config   instep.Match // the settings, with their defaults filled in
 	Game     sim.Game
 	Timeline *timeline.Timeline
 	Clock    pace.Clock
@@ -55,7 +55,7 @@ type Driver struct {
 // New returns the driver of a game in its first state. The timeline keeps about
 // history bytes of past states. The caller must give it a source with Become.
 func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) *Driver {
-	d := &Driver{Match: match, Game: game}
+	d := &Driver{Config: match, Game: game}
 	d.Timeline = timeline.New(game, history, &d.events)
 	d.Clock.Rate = match.TickRate
 	d.Pulse.Tick = time.Second / time.Duration(match.TickRate)
@@ -148,7 +148,7 @@ func (d *Driver) Refuse(c *hello.Contact, why roster.Refusal) {
 	if why == roster.Mismatch {
 		err = c.Mismatch()
 	}
-	d.Match.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
+	d.Config.Logger.Info("refused a peer", "peer", c.Peer, "reason", err)
 	d.Tell(instep.Refused{Peer: c.Peer, Err: err})
 }
 
@@ -166,7 +166,7 @@ func (d *Driver) Fail(err error) {
 	if d.Failed() {
 		return
 	}
-	d.Match.Logger.Info("session ends", "peer", d.Self, "reason", err)
+	d.Config.Logger.Info("session ends", "peer", d.Self, "reason", err)
 	d.err = err
 	d.source.Leave(err)
 }

@@ -4,6 +4,7 @@ import "github.com/instep-netcode/instep/state"
 
 // Save is one kept state of a game. Sessions save, restore, hash and encode a
 // game through this interface alone, so they need not know what its state is made of.
+// A save belongs to the game that made it.
 type Save interface {
 	// Capture makes the save hold the state that the game has now.
 	Capture()

@@ -29,7 +29,7 @@ const (
 // applicant is the role of a peer that finds the host, and asks it for a place.
 type applicant struct {
 	*visitor
-	join hosted.Join // the one that is being sent
+	join hosted.Join // the message that is being sent, kept to save an allocation
 }
 
 func (a *applicant) Handle(packet transport.Packet) bool {
@@ -118,7 +118,7 @@ func (a *applicant) apply() {
 	if !a.checkHost() || c == nil || a.Now()-a.asked < askEvery {
 		return
 	}
-	switch c.Distance(a.Match.MaxLatency) {
+	switch c.Distance(a.Config.MaxLatency) {
 	case roster.Near:
 		a.asked = a.Now()
 		a.join = hosted.Join{Secret: a.Secret, Seats: a.Hello.Seats, Returning: a.Started()}

@@ -24,14 +24,14 @@ type client struct {
 	timing  clocksync.Link
 	owes    bool           // the host should hear from this peer now
 	sentAt  time.Duration  // when it was last sent a command
-	command hosted.Command // the one that is being built
+	command hosted.Command // the message that is being built, kept to save an allocation
 	sender  stream.Sender
 }
 
 func newClient(v *visitor) *client {
 	c := &client{visit: &visit{visitor: v}}
 	c.predictor.init(c.visit, &c.timing)
-	c.reconciler = reconciler{visit: c.visit, predictor: &c.predictor}
+	c.reconciler = reconciler{driver: v.Driver, peer: v.Peer, visit: c.visit, predictor: &c.predictor}
 	return c
 }
 

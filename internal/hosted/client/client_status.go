@@ -21,7 +21,7 @@ func (c *client) Activity() instep.Phase {
 
 func (c *client) Measure(stats *instep.Stats) {
 	host := c.LinkStats(c.host.Peer, nil, &c.timing)
-	stats.Depth, stats.TargetDepth = host.Depth, cmp.Or(c.dilation.Target, c.Match.Dilation.Target)
+	stats.Depth, stats.TargetDepth = host.Depth, cmp.Or(c.dilation.Target, c.Config.Dilation.Target)
 	stats.InputDelay = int(c.predictor.lag)
 	stats.Peers = []instep.PeerStats{host}
 }

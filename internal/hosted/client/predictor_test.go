@@ -147,14 +147,14 @@ func TestNoInputIsGivenWithoutASeatOrARunningHost(t *testing.T) {
 
 func TestAClientWaitsWhileItsHistoryIsFull(t *testing.T) {
 	r := newRunner(t)
-	r.predictor.play(2 * hosted.History)
-	assert.Equal(t, hosted.History, r.sampled)
+	r.predictor.play(2 * hosted.MaxPending)
+	assert.Equal(t, hosted.MaxPending, r.sampled)
 	assert.Equal(t, instep.PhaseWaiting, r.Activity())
 
 	r.snapshot(t, 10, 10, race{Places: [3]int{10}})
 	r.input = 5
 	r.predictor.play(3)
-	assert.Equal(t, hosted.History+3*5, r.world.Places[0])
+	assert.Equal(t, hosted.MaxPending+3*5, r.world.Places[0])
 	assert.Equal(t, instep.PhaseRunning, r.Activity())
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted/snapshot"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 )
 
@@ -17,7 +18,10 @@ var errUnsound = errors.New("authority: the host sent a snapshot or news that ma
 // reconciler takes the host's word. A snapshot is taken together with the news of
 // the ticks before it, so that events, effects and state always agree.
 type reconciler struct {
-	*visit
+	driver *session.Driver
+	peer   *hosted.Peer
+	visit  *visit
+
 	predictor *predictor
 
 	snapshots snapshot.Receiver
@@ -35,7 +39,7 @@ func (r *reconciler) takeNews(segment *wire.Segment) { r.news.Receive(segment, r
 func (r *reconciler) takePart(in *wire.Reader) bool {
 	part, ok := snapshot.ReadPart(in)
 	if ok {
-		r.snapshots.Receive(part, r.Now())
+		r.snapshots.Receive(part, r.driver.Now())
 	}
 	return ok
 }
@@ -46,70 +50,70 @@ func (r *reconciler) fetch() {
 	if fetch == nil {
 		return
 	}
-	r.Want(&r.host, fetch)
-	if !r.Shown() {
-		r.TellLoading(fetch)
+	r.driver.Want(&r.visit.host, fetch)
+	if !r.driver.Shown() {
+		r.driver.TellLoading(fetch)
 	}
 }
 
 // reconcile adopts the snapshots that are complete, and reports whether there was any.
 func (r *reconciler) reconcile() (adopted bool) {
-	for !r.Failed() && !r.Ended() {
+	for !r.driver.Failed() && !r.driver.Ended() {
 		snap, head := r.snapshots.Take(r.news.Horizon())
 		if snap == nil {
 			break
 		}
 		adopted = true
 		if !r.adopt(snap, head) {
-			r.Fail(errUnsound)
+			r.driver.Fail(errUnsound)
 		}
 	}
-	if r.Shown() && !r.Ended() {
+	if r.driver.Shown() && !r.driver.Ended() {
 		r.tellPause()
 	}
 	return adopted
 }
 
 func (r *reconciler) tellPause() {
-	_, told := r.PausedAt()
-	if paused := r.latest.Status == hosted.Paused && r.latest.Tick == r.Confirmed(); !paused {
-		r.TellUnpaused()
+	_, told := r.driver.PausedAt()
+	if paused := r.visit.latest.Status == hosted.Paused && r.visit.latest.Tick == r.driver.Confirmed(); !paused {
+		r.driver.TellUnpaused()
 	} else if !told {
-		r.TellPaused(r.Confirmed(), r.latest.By)
+		r.driver.TellPaused(r.driver.Confirmed(), r.visit.latest.By)
 	}
 }
 
 // adopt makes a snapshot the confirmed state, and reports whether it was sound.
 func (r *reconciler) adopt(snap *snapshot.Snapshot, head snapshot.Head) bool {
-	r.TellUnpaused()
-	saved, p := r.playhead.room(), r.predictor
+	r.driver.TellUnpaused()
+	saved, p := r.visit.playhead.room(), r.predictor
 	if head.Used < p.used || head.Used > p.inputs.Horizon() || saved.Decode(snap.State) != nil {
 		return false
 	}
-	if !r.readNews(snap.Tick) || !r.welcomed || !p.rebase(snap.Row, head.Used) {
+	if !r.readNews(snap.Tick) || !r.visit.welcomed || !p.rebase(snap.Row, head.Used) {
 		return false
 	}
 
-	if r.Shown() {
-		r.Adopt(snap.Tick, saved, r.predicted(snap))
+	if r.driver.Shown() {
+		r.driver.Adopt(snap.Tick, saved, r.predicted(snap))
 	} else {
-		r.playhead.clear()
-		r.Reseed(r.seed)
-		r.Load(snap.Tick, saved, timeline.Endless)
-		r.Show(r.seats)
+		r.visit.playhead.clear()
+		r.driver.Reseed(r.seed)
+		r.driver.Load(snap.Tick, saved, timeline.Endless)
+		r.driver.Show(r.visit.seats)
 	}
-	r.playhead.add(snap.Tick, saved, r.Now())
+	r.visit.playhead.add(snap.Tick, saved, r.driver.Now())
 	if head.Final {
-		r.Timeline.Cut(snap.Tick)
-		r.End()
+		r.driver.Timeline.Cut(snap.Tick)
+		r.driver.End()
 	}
 	return true
 }
 
 // predicted reports whether this client has run to just the state of a snapshot.
 func (r *reconciler) predicted(snap *snapshot.Snapshot) bool {
-	guess, guessed := r.Timeline.Guessed(snap.Tick)
-	if !guessed || r.Timeline.Over() <= snap.Tick {
+	guess, guessed := r.driver.Timeline.Guessed(snap.Tick)
+	if !guessed || r.driver.Timeline.Over() <= snap.Tick {
 		return false
 	}
 	r.guess = guess.Append(r.guess[:0])
@@ -131,7 +135,7 @@ func (r *reconciler) readNews(before instep.Tick) bool {
 		if len(r.item.Welcome) > 0 && !r.takeWelcome(&r.item.Welcome[0]) {
 			return false
 		}
-		if r.Shown() && !r.announce(at-1) {
+		if r.driver.Shown() && !r.announce(at-1) {
 			return false
 		}
 	}
@@ -139,36 +143,36 @@ func (r *reconciler) readNews(before instep.Tick) bool {
 
 func (r *reconciler) takeWelcome(w *hosted.Welcome) bool {
 	for i, p := range w.Seats {
-		if p < 0 || int(p) >= r.Match.MaxPlayers || i > 0 && p <= w.Seats[i-1] {
+		if p < 0 || int(p) >= r.driver.Config.MaxPlayers || i > 0 && p <= w.Seats[i-1] {
 			return false
 		}
 	}
-	if r.welcomed || len(w.Seats) != r.Match.Local && len(w.Seats) != 0 {
+	if r.visit.welcomed || len(w.Seats) != r.driver.Config.Local && len(w.Seats) != 0 {
 		return false
 	}
-	r.welcomed, r.seed = true, w.Seed
-	r.seats = append(r.seats, w.Seats...)
-	r.delay, r.dilation = min(max(w.Delay, 0), hosted.MaxDelay), w.HostsDilation()
+	r.visit.welcomed, r.seed = true, w.Seed
+	r.visit.seats = append(r.visit.seats, w.Seats...)
+	r.visit.delay, r.visit.dilation = min(max(w.Delay, 0), hosted.MaxDelay), w.HostsDilation()
 	return true
 }
 
 // announce tells the game's loop what happened in a tick, and reports whether that was sound.
 func (r *reconciler) announce(tick instep.Tick) bool {
 	for _, change := range r.item.Changes {
-		if int(change.Player) >= r.Match.MaxPlayers {
+		if int(change.Player) >= r.driver.Config.MaxPlayers {
 			return false
 		}
-		r.Tell(change.Event(tick))
+		r.driver.Tell(change.Event(tick))
 	}
 	r.effects = r.effects[:0]
 	for _, encoded := range r.item.Effects {
-		if e, ok := r.Types.Decode(encoded); ok {
+		if e, ok := r.peer.Types.Decode(encoded); ok {
 			r.effects = append(r.effects, e)
-		} else if !r.warned {
-			r.warned = true
-			r.Match.Logger.Warn("ignoring effects of a type that is not in Config.Effects", "tick", tick)
+		} else if !r.visit.warned {
+			r.visit.warned = true
+			r.driver.Config.Logger.Warn("ignoring effects of a type that is not in Config.Effects", "tick", tick)
 		}
 	}
-	r.Timeline.Vouch(tick, r.effects)
+	r.driver.Timeline.ConfirmEffects(tick, r.effects)
 	return true
 }

@@ -30,8 +30,8 @@ type visitor struct {
 	playhead playhead
 
 	warned bool          // the log has told of an effect that cannot be decoded
-	update hosted.Update // the one that is being read
-	bye    hosted.Bye    // the one that is being read
+	update hosted.Update // the message that is being read, kept to save an allocation
+	bye    hosted.Bye    // the message that is being read, kept to save an allocation
 }
 
 // New returns a peer that has yet to find its host.
@@ -69,7 +69,7 @@ func (v *visitor) checkHost() bool {
 	same := c != nil && c.Nonce == v.host.Nonce
 	movedOn := c != nil && c.Nonce != 0 && !same
 	switch {
-	case v.Now()-v.heard >= v.Match.Timeout || movedOn:
+	case v.Now()-v.heard >= v.Config.Timeout || movedOn:
 		v.loseHost()
 	case same && c.Refusal.Err() != nil:
 		v.Fail(c.Refusal.Err())
@@ -83,7 +83,7 @@ func (v *visitor) checkHost() bool {
 func (v *visitor) tellSilence() {
 	silence := v.Now() - v.heard
 	if v.Started() && !v.Failed() {
-		v.TellSilence(v.host.Peer, nil, silence >= session.InterruptAfter, v.Match.Timeout-silence)
+		v.TellSilence(v.host.Peer, nil, silence >= session.InterruptAfter, v.Config.Timeout-silence)
 	}
 }
 
@@ -114,7 +114,7 @@ func (v *visitor) dismissed() {
 	}
 }
 
-func (v *visitor) Measure(stats *instep.Stats) { stats.TargetDepth = v.Match.Dilation.Target }
+func (v *visitor) Measure(stats *instep.Stats) { stats.TargetDepth = v.Config.Dilation.Target }
 func (v *visitor) Alpha() float64              { return v.playhead.sinceNewest(v.Peer) }
 
 // Previous returns the snapshot before the newest.

@@ -58,7 +58,7 @@ func (b *buffer) advance(game sim.Inputs) {
 		}
 		if b.used > 0 {
 			b.guessed++
-			b.owed = min(b.owed+1, hosted.History)
+			b.owed = min(b.owed+1, hosted.MaxPending)
 		}
 		return
 	}

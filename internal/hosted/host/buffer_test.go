@@ -114,10 +114,10 @@ func TestAnOutageBuysNoSpeedLater(t *testing.T) {
 func TestAtMostAHistoryOfInputsIsPassedOver(t *testing.T) {
 	q := newQueue[uint8](t, 1)
 	q.give(0)
-	q.run(3 * hosted.History)
-	q.give(make([]byte, 2*hosted.History)...)
+	q.run(3 * hosted.MaxPending)
+	q.give(make([]byte, 2*hosted.MaxPending)...)
 	q.run(1)
-	assert.EqualValues(t, hosted.History-1, q.depth())
+	assert.EqualValues(t, hosted.MaxPending-1, q.depth())
 }
 
 func TestAnInputIsPassedOverOnlyIfEverySeatWasGuessed(t *testing.T) {

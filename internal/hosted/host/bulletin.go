@@ -6,6 +6,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/link/stream"
+	"github.com/instep-netcode/instep/internal/session"
 )
 
 // maxEffectBytes is the most that one tick's effects may encode to. Clients do
@@ -14,7 +15,10 @@ const maxEffectBytes = 64 << 10
 
 // bulletin tells the clients what the last tick brought, besides its state.
 type bulletin struct {
-	*match
+	driver *session.Driver
+	peer   *hosted.Peer
+	match  *match
+
 	effects []instep.AnyEffect // those of the tick that can be sent
 	encoded []hosted.Effect    // the same effects, as they travel
 
@@ -26,14 +30,14 @@ type bulletin struct {
 // collect is a [hosted.Sieve] that keeps every effect, and notes those that can be sent.
 func (b *bulletin) collect(effects []instep.AnyEffect) []instep.AnyEffect {
 	b.effects, b.encoded = b.effects[:0], b.encoded[:0]
-	if len(b.guests) == 0 || b.View.HidesEffects() {
+	if len(b.match.guests) == 0 || b.peer.View.HidesEffects() {
 		return effects
 	}
 	size := 0
 	for _, e := range effects {
-		if err := b.Types.Learn(e); err != nil || size > maxEffectBytes {
+		if err := b.peer.Types.Learn(e); err != nil || size > maxEffectBytes {
 			if !b.warned {
-				b.Match.Logger.Warn("clients will not hear of an effect: it is not plain data, or the tick has too many", "error", err)
+				b.driver.Config.Logger.Warn("clients will not hear of an effect: it is not plain data, or the tick has too many", "error", err)
 			}
 			b.warned = true
 			continue
@@ -41,7 +45,7 @@ func (b *bulletin) collect(effects []instep.AnyEffect) []instep.AnyEffect {
 		b.effects = append(b.effects, e)
 		b.encoded = slices.Grow(b.encoded, 1)[:len(b.encoded)+1] // which reuses the memory of an earlier one
 		encoded := &b.encoded[len(b.encoded)-1]
-		b.Types.Encode(encoded, e)
+		b.peer.Types.Encode(encoded, e)
 		size += len(encoded.Data)
 	}
 	return effects
@@ -50,8 +54,8 @@ func (b *bulletin) collect(effects []instep.AnyEffect) []instep.AnyEffect {
 // circulate adds the tick to each client's stream, less what that client may not know.
 func (b *bulletin) circulate() {
 	var note []byte
-	for i, g := range b.guests {
-		if i == 0 || b.View.Hide != nil {
+	for i, g := range b.match.guests {
+		if i == 0 || b.peer.View.Hide != nil {
 			note = b.noteFor(g)
 		}
 		g.writer.Append(nil, stream.Extras{Note: note})
@@ -60,9 +64,9 @@ func (b *bulletin) circulate() {
 }
 
 func (b *bulletin) noteFor(g *guest) []byte {
-	b.news.Changes, b.news.Effects = b.table.changes, b.news.Effects[:0]
+	b.news.Changes, b.news.Effects = b.match.table.changes, b.news.Effects[:0]
 	for i, e := range b.effects {
-		if b.View.Hide == nil || b.View.RevealsEffect(e, g.viewpoint()) {
+		if b.peer.View.Hide == nil || b.peer.View.RevealsEffect(e, g.viewpoint()) {
 			b.news.Effects = append(b.news.Effects, b.encoded[i])
 		}
 	}

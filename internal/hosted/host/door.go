@@ -26,29 +26,12 @@ const (
 
 // door answers those who ask to join, and begins the match once there are enough.
 type door struct {
-	*match
+	driver *session.Driver
+	peer   *hosted.Peer
+	match  *match
+
 	applicants []applicant // ascending by Peer
-	join       hosted.Join // the one that is being read
-}
-
-// applicant is a peer that has asked to join.
-type applicant struct {
-	session.Address
-	hosted.Join
-	since time.Duration // when it first asked
-	heard time.Duration // when it last asked
-}
-
-func (a *applicant) identity() roster.Identity {
-	return roster.Identity{Peer: a.Peer, Badge: a.Secret.Badge()}
-}
-
-// twin returns what to make of a peer that has the applicant's token, and is still heard.
-func (a *applicant) twin(now time.Duration) roster.Twin {
-	if now-a.since < twinPatience {
-		return roster.HeardTwin
-	}
-	return roster.LivingTwin
+	join       hosted.Join // the message that is being read, kept to save an allocation
 }
 
 // take handles a packet from a peer that is no client, and reports whether it was sound.
@@ -56,9 +39,9 @@ func (d *door) take(from *session.Address, kind wire.Kind, body []byte) bool {
 	if kind != wire.KindJoin && kind != wire.KindCommand {
 		return false
 	}
-	refusal := d.Room.Contact(from.Peer).Refused
-	if refusal != roster.Welcome || d.retired[from.Peer] == from.Nonce || kind == wire.KindCommand {
-		d.dismiss(from, hosted.Bye{Refusal: refusal}, 1)
+	refusal := d.driver.Room.Contact(from.Peer).Refused
+	if refusal != roster.Welcome || d.match.retired[from.Peer] == from.Nonce || kind == wire.KindCommand {
+		d.match.dismiss(from, hosted.Bye{Refusal: refusal}, 1)
 		return true
 	}
 	if hosted.JoinCodec.Decode(&d.join, body) != nil || d.join.Seats > hosted.MaxLocal {
@@ -66,119 +49,119 @@ func (d *door) take(from *session.Address, kind wire.Kind, body []byte) bool {
 	}
 	i, found := slices.BinarySearchFunc(d.applicants, from.Peer, func(a applicant, p transport.Peer) int { return cmp.Compare(a.Peer, p) })
 	if !found {
-		d.applicants = slices.Insert(d.applicants, i, applicant{since: d.Now()})
+		d.applicants = slices.Insert(d.applicants, i, applicant{since: d.driver.Now()})
 	}
 	a := &d.applicants[i]
-	a.Address, a.Join, a.heard = *from, d.join, d.Now()
+	a.Address, a.Join, a.heard = *from, d.join, d.driver.Now()
 	return true
 }
 
 func (d *door) tend() {
-	maps.DeleteFunc(d.retired, func(peer transport.Peer, _ wire.Nonce) bool { return d.Room.Contact(peer) == nil })
+	maps.DeleteFunc(d.match.retired, func(peer transport.Peer, _ wire.Nonce) bool { return d.driver.Room.Contact(peer) == nil })
 	d.applicants = slices.DeleteFunc(d.applicants, d.lapsed)
-	if !d.begun {
+	if !d.match.begun {
 		if !d.quorum() {
 			return
 		}
-		d.Reseed(cmp.Or(d.Match.Seed, d.Draw(0)))
+		d.driver.Reseed(cmp.Or(d.driver.Config.Seed, d.driver.Draw(0)))
 	}
 	waiting := d.applicants[:0]
 	for _, a := range d.applicants {
-		if !d.begun && a.Peer > d.Self {
-			d.table.seatHost() // founders are seated in Peer order
+		if !d.match.begun && a.Peer > d.driver.Self {
+			d.match.table.seatHost() // founders are seated in Peer order
 		}
 		if !d.consider(&a) {
 			waiting = append(waiting, a)
 		}
 	}
 	d.applicants = waiting
-	if !d.begun {
-		d.table.begin()
-		d.begun, d.statusAt = true, d.Now()
+	if !d.match.begun {
+		d.match.table.begin()
+		d.match.begun, d.match.statusAt = true, d.driver.Now()
 	}
 }
 
 func (d *door) lapsed(a applicant) bool {
-	c := d.Room.Contact(a.Peer)
-	return c == nil || c.Nonce != a.Nonce || c.Refused != roster.Welcome || c.Status.Phase == hello.Gone || d.Now()-a.heard > lapse
+	c := d.driver.Room.Contact(a.Peer)
+	return c == nil || c.Nonce != a.Nonce || c.Refused != roster.Welcome || c.Status.Phase == hello.Gone || d.driver.Now()-a.heard > lapse
 }
 
 // quorum reports whether those who can be admitted now would fill Players seats.
 // It turns away those who could not be admitted to any match.
 func (d *door) quorum() bool {
-	seats, secrets := d.Match.Local, []roster.Secret{d.Secret}
+	seats, secrets := d.driver.Config.Local, []roster.Secret{d.driver.Secret}
 	for _, a := range d.applicants {
-		c := d.Room.Contact(a.Peer)
-		application := roster.Application{Distance: c.Distance(d.Match.MaxLatency)}
+		c := d.driver.Room.Contact(a.Peer)
+		application := roster.Application{Distance: c.Distance(d.driver.Config.MaxLatency)}
 		if slices.Contains(secrets, a.Secret) {
-			application.Twin = a.twin(d.Now())
+			application.Twin = a.twin(d.driver.Now())
 		}
-		if int(a.Seats) > d.MaxLocal { // which is reason enough, whatever else is amiss
-			application = roster.Application{Room: roster.NoRoom}
-		} else if seats+int(a.Seats) > d.Match.MaxPlayers {
-			application.Room = roster.RoomSoon
+		if int(a.Seats) > d.peer.MaxLocal { // which is reason enough, whatever else is amiss
+			application = roster.Application{Vacancy: roster.NoVacancy}
+		} else if seats+int(a.Seats) > d.driver.Config.MaxPlayers {
+			application.Vacancy = roster.VacantSoon
 		}
 		switch action, why := application.Answer(); action {
 		case roster.Refuse:
-			d.Refuse(c, why)
+			d.driver.Refuse(c, why)
 		case roster.Admit:
 			seats, secrets = seats+int(a.Seats), append(secrets, a.Secret)
 		}
 	}
-	return seats >= d.Match.Players
+	return seats >= d.driver.Config.Players
 }
 
 // consider admits or refuses an applicant, and reports whether it could decide.
 func (d *door) consider(a *applicant) (decided bool) {
-	c, who := d.Room.Contact(a.Peer), a.identity()
-	if d.status == hosted.Over {
+	c, who := d.driver.Room.Contact(a.Peer), a.identity()
+	if d.match.status == hosted.Over {
 		a.Seats = 0 // there is only the end to see
 	}
-	d.table.claims.Forfeit(who)
-	application := roster.Application{Banned: d.banned.Has(who), Distance: c.Distance(d.Match.MaxLatency), Room: d.roomFor(a)}
-	tooEarly := application.Distance == roster.Unmeasured || d.guest(a.Peer) != nil
-	tooLate := d.status == hosted.Over && !a.Returning
+	d.match.table.claims.Forfeit(who)
+	application := roster.Application{Banned: d.match.banned.Has(who), Distance: c.Distance(d.driver.Config.MaxLatency), Vacancy: d.vacancyFor(a)}
+	tooEarly := application.Distance == roster.Unmeasured || d.match.guest(a.Peer) != nil
+	tooLate := d.match.status == hosted.Over && !a.Returning
 	if c.Refused != roster.Welcome {
 		return true
 	}
 	if !application.Banned && (tooEarly || tooLate) {
 		return false
 	}
-	twin := slices.IndexFunc(d.guests, func(g *guest) bool { return g.who.Badge == who.Badge })
-	if twin >= 0 && d.Now()-d.guests[twin].heard >= session.InterruptAfter {
+	twin := slices.IndexFunc(d.match.guests, func(g *guest) bool { return g.who.Badge == who.Badge })
+	if twin >= 0 && d.driver.Now()-d.match.guests[twin].heard >= session.InterruptAfter {
 		application.Twin = roster.SilentTwin
-	} else if twin >= 0 || a.Secret == d.Secret {
-		application.Twin = a.twin(d.Now())
+	} else if twin >= 0 || a.Secret == d.driver.Secret {
+		application.Twin = a.twin(d.driver.Now())
 	}
 
 	action, why := application.Answer()
 	switch action {
 	case roster.Refuse:
-		d.Refuse(c, why)
+		d.driver.Refuse(c, why)
 	case roster.DropTwin:
-		d.drop(d.guests[twin], instep.TimedOut)
+		d.match.drop(d.match.guests[twin], instep.TimedOut)
 	case roster.Admit:
 		d.welcome(a)
 	}
 	return action == roster.Refuse || action == roster.Admit
 }
 
-func (d *door) roomFor(a *applicant) roster.Room {
+func (d *door) vacancyFor(a *applicant) roster.Vacancy {
 	who, wanted := a.identity(), int(a.Seats)
-	sawItBegin := d.status == hosted.Over && d.table.played(who.Badge) // a player may always see the end
+	sawItBegin := d.match.status == hosted.Over && d.match.table.played(who.Badge) // a player may always see the end
 	switch {
-	case wanted == 0 && d.spectators() >= d.Match.MaxSpectators && !sawItBegin:
-		return roster.NoRoom
-	case wanted > 0 && d.table.vacating():
-		return roster.RoomSoon
-	case wanted > min(len(d.table.place(who, wanted)), d.table.spare(), d.MaxLocal):
-		return roster.NoRoom
+	case wanted == 0 && d.spectators() >= d.driver.Config.MaxSpectators && !sawItBegin:
+		return roster.NoVacancy
+	case wanted > 0 && d.match.table.vacating():
+		return roster.VacantSoon
+	case wanted > min(len(d.match.table.place(who, wanted)), d.match.table.spare(), d.peer.MaxLocal):
+		return roster.NoVacancy
 	}
-	return roster.RoomNow
+	return roster.Vacant
 }
 
 func (d *door) spectators() (n int) {
-	for _, g := range d.guests {
+	for _, g := range d.match.guests {
 		if g.watches() {
 			n++
 		}
@@ -188,19 +171,19 @@ func (d *door) spectators() (n int) {
 
 // welcome makes an applicant a client, whose news start with what it must know first.
 func (d *door) welcome(a *applicant) {
-	seats := d.table.place(a.identity(), int(a.Seats))
+	seats := d.match.table.place(a.identity(), int(a.Seats))
 	g := &guest{
-		Address: a.Address, who: a.identity(), seats: seats, joined: !d.begun,
-		heard: d.Now(), sentAt: d.Now() - hosted.Heartbeat,
-		buffer: newBuffer(len(seats), d.Game.Zero()), snapshots: snapshot.NewSender(&d.pool),
-		news: stream.New(stream.Position{}, d.Tick()),
+		Address: a.Address, who: a.identity(), seats: seats, joined: !d.match.begun,
+		heard: d.driver.Now(), sentAt: d.driver.Now() - hosted.Heartbeat,
+		buffer: newBuffer(len(seats), d.driver.Game.Zero()), snapshots: snapshot.NewSender(&d.match.pool),
+		news: stream.New(stream.Position{}, d.driver.Tick()),
 	}
-	d.add(g)
+	d.match.add(g)
 
-	w := hosted.Welcome{Seats: seats, Delay: d.InterpolationDelay}
-	w.SetDilation(d.Match.Dilation)
-	if d.View.Hide == nil { // whoever has the seed can work out every shuffle
-		w.Seed = d.Seed()
+	w := hosted.Welcome{Seats: seats, Delay: d.peer.InterpolationDelay}
+	w.SetDilation(d.driver.Config.Dilation)
+	if d.peer.View.Hide == nil { // whoever has the seed can work out every shuffle
+		w.Seed = d.driver.Seed()
 	}
 	g.writer = stream.NewWriter(&g.news)
 	g.writer.Append(nil, stream.Extras{Note: hosted.NewsCodec.Append(nil, &hosted.News{Welcome: []hosted.Welcome{w}})})

@@ -22,7 +22,7 @@ type host struct {
 	door      door           // answers those who ask to join
 	bulletin  bulletin       // adds each tick's events and effects to the clients' streams
 	publisher publisher      // sends updates and snapshots
-	command   hosted.Command // the one that is being read
+	command   hosted.Command // the message that is being read, kept to save an allocation
 }
 
 var _ session.Rows = (*host)(nil)
@@ -35,7 +35,9 @@ func New(game sim.Game, conn transport.Conn, config instep.Match, settings hoste
 		return nil, err
 	}
 	h.match = newMatch(peer)
-	h.door, h.bulletin, h.publisher = door{match: h.match}, bulletin{match: h.match}, publisher{match: h.match}
+	h.door = door{driver: peer.Driver, peer: peer, match: h.match}
+	h.bulletin = bulletin{driver: peer.Driver, peer: peer, match: h.match}
+	h.publisher = publisher{driver: peer.Driver, peer: peer, match: h.match}
 	h.Hello.Phase = hello.Playing
 	h.Become(h)
 	return peer, nil

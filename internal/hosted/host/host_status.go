@@ -19,7 +19,7 @@ func (h *host) Activity() instep.Phase {
 }
 
 func (h *host) Measure(stats *instep.Stats) {
-	stats.TargetDepth = h.Match.Dilation.Target
+	stats.TargetDepth = h.Config.Dilation.Target
 	players := 0
 	for _, g := range h.guests {
 		peer := h.LinkStats(g.Peer, g.seats, &g.timing)

@@ -35,7 +35,7 @@ type match struct {
 	status    hosted.Status
 	statusAt  time.Duration
 	newStatus bool       // the clients have yet to be told of it
-	bye       hosted.Bye // the one that is being sent
+	bye       hosted.Bye // the message that is being sent, kept to save an allocation
 }
 
 func newMatch(peer *hosted.Peer) *match {
@@ -52,7 +52,7 @@ func (m *match) allHave(tick instep.Tick) bool {
 	waited := m.Now() - m.statusAt
 	awaited := func(g *guest) bool {
 		fetching := waited < maxLoad && m.Now()-g.wantedAt < session.InterruptAfter
-		return g.snapshots.Acked() < tick && (waited < m.Match.Timeout || fetching)
+		return g.snapshots.Acked() < tick && (waited < m.Config.Timeout || fetching)
 	}
 	return !slices.ContainsFunc(m.guests, awaited)
 }
@@ -80,13 +80,13 @@ func (m *match) callRoll() {
 		silence, c := m.Now()-g.heard, m.Room.Contact(g.Peer)
 		movedOn := c != nil && c.Nonce != 0 && c.Nonce != g.Nonce
 		switch quit := g.buffer.stream.Closed(); {
-		case quit && (m.status != hosted.Running || g.watches() || silence >= m.Match.Timeout):
+		case quit && (m.status != hosted.Running || g.watches() || silence >= m.Config.Timeout):
 			m.drop(g, instep.Quit)
 		case quit: // its last inputs are being played
-		case silence >= m.Match.Timeout || g.news.Len()-g.sender.Acked > maxBacklog || movedOn:
+		case silence >= m.Config.Timeout || g.news.Len()-g.sender.Acked > maxBacklog || movedOn:
 			m.drop(g, instep.TimedOut)
 		case !g.watches() && m.status != hosted.Over:
-			m.TellSilence(g.Peer, g.seats, silence >= session.InterruptAfter, m.Match.Timeout-silence)
+			m.TellSilence(g.Peer, g.seats, silence >= session.InterruptAfter, m.Config.Timeout-silence)
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (m *match) callRoll() {
 // drop removes a client. Its seats are Leaving on the next tick. A backward walk
 // over the guests may drop the one that it is at.
 func (m *match) drop(g *guest, why instep.LeaveReason) {
-	m.Match.Logger.Info("a client leaves", "peer", g.Peer, "reason", why)
+	m.Config.Logger.Info("a client leaves", "peer", g.Peer, "reason", why)
 	m.guests = slices.DeleteFunc(m.guests, func(other *guest) bool { return other == g })
 	m.retired[g.Peer] = g.Nonce
 	m.ForgetSilence(g.Peer)

@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted/snapshot"
 	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/sim"
 )
 
@@ -23,25 +24,28 @@ const (
 
 // publisher sends each client its updates, news and snapshots.
 type publisher struct {
-	*match
+	driver *session.Driver
+	peer   *hosted.Peer
+	match  *match
+
 	period instep.Tick        // counts rounds of snapshots, as of the last
 	shared *snapshot.Snapshot // the latest, which every client may see unless the game hides things
 	first  int                // the index of the client that is first in line for the budget
-	update hosted.Update      // the one that is being built
+	update hosted.Update      // the message that is being built, kept to save an allocation
 }
 
 // publish sends snapshots at their rate, and updates in between if that is low. If
 // the budget does not allow a client's, it gets a later one as soon as it does.
 func (p *publisher) publish() {
-	period := p.Tick() * instep.Tick(p.SnapshotRate) / instep.Tick(p.Match.TickRate)
-	round := period != p.period || p.newStatus
-	p.period, p.newStatus = period, false
-	count, first, passed := len(p.guests), p.first, false
-	for i := 0; i < count && !p.Failed(); i++ {
+	period := p.driver.Tick() * instep.Tick(p.peer.SnapshotRate) / instep.Tick(p.driver.Config.TickRate)
+	round := period != p.period || p.match.newStatus
+	p.period, p.match.newStatus = period, false
+	count, first, passed := len(p.match.guests), p.first, false
+	for i := 0; i < count && !p.driver.Failed(); i++ {
 		at := (first + i) % count
-		g := p.guests[at]
+		g := p.match.guests[at]
 		g.owed = g.owed || round
-		if !p.serve(g, p.Budget.Path(g.Peer)) && !passed {
+		if !p.serve(g, p.driver.Budget.Path(g.Peer)) && !passed {
 			p.first, passed = at, true
 		}
 	}
@@ -49,24 +53,24 @@ func (p *publisher) publish() {
 
 // serve sends a client what it is due, and reports whether the budget allowed all of that.
 func (p *publisher) serve(g *guest, path *budget.Path) (allowed bool) {
-	waited := p.Now() - g.sentAt
+	waited := p.driver.Now() - g.sentAt
 	hurries := g.owed && !g.snapshots.Offering() && !path.Silent()
 	allowed = true
 	if hurries || waited >= hosted.Heartbeat {
 		var starved time.Duration // only a small snapshot goes out of turn
 		if g.snapshots.Small() {
-			starved = p.Now() - g.pushedAt
+			starved = p.driver.Now() - g.pushedAt
 		}
 		allowed = path.Allows(budget.Feed, starved)
-		if allowed && (g.owed || p.status != hosted.Running) && g.snapshots.Wants(p.Tick()) && !path.Silent() {
+		if allowed && (g.owed || p.match.status != hosted.Running) && g.snapshots.Wants(p.driver.Tick()) && !path.Silent() {
 			p.capture(g)
 		}
-		if !p.Failed() && (allowed || waited >= hosted.SlowestHeartbeat) {
+		if !p.driver.Failed() && (allowed || waited >= hosted.SlowestHeartbeat) {
 			p.sendUpdate(g, path, allowed)
 		}
 	}
 	var segment wire.Segment
-	for !p.Failed() && g.sender.More(&segment, &g.news, path) {
+	for !p.driver.Failed() && g.sender.More(&segment, &g.news, path) {
 		p.sendNews(g, budget.Repair, segment)
 	}
 	return allowed
@@ -77,41 +81,41 @@ func (p *publisher) serve(g *guest, path *budget.Path) (allowed bool) {
 // the client knows which are still to predict.
 func (p *publisher) capture(g *guest) {
 	snap := p.shared
-	if snap == nil || snap.Tick != p.Tick() || p.View.Hide != nil {
-		p.pool.Drop(snap)
-		snap = p.pool.Take(p.Tick())
+	if snap == nil || snap.Tick != p.driver.Tick() || p.peer.View.Hide != nil {
+		p.match.pool.Drop(snap)
+		snap = p.match.pool.Take(p.driver.Tick())
 		snap.Row, snap.State = p.appendRow(snap.Row, g), p.appendState(snap.State, g)
 		p.shared = snap
 	}
 	if len(snap.State) > instep.MaxState {
-		p.Fail(instep.ErrStateTooLarge)
+		p.driver.Fail(instep.ErrStateTooLarge)
 		return
 	}
-	g.snapshots.Add(snap, snapshot.Head{Used: g.buffer.used, Final: p.status == hosted.Over}, p.Now())
+	g.snapshots.Add(snap, snapshot.Head{Used: g.buffer.used, Final: p.match.status == hosted.Over}, p.driver.Now())
 }
 
 // appendState lets the game erase from its own struct, where it has its level
 // data at hand, and then puts everything back.
 func (p *publisher) appendState(buf []byte, g *guest) []byte {
-	if p.View.Hide == nil {
-		return p.Timeline.Settled().Append(buf)
+	if p.peer.View.Hide == nil {
+		return p.driver.Timeline.Settled().Append(buf)
 	}
-	p.View.Hide(g.viewpoint())
-	buf = p.Game.AppendLive(buf)
-	p.Timeline.Settled().Restore()
+	p.peer.View.Hide(g.viewpoint())
+	buf = p.driver.Game.AppendLive(buf)
+	p.driver.Timeline.Settled().Restore()
 	return buf
 }
 
 // appendRow appends the last tick's row, with the zero input in place of those
 // that a client may not know, and none in place of those that are too large.
 func (p *publisher) appendRow(row sim.Row, g *guest) sim.Row {
-	r := wire.NewReader(p.table.row)
-	for seat := range instep.Player(len(p.table.seats)) {
+	r := wire.NewReader(p.match.table.row)
+	for seat := range instep.Player(len(p.match.table.seats)) {
 		status, input, lag := sim.NextSeat(&r)
-		if p.View.Hide != nil && status.Held() && !slices.Contains(g.seats, seat) {
+		if p.peer.View.Hide != nil && status.Held() && !slices.Contains(g.seats, seat) {
 			lag = 0
-			if p.View.RevealsInput == nil || !p.View.RevealsInput(seat, g.viewpoint()) {
-				input = p.Game.Zero()
+			if p.peer.View.RevealsInput == nil || !p.peer.View.RevealsInput(seat, g.viewpoint()) {
+				input = p.driver.Game.Zero()
 			}
 		}
 		if len(input) > maxSharedInput {
@@ -127,11 +131,11 @@ func (p *publisher) appendRow(row sim.Row, g *guest) sim.Row {
 func (p *publisher) sendUpdate(g *guest, path *budget.Path, withSnapshot bool) {
 	u, b := &p.update, &g.buffer
 	*u = hosted.Update{
-		Status: p.status, Serial: g.rewinder.ping(p.Now(), p.Tick()), Tick: p.Tick(), By: p.table.ownSeat(),
+		Status: p.match.status, Serial: g.rewinder.ping(p.driver.Now(), p.driver.Tick()), Tick: p.driver.Tick(), By: p.match.table.ownSeat(),
 		Inputs: b.stream.Len(), Horizon: b.stream.Horizon(), Depth: int64(b.depth()),
 	}
-	u.HasReport = g.timing.Send(&u.Report, &p.Pulse)
-	g.sentAt = p.Now()
+	u.HasReport = g.timing.Send(&u.Report, &p.driver.Pulse)
+	g.sentAt = p.driver.Now()
 
 	var segment wire.Segment
 	switch repair := g.sender.Next(&segment, &g.news, path); {
@@ -143,20 +147,20 @@ func (p *publisher) sendUpdate(g *guest, path *budget.Path, withSnapshot bool) {
 		p.sendNews(g, budget.Feed, segment)
 	}
 
-	packet, parts := u.Append(p.Buf), 0
+	packet, parts := u.Append(p.driver.Buf), 0
 	if withSnapshot {
-		g.owed, g.pushedAt = false, p.Now()
-		parts = g.snapshots.Parts(p.Now(), path.Patience())
+		g.owed, g.pushedAt = false, p.driver.Now()
+		parts = g.snapshots.Parts(p.driver.Now(), path.Patience())
 	}
 	if parts == 1 && len(packet)+len(g.snapshots.Part(0).Data) <= smallPacket-10 {
 		packet, parts = g.snapshots.Part(0).Append(packet), 0
 	}
-	p.Post(&g.Address, budget.Feed, packet)
+	p.driver.Post(&g.Address, budget.Feed, packet)
 	for i := range parts {
-		p.Post(&g.Address, budget.Feed, g.snapshots.Part(i).Append(append(p.Buf[:0], byte(wire.KindPart))))
+		p.driver.Post(&g.Address, budget.Feed, g.snapshots.Part(i).Append(append(p.driver.Buf[:0], byte(wire.KindPart))))
 	}
 }
 
 func (p *publisher) sendNews(g *guest, purpose budget.Purpose, segment wire.Segment) {
-	p.Post(&g.Address, purpose, segment.Append(append(p.Buf[:0], byte(wire.KindNews))))
+	p.driver.Post(&g.Address, purpose, segment.Append(append(p.driver.Buf[:0], byte(wire.KindNews))))
 }

@@ -66,7 +66,7 @@ func (r *rewinder) age(host *hosted.Peer, tick instep.Tick, b *buffer, off hoste
 		trip = r.trip.Value
 	}
 	if off&hosted.Interpolation != 0 { // it draws the newest snapshot until the next comes
-		delay = (float64(host.Match.TickRate)/float64(host.SnapshotRate) - 1) / 2
+		delay = (float64(host.Config.TickRate)/float64(host.SnapshotRate) - 1) / 2
 	}
 	const drawn = 1 // an input answers the picture of the refresh before
 	switch {

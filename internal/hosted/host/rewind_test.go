@@ -12,7 +12,7 @@ import (
 
 func TestRewindRestsOnTheHostsOwnPings(t *testing.T) {
 	n := hosted.Peer{Driver: new(session.Driver)}
-	n.Match.TickRate, n.HalfTrip = 60, true
+	n.Config.TickRate, n.HalfTrip = 60, true
 	var r rewinder
 	age := func() float64 { return r.age(&n, 0, &buffer{}, 0) }
 

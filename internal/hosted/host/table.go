@@ -35,7 +35,7 @@ func (s *seat) unowned() bool { return !s.local && s.guest == nil }
 func (s *seat) free() bool    { return s.unowned() && !s.status.Held() && !s.founding }
 
 func newTable(host *hosted.Peer) table {
-	return table{host: host, seats: make([]seat, host.Match.MaxPlayers), claims: make(roster.Claims, host.Match.MaxPlayers)}
+	return table{host: host, seats: make([]seat, host.Config.MaxPlayers), claims: make(roster.Claims, host.Config.MaxPlayers)}
 }
 
 // holder returns the client that holds a seat, or nil.
@@ -61,7 +61,7 @@ func (t *table) place(who roster.Identity, count int) []instep.Player {
 
 // spare returns how many seats are free, less those that the host has yet to take.
 func (t *table) spare() int {
-	spare := len(t.local) - t.host.Match.Local
+	spare := len(t.local) - t.host.Config.Local
 	for p := range t.seats {
 		if t.seats[p].free() {
 			spare++
@@ -83,7 +83,7 @@ func (t *table) played(badge roster.Badge) bool {
 // seatHost gives the host's own players their seats, unless they have them.
 func (t *table) seatHost() {
 	if t.local == nil {
-		t.local = t.place(roster.Identity{Peer: t.host.Self, Badge: t.host.Secret.Badge()}, t.host.Match.Local)
+		t.local = t.place(roster.Identity{Peer: t.host.Self, Badge: t.host.Secret.Badge()}, t.host.Config.Local)
 	}
 	for _, p := range t.local {
 		t.seats[p], t.claims[p] = seat{local: true}, roster.Claim{Peer: t.host.Self}
@@ -102,7 +102,7 @@ func (t *table) vacate(g *guest, why instep.LeaveReason) {
 	for _, p := range g.seats {
 		t.seats[p].guest, t.seats[p].why = nil, why
 		if why == instep.TimedOut {
-			t.claims[p].Until = t.host.Tick() + t.host.Terms.Ticks(t.host.Match.Reserve)
+			t.claims[p].Until = t.host.Tick() + t.host.Terms.Ticks(t.host.Config.Reserve)
 		}
 	}
 }

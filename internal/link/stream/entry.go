@@ -46,7 +46,7 @@ func (s *Stream) spanAt(at Position) span {
 	return span{tick: tick, flags: flags, end: s.Len() - int64(r.Len()), whole: r.OK()}
 }
 
-// body returns that of a whole span.
+// body returns the body of a whole span.
 func (s *Stream) body(f span) []byte {
 	end := f.end - s.base.Offset
 	return s.log[end-f.flags>>flagBits : end]
@@ -106,8 +106,8 @@ type Cursor struct {
 	Input []byte // of the last tick read
 }
 
-// Step says what a tick's entry brought.
-type Step struct {
+// Entry is what a stream holds for one tick.
+type Entry struct {
 	Extras              // Note is valid until the stream next changes
 	Changed bool        // the cursor's Input
 	Next    instep.Tick // if there was no entry, the tick of the next one held, or 0
@@ -120,39 +120,39 @@ func (c *Cursor) Idle(s *Stream) bool { return c.Offset == s.Len() }
 
 // Read moves past a tick below the stream's horizon. Ticks are read in order,
 // and none is skipped. An input above limit bytes is a fault.
-func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Step {
+func (c *Cursor) Read(s *Stream, tick instep.Tick, limit int) Entry {
 	if c.Idle(s) {
-		return Step{}
+		return Entry{}
 	}
 	f := s.spanAt(c.Position)
 	switch {
 	case !f.whole:
-		return Step{}
+		return Entry{}
 	case f.tick > tick:
-		return Step{Next: f.tick}
+		return Entry{Next: f.tick}
 	case f.tick < tick:
-		return Step{Faulty: true}
+		return Entry{Faulty: true}
 	}
 	c.Position = Position{Offset: f.end, Tick: f.tick}
 
-	var step Step
+	var entry Entry
 	r := wire.NewReader(s.body(f))
-	step.HasDigest = f.flags&flagDigest != 0
-	if step.HasDigest {
-		step.Digest = Digest{States: r.Uint32(), Stamp: r.Byte()}
+	entry.HasDigest = f.flags&flagDigest != 0
+	if entry.HasDigest {
+		entry.Digest = Digest{States: r.Uint32(), Stamp: r.Byte()}
 	}
 	if f.flags&flagNote != 0 {
-		step.Note = r.Sized()
+		entry.Note = r.Sized()
 	}
 	switch coded := r.Rest(); {
 	case !r.OK() || len(coded) > limit:
-		step.Faulty = true
+		entry.Faulty = true
 	case f.flags&flagPatch == 0:
-		c.Input, step.Changed = append(c.Input[:0], coded...), true
+		c.Input, entry.Changed = append(c.Input[:0], coded...), true
 	case len(coded) > 0:
 		var ok bool
 		c.Input, ok = ApplyPatch(c.Input, coded, limit)
-		step.Changed, step.Faulty = true, !ok
+		entry.Changed, entry.Faulty = true, !ok
 	}
-	return step
+	return entry
 }

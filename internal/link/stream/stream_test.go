@@ -38,7 +38,7 @@ func TestAPatchTurnsAnyInputIntoAnyOther(t *testing.T) {
 		next := vary(rng, old)
 		var ok bool
 		held, ok = ApplyPatch(held, AppendPatch(nil, old, next), len(next))
-		require.True(t, ok && bytes.Equal(next, held), "step %d", i)
+		require.True(t, ok && bytes.Equal(next, held), "entry %d", i)
 		old = next
 	}
 }
@@ -129,9 +129,9 @@ func TestEveryInputCrossesTwoFaultyLinksOnItsOwnTick(t *testing.T) {
 			first.carry(rng, &own, &middle, 0)
 			second.carry(rng, &middle, &far, cursor.Offset)
 			for ; read < far.Horizon(); read++ {
-				step := cursor.Read(&far, read, 5000)
-				require.True(t, !step.Faulty && bytes.Equal(inputs[read], cursor.Input), "seed %d, tick %d", seed, read)
-				require.Equal(t, read%32 == 0, step.HasDigest && step.Digest.States == uint32(read), "seed %d", seed)
+				entry := cursor.Read(&far, read, 5000)
+				require.True(t, !entry.Faulty && bytes.Equal(inputs[read], cursor.Input), "seed %d, tick %d", seed, read)
+				require.Equal(t, read%32 == 0, entry.HasDigest && entry.Digest.States == uint32(read), "seed %d", seed)
 			}
 			for _, s := range []*Stream{&own, &middle, &far} {
 				if cursor.Offset <= min(first.Acked, second.Acked) {
@@ -154,10 +154,10 @@ func TestIdleTicksCostNoBytesAndTheWriterKeepsNoArgument(t *testing.T) {
 	assert.True(t, w.Append(input, Extras{Note: []byte("hi")}))
 
 	var c Cursor
-	assert.Equal(t, Step{Changed: true}, c.Read(&s, 0, 1))
+	assert.Equal(t, Entry{Changed: true}, c.Read(&s, 0, 1))
 	assert.Equal(t, []byte{1}, c.Input)
-	assert.Equal(t, Step{Next: 2}, c.Read(&s, 1, 1))
-	assert.Equal(t, Step{Changed: true, Extras: Extras{Note: []byte("hi")}}, c.Read(&s, 2, 1))
+	assert.Equal(t, Entry{Next: 2}, c.Read(&s, 1, 1))
+	assert.Equal(t, Entry{Changed: true, Extras: Extras{Note: []byte("hi")}}, c.Read(&s, 2, 1))
 }
 
 func TestSenselessEntriesAreFaulty(t *testing.T) {

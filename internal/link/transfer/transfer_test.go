@@ -106,7 +106,7 @@ func (s *scene) exchange(source *end) {
 	}
 	source.receive(func(from transport.Peer, r *wire.Reader) {
 		source.server.Serve(source.uplink.Path(from), testKey, source.blob, r, func(chunk []byte) {
-			require.LessOrEqual(s.t, len(wire.Seal(chunk, 0)), wire.Room)
+			require.LessOrEqual(s.t, len(wire.Seal(chunk, 0)), wire.MaxUnrelayed)
 			source.chunks++
 			source.post(from, budget.Bulk, chunk)
 		})

@@ -17,8 +17,8 @@ import (
 // Protocol is the version of the format. Peers must agree on it.
 const Protocol = 2
 
-// Room is the most bytes in a packet, which leaves space to wrap it for a relay.
-const Room = transport.MaxPacket - relayOverhead
+// MaxUnrelayed is the most bytes in a packet, which leaves space to wrap it for a relay.
+const MaxUnrelayed = transport.MaxPacket - relayOverhead
 
 const (
 	checkSize     = 4

@@ -87,7 +87,7 @@ func TestInputsAreCompletedFromWhatTheReceiverKnows(t *testing.T) {
 		var got Inputs
 		require.True(t, got.Parse(packet, 5, known), "seed %d", seed)
 		require.Equal(t, sent, got, "seed %d", seed)
-		require.LessOrEqual(t, len(packet), Room)
+		require.LessOrEqual(t, len(packet), MaxUnrelayed)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/instep-netcode/instep/replay"
 )
 
-// Kind is that of the keys of evidence. Their A is the window's first tick.
+// Kind is the kind of the keys of evidence. Their A is the window's first tick.
 // Their B is 0 for the summary, or one more than the tick that a state has next to run.
 const Kind = 'e'
 

@@ -59,7 +59,7 @@ func (r *reader) rests(t *Track, tick instep.Tick) bool {
 }
 
 // advance moves past a tick. Beyond the stream's horizon the inputs stay as they are.
-func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs sim.Inputs) (step stream.Step) {
+func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs sim.Inputs) (step stream.Entry) {
 	known := tick < t.Stream.Horizon()
 	wasOver := r.over
 	r.over = r.over || ousted || !known && t.Stream.Closed() && tick >= t.From
@@ -67,7 +67,7 @@ func (r *reader) advance(t *Track, ousted bool, tick instep.Tick, inputs sim.Inp
 		step = r.Read(&t.Stream, tick, len(r.inputs)*(instep.MaxInput+4))
 		r.next = step.Next
 		if step.Faulty || (step.Changed || tick == t.From) && !r.split(inputs) {
-			step, r.over = stream.Step{Faulty: true}, true
+			step, r.over = stream.Entry{Faulty: true}, true
 		}
 	}
 	r.seat = sim.SeatStatus(!wasOver && tick > t.From, !r.over && tick >= t.From)

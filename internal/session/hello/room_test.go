@@ -117,7 +117,7 @@ func TestTheLargestHelloFitsAPacketAndNoSpoiltOneBreaksTheLimits(t *testing.T) {
 	r := newRoom()
 	r.views[2].Terms.Version, r.statuses[2].Members = strings.Repeat("v", 96), make([]Member, instep.MaxSeats)
 	r.chat(2)
-	assert.LessOrEqual(t, len(r.hello(2)), wire.Room)
+	assert.LessOrEqual(t, len(r.hello(2)), wire.MaxUnrelayed)
 	rng := rand.New(rand.NewPCG(1, 0))
 	for range 2000 {
 		r.deliver(1, r.hello(1))

@@ -6,7 +6,7 @@ type Application struct {
 	Banned   bool
 	Distance Distance
 	Twin     Twin
-	Room     Room
+	Vacancy  Vacancy
 	Behind   bool // the peer could not start to play yet
 }
 
@@ -31,14 +31,14 @@ const (
 	LivingTwin      // it has been heard for too long for that
 )
 
-// Room says whether there is a place for the applicant.
-type Room uint8
+// Vacancy says whether there is a place for the applicant.
+type Vacancy uint8
 
-// The amounts of room.
+// The vacancies.
 const (
-	RoomNow  Room = iota
-	RoomSoon      // a peer is on its way out
-	NoRoom
+	Vacant     Vacancy = iota
+	VacantSoon         // a peer is on its way out
+	NoVacancy
 )
 
 // Action is what to do with an applicant.
@@ -63,9 +63,9 @@ func (a Application) Answer() (Action, Refusal) {
 		return DropTwin, Welcome
 	case a.Twin == LivingTwin:
 		return Refuse, TokenInUse
-	case a.Twin == HeardTwin || a.Room == RoomSoon:
+	case a.Twin == HeardTwin || a.Vacancy == VacantSoon:
 		return Wait, Welcome
-	case a.Room == NoRoom:
+	case a.Vacancy == NoVacancy:
 		return Refuse, Full
 	case a.Behind || a.Distance == Unmeasured:
 		return Wait, Welcome

@@ -13,13 +13,13 @@ func TestAnApplicationIsAnsweredByItsWeightiestFact(t *testing.T) {
 		why         Refusal
 	}{
 		"nothing speaks against it":         {Application{}, Admit, Welcome},
-		"a ban outweighs all":               {Application{Banned: true, Distance: Far, Twin: SilentTwin, Room: NoRoom}, Refuse, Banned},
-		"one too far away displaces nobody": {Application{Distance: Far, Twin: SilentTwin, Room: NoRoom}, Refuse, TooFar},
-		"a restart frees its own seats":     {Application{Twin: SilentTwin, Room: NoRoom, Behind: true}, DropTwin, Welcome},
-		"a living twin keeps its token":     {Application{Twin: LivingTwin, Room: RoomSoon}, Refuse, TokenInUse},
-		"a heard twin may yet fall silent":  {Application{Twin: HeardTwin, Room: NoRoom}, Wait, Welcome},
-		"a seat is about to be free":        {Application{Room: RoomSoon}, Wait, Welcome},
-		"a full match says so at once":      {Application{Room: NoRoom, Behind: true, Distance: Unmeasured}, Refuse, Full},
+		"a ban outweighs all":               {Application{Banned: true, Distance: Far, Twin: SilentTwin, Vacancy: NoVacancy}, Refuse, Banned},
+		"one too far away displaces nobody": {Application{Distance: Far, Twin: SilentTwin, Vacancy: NoVacancy}, Refuse, TooFar},
+		"a restart frees its own seats":     {Application{Twin: SilentTwin, Vacancy: NoVacancy, Behind: true}, DropTwin, Welcome},
+		"a living twin keeps its token":     {Application{Twin: LivingTwin, Vacancy: VacantSoon}, Refuse, TokenInUse},
+		"a heard twin may yet fall silent":  {Application{Twin: HeardTwin, Vacancy: NoVacancy}, Wait, Welcome},
+		"a seat is about to be free":        {Application{Vacancy: VacantSoon}, Wait, Welcome},
+		"a full match says so at once":      {Application{Vacancy: NoVacancy, Behind: true, Distance: Unmeasured}, Refuse, Full},
 		"it has yet to catch up":            {Application{Behind: true}, Wait, Welcome},
 		"its round trip is not known":       {Application{Distance: Unmeasured}, Wait, Welcome},
 	} {
@@ -32,9 +32,9 @@ func TestAnApplicationIsAnsweredByItsWeightiestFact(t *testing.T) {
 func TestOnlyAFlawlessApplicationIsAdmittedAndEveryRefusalHasAnError(t *testing.T) {
 	for _, distance := range []Distance{Near, Far, Unmeasured} {
 		for _, twin := range []Twin{NoTwin, SilentTwin, HeardTwin, LivingTwin} {
-			for _, room := range []Room{RoomNow, RoomSoon, NoRoom} {
+			for _, room := range []Vacancy{Vacant, VacantSoon, NoVacancy} {
 				for flags := range 4 {
-					a := Application{Banned: flags&1 != 0, Behind: flags&2 != 0, Distance: distance, Twin: twin, Room: room}
+					a := Application{Banned: flags&1 != 0, Behind: flags&2 != 0, Distance: distance, Twin: twin, Vacancy: room}
 					action, why := a.Answer()
 					assert.Equal(t, a == Application{}, action == Admit, "%+v", a)
 					assert.Equal(t, action == Refuse, why.Err() != nil, "%+v", a)

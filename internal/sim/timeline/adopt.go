@@ -6,11 +6,11 @@ import (
 )
 
 // A host's client does not confirm ticks by running them. It is told their
-// effects, with Vouch, and then the state that they led to, with Adopt.
+// effects, with ConfirmEffects, and then the state that they led to, with Adopt.
 
-// Vouch confirms the true effects of a tick that is about to become final, and
+// ConfirmEffects confirms the true effects of a tick that is about to become final, and
 // cancels the others that were guessed for it. The tick need not have run.
-func (t *Timeline) Vouch(tick instep.Tick, effects []instep.AnyEffect) {
+func (t *Timeline) ConfirmEffects(tick instep.Tick, effects []instep.AnyEffect) {
 	if tick < t.confirmed || tick >= t.reached {
 		confirm(revise(nil, effects, t.events), t.events)
 		return

@@ -148,7 +148,7 @@ func (t *Timeline) rewind(tick instep.Tick) {
 	}
 }
 
-// Confirm makes the oldest tick that has run but was not final so, and returns
+// Confirm makes final the oldest tick that has run but was not yet final, and returns
 // the hash of the state after it, or Unhashed.
 func (t *Timeline) Confirm() uint64 {
 	t.confirmed++
