@@ -87,7 +87,11 @@ func (f *feed) refusal(c *hello.Contact) error {
 // broken reports whether it is time to look for another feeder than the one whose contact is c.
 func (f *feed) broken(c *hello.Contact) bool {
 	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
-	silent := f.driver.Now()-max(f.heard, f.began+f.trip) > feederPatience
+	patience := feederPatience
+	if f.download.begun() { // on a narrow line its turn may be slow to come, and there is more to lose
+		patience = stuckAfter
+	}
+	silent := f.driver.Now()-max(f.heard, f.began+f.trip) > patience
 	stuck := !f.loaded() && f.driver.Now()-f.began-f.trip > f.download.patience() && (!f.download.begun() || f.download.stuck())
 	return gone || c.Refusal != roster.Welcome || silent || stuck
 }

@@ -19,7 +19,7 @@ import (
 const (
 	// sharedAbove is the size of state from which all members take the same
 	// snapshot, so that a follower can fetch it from several at once.
-	sharedAbove = 32 << 10
+	sharedAbove = 8 << 10
 	// sharePatience is how long a follower waits for that, before its feeder takes one alone.
 	sharePatience = time.Second
 )

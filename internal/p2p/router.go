@@ -115,11 +115,12 @@ func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet 
 	case goal == nil || hopsLeft == 0 || hopsLeft > instep.MaxSeats:
 		return false
 	}
-	hop, purpose := r.nextHop(goal), budget.Input
+	hop, purpose := r.nextHop(goal), budget.Routine
 	if len(packet) > wire.MaxSegment/2 {
 		purpose = budget.Repair
 	}
-	if purpose == budget.Input || r.driver.Allows(hop.Peer, purpose, 0) { // a large one is dropped, as a full queue would
+	if r.driver.Allows(hop.Peer, purpose, r.driver.Now()-goal.relayedAt) { // else it is lost, as in a full queue
+		goal.relayedAt = r.driver.Now()
 		r.relay(hop, purpose, hopsLeft-1, from, to, packet)
 	}
 	return true

@@ -29,6 +29,9 @@ const (
 	InterruptAfter = 450 * time.Millisecond
 	// Goodbyes is how many copies go out of a packet that no later one will repeat.
 	Goodbyes = 4
+
+	// maxElapsed is the most time that one update accounts for.
+	maxElapsed = 250 * time.Millisecond
 )
 
 // Driver runs one peer's part in a match.
@@ -49,6 +52,7 @@ type Driver struct {
 	hash      uint64        // the hash of the state after the last confirmed tick that was hashed
 	greetFrom int           // the index of the contact that is first in line for a hello
 	tendDue   time.Duration // when the source is next tended
+	updatedAt time.Time     // the time given to the last update
 	err       error
 }
 
@@ -57,7 +61,7 @@ type Driver struct {
 func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) *Driver {
 	d := &Driver{Config: match, Game: game}
 	d.Timeline = timeline.New(game, history, &d.events)
-	d.Clock.Rate = match.TickRate
+	d.Clock.Rate, d.Clock.MaxCatchUp = match.TickRate, maxElapsed
 	d.Pulse.Tick = time.Second / time.Duration(match.TickRate)
 
 	first := d.Timeline.Settled()
@@ -105,7 +109,12 @@ func (d *Driver) advance(now time.Time) (due int) {
 	d.open(now)
 	due = d.Clock.Advance(now)
 	d.Pulse.Advance(d.Clock.Elapsed())
-	d.Workload.begin(d.Clock.Elapsed(), d.Timeline.Steps)
+	took := d.Clock.Elapsed()
+	if took >= maxElapsed { // the clock has dropped the rest
+		took = min(now.Sub(d.updatedAt), time.Minute)
+	}
+	d.updatedAt = now
+	d.Workload.begin(took, d.Timeline.Steps)
 	return due
 }
 

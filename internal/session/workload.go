@@ -17,6 +17,10 @@ const (
 	maxCatchUp = 16
 	// boundUpdates is how many updates one upper bound on the cost holds for, at least.
 	boundUpdates = 8
+	// clearDelay is how much longer an update must take for that to be more than noise.
+	clearDelay = 6 * time.Millisecond
+	// costMemory is over about how many updates a cost that is not seen again is forgotten.
+	costMemory = 512
 	// strainShows is how long after a tick had to be put off the machine is said to be slow.
 	strainShows = time.Second
 )
@@ -26,13 +30,13 @@ const (
 //
 // A session reads no clock. It knows only when each update began, and how many
 // Steps it ran. A loop that is slow for other reasons, such as a 30 Hz display,
-// takes no longer for more Steps, so the cost is how the one changes with the other.
+// takes no longer for more Steps, so only an update that does raises the cost. An
+// update that ran many Steps in little time lowers it.
 type Workload struct {
 	stepsBefore int64 // the timeline's count when this update began
 	lastSteps   int
 	lastTook    time.Duration
 
-	slope   time.Duration    // the extra time that an extra Step has brought of late
 	bounds  [2]time.Duration // the least time for each Step, in these updates and in those before
 	updates int              // since the bounds last moved on
 
@@ -46,20 +50,28 @@ type Workload struct {
 func (w *Workload) begin(took time.Duration, steps int64) {
 	ran := int(steps - w.stepsBefore)
 	w.stepsBefore = steps
-	if more := ran - w.lastSteps; more != 0 {
-		weight := time.Duration(min(max(more, -more)+1, 3)) // in sixths: a larger change says more
-		w.slope += ((took-w.lastTook)/time.Duration(more) - w.slope) * weight / 6
-		w.slope = max(w.slope, 0)
-	}
+	w.suspect(took-w.lastTook, ran-w.lastSteps)
 	w.lastSteps, w.lastTook = ran, took
 	if ran > 0 {
 		w.noteBound(took, ran)
 	}
 
-	w.cost = min(w.slope, w.bound())
+	w.cost = min(w.cost-w.cost/costMemory, w.bound())
 	spent := w.cost * time.Duration(ran)
 	w.rest = took - spent
 	w.credit = min(max(w.credit-spent, -w.ration())+w.ration(), 2*w.ration())
+}
+
+// suspect raises the cost if an update with more Steps than the last took clearly longer.
+func (w *Workload) suspect(longer time.Duration, more int) {
+	if more <= 0 || longer < clearDelay {
+		return
+	}
+	each := longer / time.Duration(more)
+	if more == 1 { // which is likelier to be chance
+		each = (each + w.cost) / 2
+	}
+	w.cost = max(w.cost, each)
 }
 
 func (w *Workload) noteBound(took time.Duration, steps int) {

@@ -25,10 +25,10 @@ const (
 	firstSpare, firstPathSpare = 24_000, 64_000
 	maxSpare, maxPathSpare     = 8_000_000, 1_500_000
 
-	// Hellos carry no probes, so they keep to a rate that any line should bear: so
-	// many bytes a second, or in a large room so many for each peer.
-	helloRate, helloRatePerPeer = 16_000, 600
-	helloCredit                 = 250 * time.Millisecond
+	// Hellos carry no probes, so they keep to a rate that any line fit for the room should
+	// bear: so many bytes a second for each peer, and less for each beyond a full mesh.
+	leastHelloRate, helloRateEach, helloRateInCrowd, fullMesh = 4500, 1100, 600, 16
+	helloCredit                                               = 400 * time.Millisecond
 
 	// forgetAfter is how long a path that nothing is sent on is remembered.
 	forgetAfter = 30 * time.Second
@@ -57,7 +57,7 @@ type Budget struct {
 func (b *Budget) Init(pulse *clocksync.Pulse, ceiling int) {
 	*b = Budget{
 		pulse: pulse, uplink: newGovernor(firstSpare, maxSpare),
-		ceiling: lane{rate: float64(ceiling) / 8}, hellos: lane{rate: helloRate},
+		ceiling: lane{rate: float64(ceiling) / 8}, hellos: lane{rate: leastHelloRate},
 	}
 }
 
@@ -97,7 +97,7 @@ func (b *Budget) search(peer transport.Peer) (index int, found bool) {
 
 // Tend forgets the paths that are not in use, and fits the rate of hellos to a room of so many peers.
 func (b *Budget) Tend(peers int) {
-	b.hellos.rate = float64(max(helloRate, peers*helloRatePerPeer))
+	b.hellos.rate = float64(max(leastHelloRate, min(peers, fullMesh)*helloRateEach, peers*helloRateInCrowd))
 	b.paths = slices.DeleteFunc(b.paths, func(p *Path) bool { return b.pulse.Now-p.sentAt > forgetAfter })
 }
 

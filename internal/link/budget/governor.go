@@ -15,7 +15,9 @@ const (
 	// severeQueue is how far above its target a queue must stand before the steady lane gets a limit.
 	severeQueue = 50 * time.Millisecond
 	// severeLoss is the share of loss, above the usual, that is put down to the rate.
-	severeLoss = 0.2
+	severeLoss = 0.14
+	// commonLoss is the most loss that is taken as usual without a cut to try it out.
+	commonLoss = 0.08
 	// In a calm round a full lane grows by at least slowGrowth, and by up to fastGrowth far from any known limit.
 	slowGrowth, fastGrowth = 0.025, 0.4
 	// startGrowth is that share for spare traffic on a line that has never shown a queue.
@@ -45,9 +47,10 @@ type governor struct {
 	growth     float64 // the share by which a full lane grows in the next calm round
 	trouble    trouble
 
-	loss     loss          // since it was last judged
-	lossFrom time.Duration // loss before this was at a rate that has been cut since
-	lossy    int           // how often in a row it was judged severe
+	loss      loss          // since it was last judged
+	lossFrom  time.Duration // loss before this was at a rate that has been cut since
+	firstLoss firstLoss
+	lossy     int // how often in a row it was judged severe
 
 	// What cutting the rates has not cured, such as a longer route or a weak signal.
 	usualQueue time.Duration
@@ -63,6 +66,13 @@ type trouble struct {
 	sent          float64 // the bytes a second that were going then
 	capacity      float64
 	vain          int // rounds in a row in which less was sent and nothing got better
+}
+
+// firstLoss is how things stood when a run of severe losses began.
+type firstLoss struct {
+	share         float64
+	sent          float64 // bytes a second
+	steady, spare float64 // the rates of the lanes
 }
 
 func newGovernor(firstSpare, mostSpare float64) governor {
@@ -97,7 +107,7 @@ func (g *governor) add(s *sample, now time.Duration) {
 	g.usualQueue = min(g.usualQueue, best.queue)
 	g.queue = best.queue - g.usualQueue
 	measured := ratesBetween(&g.previous, best)
-	lost := g.judgeLoss(now, measured.spare > 0)
+	lost := g.judgeLoss(now, measured)
 
 	if g.queue > best.target || lost > 0 {
 		g.cut(measured, lost)
@@ -110,13 +120,16 @@ func (g *governor) add(s *sample, now time.Duration) {
 
 // judgeLoss returns the share of packets that is lost beyond the usual, if that
 // is known and severe, and else 0.
-func (g *governor) judgeLoss(now time.Duration, busy bool) float64 {
+func (g *governor) judgeLoss(now time.Duration, measured rates) float64 {
 	if !g.loss.telling() {
 		return 0
 	}
 	share := g.loss.share()
 	g.loss = loss{}
 	if share > g.usualLoss+severeLoss && g.losing() {
+		if g.lossy == 0 {
+			g.firstLoss = firstLoss{share: share, sent: measured.sent, steady: g.steady.rate, spare: g.spare.rate}
+		}
 		g.lossy++
 		g.lossFrom = now
 		return share - g.usualLoss
@@ -125,7 +138,8 @@ func (g *governor) judgeLoss(now time.Duration, busy bool) float64 {
 	if share > g.usualLoss+severeLoss {
 		return 0 // a burst that is over
 	}
-	if !busy || share < g.usualLoss {
+	if share < g.usualLoss || measured.spare == 0 && g.usualLoss < commonLoss {
+		share = min(share, max(g.usualLoss, commonLoss))
 		g.usualLoss += (share - g.usualLoss) / 4
 	}
 	return 0
@@ -182,10 +196,12 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
 	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
 	onlyLoss := lost > 0 && g.queue <= best.target
+	cutDeep := measured.sent < max(0.45*g.firstLoss.sent, 2*minRate)
 
 	switch {
-	case onlyLoss && g.lossy >= vainRounds:
+	case onlyLoss && g.lossy >= vainRounds && cutDeep && g.usualLoss+lost > 0.75*g.firstLoss.share:
 		g.usualLoss, g.lossy = g.usualLoss+lost, 0
+		t.steady, t.spare = g.firstLoss.steady, g.firstLoss.spare
 		return true
 	case standing && (measured.sent < 0.8*t.sent || nothingToCut):
 		t.vain++
