@@ -15,7 +15,7 @@ const (
 	maxSources = 4
 	// stuckAfter is the least time without a new chunk after which a fetch is given
 	// up. However narrow its line, a peer that is there sends one sooner.
-	stuckAfter = 3 * time.Second
+	stuckAfter = 4 * time.Second
 )
 
 // download fetches a follower's snapshot: from the feeder and, if it is large,

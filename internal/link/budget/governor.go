@@ -121,7 +121,7 @@ func (g *governor) add(s *sample, now time.Duration) {
 // judgeLoss returns the share of packets that is lost beyond the usual, if that
 // is known and severe, and else 0.
 func (g *governor) judgeLoss(now time.Duration, measured rates) float64 {
-	if !g.loss.telling() {
+	if g.loss.weight() < lossPackets && !g.loss.plainlyAbove(g.usualLoss) {
 		return 0
 	}
 	share := g.loss.share()
@@ -158,8 +158,9 @@ func (g *governor) cut(measured rates, lost float64) {
 		*t = trouble{on: true, steady: g.steady.rate, spare: g.spare.rate, sent: measured.sent, capacity: g.capacity}
 	}
 	excess := g.queue - best.target
-	severe := excess > severeQueue
-	lasting := severe && (t.severe || !g.round.clearing()) || lost > 0 && g.lossy > 1
+	overflowing := excess > 0 && g.round.loss.share() > g.usualLoss+severeLoss // a short queue is full
+	severe := excess > severeQueue || overflowing
+	lasting := severe && t.severe || excess > severeQueue && !g.round.clearing() || lost > 0 && g.lossy > 1
 	t.severe, t.grew, g.growth = severe, t.grew || g.round.growing(), slowGrowth
 	if g.cutInVain(measured, lost) {
 		g.steady.rate, g.spare.rate, g.capacity, g.limit = t.steady, t.spare, t.capacity, t.capacity
@@ -183,7 +184,7 @@ func (g *governor) cut(measured rates, lost float64) {
 		if lost < severeLoss/2 && !t.grew { // this may be a longer route, so a small cut tries it out
 			room = max(room, trialCut*t.sent-measured.spare)
 		}
-		g.capacity = carried
+		g.capacity, g.spare.rate = carried, max(min(g.spare.rate, carried/2), minRate)
 		g.steady.rate = max(min(room, cmp.Or(g.steady.rate, room)), minRate)
 	}
 }
@@ -217,7 +218,7 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 
 // grow raises the rate of each lane that was full, in a round without trouble.
 func (g *governor) grow(measured rates) {
-	if g.lossy > 0 && g.losing() || g.round.rising(g.usualQueue) {
+	if g.lossy > 0 && g.losing() || g.round.loss.share() > g.usualLoss+3*severeLoss || g.round.rising(g.usualQueue) {
 		return // the last change has yet to be judged
 	}
 	steady := measured.sent - measured.spare

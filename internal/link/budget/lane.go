@@ -21,6 +21,9 @@ func (l *lane) allows(until time.Duration) bool {
 	return false
 }
 
+// swamped reports whether the lane is far behind with what has gone out of turn.
+func (l *lane) swamped(now time.Duration) bool { return l.paidAt > now+maxDebt/2 }
+
 func (l *lane) charge(bytes int, now time.Duration) {
 	if l.rate > 0 {
 		takes := time.Duration(float64(bytes) / l.rate * float64(time.Second))

@@ -7,8 +7,13 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// silentAfter is the silence after which a peer is sent nothing twice.
-const silentAfter = 400 * time.Millisecond
+const (
+	// silentAfter is the silence after which a peer is sent nothing twice.
+	silentAfter = 400 * time.Millisecond
+	// swampedPatience is how many times longer all but inputs wait, if the packets
+	// that go out of turn are themselves too many for the line.
+	swampedPatience = 3
+)
 
 // Path is the way to one peer.
 type Path struct {
@@ -42,7 +47,13 @@ func (p *Path) Allows(purpose Purpose, waited time.Duration) bool {
 	if !fitsUplink && !rule.spare {
 		b.narrowUntil = b.pulse.Now + narrowFor
 	}
-	return fitsPath && fitsUplink || waited >= rule.overdue
+	if fitsPath && fitsUplink {
+		return true
+	}
+	if purpose > Routine && (b.uplink.lane(rule.spare).swamped(b.pulse.Now) || b.ceiling.swamped(b.pulse.Now)) {
+		return waited >= swampedPatience*rule.overdue
+	}
+	return waited >= rule.overdue
 }
 
 // Pay charges a packet to the budget, allowed or not. It returns what to send:

@@ -37,5 +37,5 @@ var rules = [Purposes]rule{
 	Hello:   {credit: 5 * time.Millisecond, overdue: time.Second},
 	Repair:  {credit: 30 * time.Millisecond, overdue: time.Second, spare: true},
 	Feed:    {overdue: 400 * time.Millisecond},
-	Bulk:    {overdue: 2 * time.Second, spare: true},
+	Bulk:    {overdue: time.Second, spare: true},
 }

@@ -1,13 +1,18 @@
 package budget
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// A round has at least so many samples, of probes sent over at least so long.
 	roundSamples, roundSpan = 2, 60 * time.Millisecond
-	// lossPackets is how many packets a share of loss is judged on. Among large ones the
-	// small ones weigh next to nothing, so then it takes lossBytes as well.
-	lossPackets, lossBytes = 40, 50_000
+	// lossPackets is how many packets a share of loss is judged on, unless it is so
+	// great that as few as fewPackets make it plain.
+	lossPackets, fewPackets = 40, 8
+	// largePacket is about the bytes of a spare packet.
+	largePacket = 1200
 )
 
 // totals is what has been sent so far. The bytes include Overhead.
@@ -41,9 +46,19 @@ func (l *loss) add(more loss) {
 	l.lost += more.lost
 }
 
-// telling reports whether there have been enough packets to judge by.
-func (l *loss) telling() bool {
-	return l.packets >= lossPackets && (l.spare == 0 || l.bytes >= lossBytes)
+// weight returns how many packets the share rests on. Among large ones, the small
+// ones count for next to nothing.
+func (l *loss) weight() int64 {
+	if l.spare == 0 {
+		return l.packets
+	}
+	return min(l.packets, max(l.bytes/largePacket, l.packets*(l.bytes-l.spare)/max(l.bytes, 1)/2))
+}
+
+// plainlyAbove reports whether more was lost than chance would add to a usual share.
+func (l *loss) plainlyAbove(usual float64) bool {
+	weight := l.weight()
+	return weight >= fewPackets && l.share() > usual+2*severeLoss*math.Sqrt(lossPackets/float64(weight))
 }
 
 func (l *loss) share() float64 { return max(float64(l.lost), 0) / max(float64(l.bytes), 1) }

@@ -77,7 +77,7 @@ func (o *Other) Receive(b *Ballot, now time.Duration) bool {
 
 // suspects reports whether the member has lately said that it suspects another.
 func (o *Other) suspects(id roster.ID, now time.Duration) bool {
-	const holdsFor = 750 * time.Millisecond
+	const holdsFor = 1200 * time.Millisecond
 	return now-o.cast < holdsFor &&
 		slices.ContainsFunc(o.Ballot.Doubts, func(d Doubt) bool { return d.ID == id && d.Stance >= Suspect })
 }
