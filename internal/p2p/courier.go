@@ -14,7 +14,7 @@ import (
 const (
 	// slowestRepeat is the longest that a member with nothing new to say is silent.
 	slowestRepeat = 60 * time.Millisecond
-	// silentPace is the pace of packets to a member that is not heard.
+	// silentPace is the pace of packets to a member that is not heard, and of repeats into a long queue.
 	silentPace = 100 * time.Millisecond
 )
 
@@ -48,6 +48,7 @@ type delivery struct {
 // does not, the ticks since the last packet share the next one.
 func (c *courier) send() {
 	twice, first, passed := c.author.takeCopy(), c.first, false
+	c.first = (first + 1) % max(len(c.mesh.links), 1) // a full queue drops the last of a burst, so that is not always the same
 	for i := range c.mesh.links {
 		at := first + i
 		if at >= len(c.mesh.links) {
@@ -100,7 +101,7 @@ func (c *courier) due(l *link, path *budget.Path) (budget.Purpose, bool) {
 	}
 	pace = min(pace, clocksync.ResendAfter)
 	if path.Congested() {
-		pace = slowestRepeat
+		pace = silentPace
 	} else if last.acked == l.track.Stream.Len() {
 		pace = max(pace, min((c.driver.Now()-last.newsAt)/4, slowestRepeat))
 	}

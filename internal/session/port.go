@@ -144,7 +144,7 @@ func (p *Port) take(packet transport.Packet, source Source) {
 	switch {
 	case len(packet.Data) > transport.MaxPacket:
 	case wire.KindOf(inner.Data) == wire.KindHello:
-		sound = p.Room.Receive(inner.From, inner.Data, p.pulse.Now, p.pulse.Refresh)
+		sound = p.takeHello(inner)
 	default:
 		sound = source.Handle(inner)
 	}
@@ -154,4 +154,12 @@ func (p *Port) take(packet transport.Packet, source Source) {
 	if path := p.Budget.Find(packet.From); path != nil {
 		path.Receive(packet.Data, sound)
 	}
+}
+
+func (p *Port) takeHello(packet transport.Packet) (sound bool) {
+	sound = p.Room.Receive(packet.From, packet.Data, p.pulse.Now, p.pulse.Refresh)
+	if c := p.Room.Contact(packet.From); sound && c != nil && c.Nonce != 0 {
+		p.Budget.Path(c.Peer).Expect(c.RoundTrip())
+	}
+	return sound
 }

@@ -41,6 +41,9 @@ func (p *publisher) publish() {
 	round := period != p.period || p.match.newStatus
 	p.period, p.match.newStatus = period, false
 	count, first, passed := len(p.match.guests), p.first, false
+	if round && count > 0 { // a full queue drops the last of a burst, so that is not always the same
+		p.first = (first + 1) % count
+	}
 	for i := 0; i < count && !p.driver.Failed(); i++ {
 		at := (first + i) % count
 		g := p.match.guests[at]

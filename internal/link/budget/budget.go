@@ -27,7 +27,7 @@ const (
 
 	// Hellos carry no probes, so they keep to a rate that any line fit for the room should
 	// bear: so many bytes a second for each peer, and less for each beyond a full mesh.
-	leastHelloRate, helloRateEach, helloRateInCrowd, fullMesh = 4500, 1100, 600, 16
+	leastHelloRate, helloRateEach, helloRateInCrowd, fullMesh = 4000, 800, 600, 16
 	helloCredit                                               = 400 * time.Millisecond
 
 	// forgetAfter is how long a path that nothing is sent on is remembered.

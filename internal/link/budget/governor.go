@@ -7,7 +7,7 @@ import (
 
 const (
 	// minRate is the least bytes a second of either lane.
-	minRate = 1500
+	minRate = 1000
 	// spareShare is the part of a full line that spare traffic keeps, so that it gets through in the end.
 	spareShare = 1.0 / 5
 	// drainIn is the least time in which a queue is meant to drain.
@@ -126,7 +126,7 @@ func (g *governor) judgeLoss(now time.Duration, measured rates) float64 {
 	}
 	share := g.loss.share()
 	g.loss = loss{}
-	if share > g.usualLoss+severeLoss && g.losing() {
+	if share > g.usualLoss+severeLoss && (g.losing() || g.lossy > 0) {
 		if g.lossy == 0 {
 			g.firstLoss = firstLoss{share: share, sent: measured.sent, steady: g.steady.rate, spare: g.spare.rate}
 		}
@@ -160,7 +160,7 @@ func (g *governor) cut(measured rates, lost float64) {
 	excess := g.queue - best.target
 	overflowing := excess > 0 && g.round.loss.share() > g.usualLoss+severeLoss // a short queue is full
 	severe := excess > severeQueue || overflowing
-	lasting := severe && t.severe || excess > severeQueue && !g.round.clearing() || lost > 0 && g.lossy > 1
+	lasting := severe && t.severe || excess > severeQueue && (overflowing || !g.round.clearing()) || lost > 0 && g.lossy > 1
 	t.severe, t.grew, g.growth = severe, t.grew || g.round.growing(), slowGrowth
 	if g.cutInVain(measured, lost) {
 		g.steady.rate, g.spare.rate, g.capacity, g.limit = t.steady, t.spare, t.capacity, t.capacity
@@ -169,7 +169,7 @@ func (g *governor) cut(measured rates, lost float64) {
 	}
 
 	if severe { // a full queue drops packets, so there is no need to wait for many
-		lost = max(lost, g.round.loss.share()-g.usualLoss)
+		lost = max(lost, g.round.loss.share()-g.usualLoss, g.loss.share()-g.usualLoss)
 	}
 	carried := measured.carried * (1 - min(lost, 0.75))
 	g.limit = carried
@@ -197,7 +197,7 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
 	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
 	onlyLoss := lost > 0 && g.queue <= best.target
-	cutDeep := measured.sent < max(0.45*g.firstLoss.sent, 2*minRate)
+	cutDeep := measured.sent < max(0.45*g.firstLoss.sent, 1.2*minRate)
 
 	switch {
 	case onlyLoss && g.lossy >= vainRounds && cutDeep && g.usualLoss+lost > 0.75*g.firstLoss.share:

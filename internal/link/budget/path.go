@@ -112,6 +112,13 @@ func (p *Path) takeProbe(probe wire.Probe) {
 	b.uplink.add(&s, now)
 }
 
+// Expect gives the round trip as it was timed before the path was in use. Without
+// it, a queue that is there by the first probe would pass for distance.
+func (p *Path) Expect(trip time.Duration) {
+	const waits = 30 * time.Millisecond // for the updates at both ends
+	p.prober.expected = trip + p.budget.pulse.Refresh + waits
+}
+
 // Hear notes that the peer has been heard, perhaps by another way than this path.
 func (p *Path) Hear() { p.heardAt = p.Now() }
 
@@ -122,7 +129,7 @@ func (p *Path) Silent() bool { return p.Now()-p.heardAt >= silentAfter }
 // Patience returns how long after a packet was sent its acknowledgement is overdue.
 func (p *Path) Patience() time.Duration {
 	const unknownTrip, ackDelay = 300 * time.Millisecond, 60 * time.Millisecond
-	trip := unknownTrip
+	trip := max(unknownTrip, p.prober.expected)
 	if p.prober.samples > 0 {
 		trip = p.prober.trip
 	}

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/instep-netcode/instep/internal/link/clocksync"
@@ -39,6 +40,7 @@ type prober struct {
 	hasTheirs   bool
 
 	// What the echoes have shown.
+	expected     time.Duration // the round trip without queues, as known before the first sample, or 0
 	samples      int
 	last         echo
 	trip, jitter time.Duration    // the round trip, and its usual change between samples
@@ -119,7 +121,9 @@ func (p *prober) measure(probe *wire.Probe, pulse *clocksync.Pulse) (s sample, m
 	}
 	p.awaited = newer
 	if p.samples == 0 {
-		p.last, p.trip, p.bases, p.periodAt = e, e.trip, [2]time.Duration{e.trip, e.trip}, e.at
+		base := min(e.trip, cmp.Or(p.expected, e.trip))
+		p.last, p.trip, p.bases, p.periodAt = e, e.trip, [2]time.Duration{base, base}, e.at
+		p.queue = e.trip - base // whose it is cannot be known yet, so both ends own up to it
 	}
 	p.samples++
 	p.time(&e)

@@ -59,7 +59,11 @@ func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair b
 	acked := min(d.Acked, s.Len())
 	d.sent = max(d.sent, acked)
 	repair = d.sent-acked > freeRepeat
-	if s.Len()-acked <= wire.MaxSegment && (!repair || !path.Silent() && path.Allows(budget.Repair, 0)) {
+	room := int64(wire.MaxSegment)
+	if s.Len()-d.sent > freeRepeat && !path.Allows(budget.Input, 0) { // a packet that goes out of turn stays small
+		room = 2 * freeRepeat
+	}
+	if s.Len()-acked <= room && (!repair || !path.Silent() && path.Allows(budget.Repair, 0)) {
 		s.cut(seg, acked, s.Len())
 		d.sent, d.timed, d.timedAt, d.overdue = s.Len(), s.Len(), path.Now(), 0
 		return repair
@@ -67,7 +71,7 @@ func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair b
 
 	from, to := max(acked, d.sent-freeRepeat), d.sent
 	if d.sent-acked < freeFlight && !path.Silent() {
-		to = min(s.Len(), from+wire.MaxSegment)
+		to = min(s.Len(), from+room)
 	}
 	s.cut(seg, from, to)
 	d.sent = to
