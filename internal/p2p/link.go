@@ -34,7 +34,7 @@ type link struct {
 	forwardedAt time.Duration // when it was last sent the streams of others
 	ballotAt    time.Duration // when it was last sent a ballot
 	noticesAt   time.Duration // when it was last sent notices of broken links
-	relayedAt   time.Duration // when a packet of another member was last passed on towards it
+	relayedAt   time.Duration // when a packet was last sent towards it through a relay
 	delivery    delivery
 }
 

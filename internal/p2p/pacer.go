@@ -72,7 +72,7 @@ func (p *pacer) wantedDelay() float64 {
 		if p.match.policy.Mode == terms.Lockstep {
 			depth = max(p.driver.Config.Dilation.Target, l.timing.SafeDepth(&p.driver.Pulse))
 		}
-		held := float64(l.delivery.held) / float64(p.driver.Pulse.Tick)
+		held := float64(l.delivery.held+p.driver.Budget.Path(l.Peer).OwnQueue()) / float64(p.driver.Pulse.Tick)
 		if need := l.timing.Latency(&p.driver.Pulse) + held + depth; need > delay {
 			delay, p.target = need, depth
 		}

@@ -88,11 +88,18 @@ func (r *router) nextHop(to *link) *link {
 // detour sends a packet through other members, if that is the way to its receiver.
 func (r *router) detour(to *link, purpose budget.Purpose, packet []byte) {
 	if hop := r.nextHop(to); hop != to {
-		r.relay(hop, purpose, instep.MaxSeats, lowestSeat(r.mesh.own), lowestSeat(to.track), packet)
+		r.relay(hop, to, purpose, instep.MaxSeats, lowestSeat(r.mesh.own), packet)
 	}
 }
 
-func (r *router) relay(hop *link, purpose budget.Purpose, hopsLeft uint8, from, to instep.Player, packet []byte) {
+// relay sends a packet one hop towards its goal. If the budget has no room for it,
+// it is lost as in a full queue, but for one now and then.
+func (r *router) relay(hop, goal *link, purpose budget.Purpose, hopsLeft uint8, from instep.Player, packet []byte) {
+	now, to := r.driver.Now(), lowestSeat(goal.track)
+	if !r.driver.Allows(hop.Peer, purpose, 0) && !r.driver.Allows(hop.Peer, max(purpose, budget.Vote), now-goal.relayedAt) {
+		return
+	}
+	goal.relayedAt = now
 	r.envelope = append(r.envelope[:0], byte(wire.KindRelay), hopsLeft, byte(from), byte(to))
 	r.envelope = wire.Seal(append(r.envelope, packet...), hop.Out)
 	r.driver.PostSealed(hop.Peer, purpose, r.envelope)
@@ -119,9 +126,6 @@ func (r *router) takeRelay(body []byte, handle func(from transport.Peer, packet 
 	if len(packet) > wire.MaxSegment/2 {
 		purpose = budget.Repair
 	}
-	if r.driver.Allows(hop.Peer, purpose, r.driver.Now()-goal.relayedAt) { // else it is lost, as in a full queue
-		goal.relayedAt = r.driver.Now()
-		r.relay(hop, purpose, hopsLeft-1, from, to, packet)
-	}
+	r.relay(hop, goal, purpose, hopsLeft-1, from, packet)
 	return true
 }

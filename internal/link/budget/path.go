@@ -144,5 +144,14 @@ func (p *Path) SpareIn(d time.Duration) int64 {
 // Congested reports whether packets stand in a long queue, on their way to the peer.
 func (p *Path) Congested() bool { return p.governor.queue > p.prober.target()+severeQueue }
 
+// OwnQueue is Queue on a line that has proved too narrow for the steady traffic, and
+// else 0. Such a queue comes and goes as the budget tries higher rates.
+func (p *Path) OwnQueue() time.Duration {
+	if p.governor.steady.rate == 0 && p.budget.uplink.steady.rate == 0 {
+		return 0
+	}
+	return p.governor.queue
+}
+
 // Queue returns how long packets now wait on their way to the peer.
 func (p *Path) Queue() time.Duration { return p.governor.queue }

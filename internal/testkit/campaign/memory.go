@@ -16,7 +16,8 @@ func (m *match) checkMemory() {
 		seats := cmp.Or(c.MaxPlayers, c.Players, 2)
 		limit := 100<<10 + 20<<10*len(m.peers) + 100*c.ballast + 1200*c.orders*seats
 		if m.vigil != nil { // a long round trip keeps more states, and a large input grows buffers
-			limit += 100<<10 + 100*c.ballast + 200*m.vigil.inputsEver
+			const kept = 256 + 128 // an input can stand in each of the timeline's rows, and in each that a client has pending
+			limit += 100<<10 + 100*c.ballast + kept*m.vigil.inputsEver
 		}
 		var session any = p.session
 		if h, ok := session.(*hosted); ok {
