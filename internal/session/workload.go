@@ -64,14 +64,9 @@ func (w *Workload) begin(took time.Duration, steps int64) {
 
 // suspect raises the cost if an update with more Steps than the last took clearly longer.
 func (w *Workload) suspect(longer time.Duration, more int) {
-	if more <= 0 || longer < clearDelay {
-		return
+	if more > 0 && longer >= clearDelay {
+		w.cost = max(w.cost, longer/time.Duration(more))
 	}
-	each := longer / time.Duration(more)
-	if more == 1 { // which is likelier to be chance
-		each = (each + w.cost) / 2
-	}
-	w.cost = max(w.cost, each)
 }
 
 func (w *Workload) noteBound(took time.Duration, steps int) {

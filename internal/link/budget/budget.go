@@ -43,13 +43,16 @@ type Budget struct {
 	// Sent is the bytes that have gone for each purpose, with their Overhead.
 	Sent [Purposes]int64
 
-	pulse       *clocksync.Pulse
-	uplink      governor
-	ceiling     lane // the game's own limit
-	hellos      lane
-	paths       []*Path       // ascending by peer
-	narrowUntil time.Duration // see Narrow
-	wrapped     []byte        // room for a packet with its probe
+	pulse        *clocksync.Pulse
+	uplink       governor
+	ceiling      lane // the game's own limit
+	hellos       lane
+	paths        []*Path        // ascending by peer
+	narrowUntil  time.Duration  // see Narrow
+	bulkUntil    time.Duration  // until when bulk counts as under way
+	sampled      transport.Peer // the path of the latest sample
+	severalUntil time.Duration  // until when samples are known to come from several paths
+	wrapped      []byte         // room for a packet with its probe
 }
 
 // Init prepares a budget that follows a session's time. ceiling is the most bits

@@ -180,7 +180,7 @@ func (g *governor) cut(measured rates, lost float64) {
 		g.spare.rate = max(min(g.spare.rate, max(room-reserved, room*spareShare)), minRate)
 		room -= min(g.spare.rate, measured.spare)
 	}
-	if room < steady && (lasting || g.steady.full) {
+	if room < steady && !best.yielding && (lasting || g.steady.full) {
 		if lost < severeLoss/2 && !t.grew { // this may be a longer route, so a small cut tries it out
 			room = max(room, trialCut*t.sent-measured.spare)
 		}
@@ -238,7 +238,7 @@ func (g *governor) grow(measured rates) {
 		g.spare.rate = min(max(grown, resumeAt*g.limit-steady), g.mostSpare)
 	}
 	if g.capacity > 0 {
-		g.capacity = max(g.capacity, min(measured.sent, measured.carried))
+		g.capacity += max(min(measured.sent, measured.carried)-g.capacity, 0) / 4
 	}
 	if measured.sent > 1.15*g.limit { // the line has more room than it had
 		g.growth = min(g.growth*1.5, fastGrowth)

@@ -63,6 +63,9 @@ func (p *Path) Pay(purpose Purpose, packet []byte) []byte {
 	if spare {
 		p.prober.hurry(now)
 	}
+	if purpose == Bulk {
+		b.bulkUntil = now + eagerFor
+	}
 	if now >= p.prober.due && purpose != Hello && len(packet)+wire.ProbeSize <= transport.MaxPacket {
 		probe := p.prober.send(now, p.governor.sent, b.uplink.sent)
 		probe.Slow, probe.Narrow = b.Slow, b.Narrow()
@@ -103,12 +106,16 @@ func (p *Path) takeProbe(probe wire.Probe) {
 	if !timed {
 		return
 	}
-	s.sent = mark.path
+	s.peer, s.sent, s.yielding = p.peer, mark.path, now < b.bulkUntil && b.uplink.steady.rate == 0
 	p.governor.add(&s, now)
-	if s.queue > s.target+severeQueue || p.governor.trouble.on && p.governor.queue > s.target*3/2 {
+	troubled := s.queue > s.target+severeQueue || p.governor.trouble.on && p.governor.queue > s.target*3/2
+	if troubled || p.governor.steady.full || b.uplink.steady.full {
 		p.prober.hurry(now)
 	}
-	s.sent = mark.uplink
+	if p.peer != b.sampled {
+		b.sampled, b.severalUntil = p.peer, now+time.Second
+	}
+	s.sent, s.yielding, s.doubtful = mark.uplink, false, now < b.severalUntil
 	b.uplink.add(&s, now)
 }
 

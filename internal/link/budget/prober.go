@@ -153,7 +153,9 @@ func (p *prober) time(e *echo) {
 	}
 	p.bases[0] = min(p.bases[0], e.trip)
 	queued := e.trip - min(p.bases[0], p.bases[1])
-	p.queue = min(max(p.queue+wrap(e.outward-p.last.outward, wire.ProbeClock), 0), queued)
+	likeliest := (e.trip - p.last.trip) / 2 // the peer's clock wraps, so of the changes that fit, the nearest to this counts
+	change := likeliest + wrap(e.outward-p.last.outward-likeliest, wire.ProbeClock)
+	p.queue = min(max(p.queue+change, 0), queued)
 
 	step := min((e.trip - p.last.trip).Abs(), 2*p.jitter+calmQueue) // a queue that grows is no jitter
 	p.jitter += (step - p.jitter) / time.Duration(min(p.samples+3, 16))

@@ -3,6 +3,8 @@ package budget
 import (
 	"math"
 	"time"
+
+	"github.com/instep-netcode/instep/transport"
 )
 
 const (
@@ -26,11 +28,17 @@ func (t totals) since(earlier totals) totals {
 
 // sample is what the echo of one probe showed.
 type sample struct {
+	peer   transport.Peer
 	sentAt time.Duration
 	sent   totals        // before the probe
 	queue  time.Duration // how long the probe waited on its way
 	target time.Duration // how long a wait is no trouble on its path
 	loss   loss          // since the last sample of its path
+
+	// doubtful says that the queue may be at the far end, which a sample of another path would show.
+	doubtful bool
+	// yielding says that bulk may be the cause of the queue, and gives way first.
+	yielding bool
 }
 
 // loss is how many of the bytes in some packets did not arrive.
@@ -68,6 +76,7 @@ func (l *loss) share() float64 { return max(float64(l.lost), 0) / max(float64(l.
 // adds delay, so the sample that waited least stands for the round.
 type round struct {
 	began       time.Duration
+	mixed       bool // its samples are of several paths
 	samples     int
 	first, best sample
 	latest      [2]sample // the last two, the newer first
@@ -88,7 +97,12 @@ func (r *round) add(s *sample) bool {
 	r.latest = [2]sample{*s, r.latest[0]}
 	r.samples++
 	r.loss.add(s.loss)
-	return r.samples >= roundSamples && s.sentAt-r.first.sentAt >= roundSpan
+	r.mixed = r.mixed || s.peer != r.first.peer
+	span := s.sentAt - r.first.sentAt
+	if s.doubtful && !r.mixed && r.best.queue > r.best.target {
+		return span >= 2*calmProbes
+	}
+	return r.samples >= roundSamples && span >= roundSpan
 }
 
 // rising reports whether a queue has begun to stand at the end of a round.

@@ -33,7 +33,7 @@ const (
 	// ProbeBytes is the count after which Probe.Received repeats.
 	ProbeBytes = (1 << 15) * bytesUnit
 
-	heldUnit, clockUnit, bytesUnit = 2 * time.Millisecond, 4 * time.Millisecond, 32
+	heldUnit, clockUnit, bytesUnit = 2 * time.Millisecond, 8 * time.Millisecond, 32
 
 	noEcho                          = 255
 	flagEager, flagSlow, flagNarrow = 0x40, 0x80, 0x8000
