@@ -22,17 +22,22 @@ const greetInterval = 100 * time.Millisecond
 // packet, written by the sender's goroutine and opened by the socket's. Nothing is
 // queued, acknowledged or sent again.
 type datagrams struct {
-	pipe  *pipe
-	heard chan struct{} // closed by the first datagram that opens
+	pipe   *pipe
+	heard  chan struct{} // closed by the first datagram that opens
+	pinged chan struct{} // holds a token while a pong is owed
 
 	sending sync.Mutex
 	path    net.PacketConn
 	sealer  *seal.Sealer
 
-	receiving sync.Mutex   // taken before sending
+	receiving sync.Mutex
 	opener    *seal.Opener // nil until the handshake is done
 	early     []byte       // the last datagram that came before that
 	opened    bool
+}
+
+func newDatagrams(p *pipe) *datagrams {
+	return &datagrams{pipe: p, heard: make(chan struct{}), pinged: make(chan struct{}, 1)}
 }
 
 // run carries packets until DTLS is closed, by either side.
@@ -57,6 +62,7 @@ func (d *datagrams) run(path net.PacketConn, secure *dtls.Conn, client bool) err
 	closed := make(chan struct{})
 	defer close(closed)
 	go d.greet(closed)
+	go d.answer(closed)
 	_, err = io.Copy(io.Discard, secure)
 	return err
 }
@@ -68,6 +74,19 @@ func (d *datagrams) greet(closed <-chan struct{}) {
 		case <-time.After(greetInterval):
 		case <-d.heard:
 			return
+		case <-closed:
+			return
+		}
+	}
+}
+
+// answer sends the pongs, since a socket's goroutine must never write. When ICE
+// fails, the agent waits for those goroutines to end, and a write waits for the agent.
+func (d *datagrams) answer(closed <-chan struct{}) {
+	for {
+		select {
+		case <-d.pinged:
+			d.write(seal.Pong, nil)
 		case <-closed:
 			return
 		}
@@ -106,7 +125,10 @@ func (d *datagrams) open(datagram []byte) {
 		d.pipe.onPacket(packet)
 	case seal.Ping:
 		d.pipe.pulse.hear()
-		d.write(seal.Pong, nil)
+		select {
+		case d.pinged <- struct{}{}:
+		default: // one pong answers them all
+		}
 	case seal.Pong:
 		d.pipe.pulse.hear()
 	}

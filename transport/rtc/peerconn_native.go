@@ -31,7 +31,7 @@ type peerConn struct {
 	stack     *stack
 	pipe      *pipe
 	path      *icepath.Path
-	datagrams datagrams // listens from the start, in case it becomes the carrier
+	datagrams *datagrams // listens from the start, in case it becomes the carrier
 	life      context.Context
 	end       context.CancelFunc
 	running   sync.WaitGroup
@@ -97,7 +97,7 @@ func (c *peerConn) run(remote describe.Description, offered bool) error {
 	defer context.AfterFunc(c.life, func() { _ = secure.Close() })()
 
 	if remote.Datagrams && c.stack.datagrams {
-		c.carrier = &c.datagrams
+		c.carrier = c.datagrams
 		return c.datagrams.run(path, secure, client)
 	}
 	lanes := &channels{pipe: c.pipe}

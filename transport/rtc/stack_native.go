@@ -44,7 +44,7 @@ func newStack(cfg Config) (*stack, error) {
 }
 
 func (s *stack) connect(p *pipe, servers []ICEServer) (*peerConn, error) {
-	c := &peerConn{stack: s, pipe: p, datagrams: datagrams{pipe: p, heard: make(chan struct{})}}
+	c := &peerConn{stack: s, pipe: p, datagrams: newDatagrams(p)}
 	cfg := s.paths
 	cfg.OnState, cfg.OnCandidate, cfg.OnRefusal, cfg.Claim = p.onState, p.onCandidate, p.onRefusal, c.datagrams.claim
 	for _, server := range servers {

@@ -10,7 +10,7 @@ import (
 )
 
 // Conn is a path that was found, as the net.PacketConn that DTLS runs on. It
-// ignores addresses, since there is one peer. Its writes never wait.
+// ignores addresses, since there is one peer. Its writes never wait for the network.
 type Conn struct{ ice *ice.Conn }
 
 var noAddress = &net.UDPAddr{}

@@ -38,7 +38,8 @@ type Config struct {
 	OnCandidate func(candidate string)
 	OnRefusal   func() // a TURN server answered, but gave no relay
 	// Claim sees each datagram first, on the goroutine that read it, and may change
-	// it if it returns true. Only the others go on to ICE and to the Conn.
+	// it if it returns true. Only the others go on to ICE and to the Conn. It must
+	// not write to the Conn.
 	Claim func(datagram []byte) bool
 
 	// Wrap, if set, lets a test stand between the path and each of its UDP sockets.
