@@ -162,6 +162,19 @@ func TestWrapDelaysOnTheWallClockAndFollowsSetLink(t *testing.T) {
 	})
 }
 
+// besideABrowser is a Conn to which peer 7 runs in a browser.
+type besideABrowser struct{ transport.Conn }
+
+func (besideABrowser) InBrowser(peer transport.Peer) bool { return peer == 7 }
+
+func TestWrapPassesOnWhichPeersAreBrowsers(t *testing.T) {
+	n := netsim.New(1, netsim.Link{})
+	knowing := netsim.Wrap(besideABrowser{n.Join()}, 1, netsim.Link{})
+	assert.True(t, knowing.InBrowser(7))
+	assert.False(t, knowing.InBrowser(8))
+	assert.False(t, netsim.Wrap(n.Join(), 1, netsim.Link{}).InBrowser(7))
+}
+
 // refresh returns a function that passes one packet over the bad link.
 func refresh(size int) func() {
 	n := netsim.New(1, netsim.Bad)

@@ -26,7 +26,10 @@ type Wrapped struct {
 	closed bool
 }
 
-var _ transport.Conn = (*Wrapped)(nil)
+var (
+	_ transport.Conn            = (*Wrapped)(nil)
+	_ transport.BrowserReporter = (*Wrapped)(nil)
+)
 
 // Wrap adds the faults of link to the packets that conn receives, so both
 // directions have them when both ends are wrapped. Only link.Up applies to the
@@ -62,6 +65,15 @@ func (w *Wrapped) Peers() []transport.Peer {
 	defer w.mu.Unlock()
 	w.peers = append(w.peers[:0], w.conn.Peers()...) // a copy, because Send asks as well
 	return w.peers
+}
+
+// InBrowser implements [transport.BrowserReporter]. It gives the wrapped
+// connection's answer, or false if that cannot tell.
+func (w *Wrapped) InBrowser(peer transport.Peer) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	reporter, knows := w.conn.(transport.BrowserReporter)
+	return knows && reporter.InBrowser(peer)
 }
 
 // Send implements [transport.Conn].
