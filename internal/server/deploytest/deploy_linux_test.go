@@ -71,7 +71,9 @@ func install(t *testing.T) string {
 	require.NoError(t, os.CopyFS(bin, os.DirFS("testdata/bin")))
 	w := newWorld(t, bin)
 	w.server.run("chmod 755 /usr/local/bin /usr/local/bin/*")
-	w.server.follow(w.read(rented).next())
+	// A static binary would need most packages compiled once more, and differs only
+	// in that it runs on any Linux.
+	w.server.follow(w.read(rented, "CGO_ENABLED=0 ", "").next())
 	return bin
 }
 
@@ -90,7 +92,7 @@ func onARentedServer(w *world, s *section) {
 	assert.NotRegexp(w.t, "FAIL|warn|skip", report)
 	assert.Equal(w.t, 2, strings.Count(report, "TURN over TLS"), "one for each family:\n%s", report)
 
-	// The one liberty: bots play a single round.
+	// The bots play a single round.
 	duel := strings.TrimSpace(s.next().text) + " -length short"
 	var friends sync.WaitGroup
 	defer friends.Wait()

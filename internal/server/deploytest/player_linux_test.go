@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 // play sends packets to the other player until its input ends. It answers each
 // line there with the kind of its link, once more packets have come.
 func play(room, token string) error {
-	conn, err := rtc.Join(context.Background(), room, rtc.Config{Token: token})
+	conn, err := rtc.Join(context.Background(), room, rtc.Config{Token: token, ConnectTimeout: roomtest.Patience})
 	if err != nil {
 		return err
 	}

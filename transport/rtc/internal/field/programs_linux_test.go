@@ -62,7 +62,7 @@ func todaysInstep(tb testing.TB) string {
 // released returns the path of "instep" or "echo" as built from the first release.
 func released(tb testing.TB, name string) string {
 	if exec.Command(testenv.Tool(tb, "git"), "cat-file", "-e", firstRelease).Run() != nil {
-		testenv.Missing(tb, "needs the repository's history, for commit "+firstRelease)
+		tb.Skip("needs the repository's history, for commit " + firstRelease) // which .ci/run cannot install
 	}
 	require.NoError(tb, buildFirstRelease())
 	return filepath.Join(programs, "first", name)

@@ -18,13 +18,18 @@ import (
 	"github.com/instep-netcode/instep/internal/testkit/netns"
 )
 
-// newInternet begins a test, which is too slow for -short.
+// newInternet begins a test that runs beside others.
 func newInternet(tb testing.TB) *netns.Internet {
-	if testing.Short() {
-		tb.Skip("real processes on slow lines take too long for -short")
-	}
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()
+	}
+	return newInternetAlone(tb)
+}
+
+// newInternetAlone begins a test, which is too slow for -short.
+func newInternetAlone(tb testing.TB) *netns.Internet {
+	if testing.Short() {
+		tb.Skip("real processes on slow lines take too long for -short")
 	}
 	return netns.New(tb)
 }

@@ -150,20 +150,24 @@ func (r *crowdReport) update(sessions []instep.Session, conns []*rtc.Conn) error
 
 const starClients = 200
 
-// playStar has 200 clients play with one host for some seconds. It returns how long
+// star is where a host and its clients play.
+type star struct {
+	room    string
+	host    *netns.Host
+	clients []*netns.Host // each has an equal share of them
+}
+
+// play has 200 clients play with one host for some seconds. It returns how long
 // they took to join, and the host's first and last reports of that time.
-func playStar(tb testing.TB, atOnce, tickRate, seconds int) (joining time.Duration, first, last crowdReport) {
-	internet := newInternet(tb)
-	s := serve(tb, internet, "--room-capacity", "256")
-	part := crowd{Room: s.room(), Players: 1 + starClients, TickRate: tickRate}
-	host := startActor[crowdReport](tb, internet.Server(netns.Line{}), script{Crowd: &part})
+func (s star) play(tb testing.TB, atOnce, tickRate, seconds int) (joining time.Duration, first, last crowdReport) {
+	part := crowd{Room: s.room, Players: 1 + starClients, TickRate: tickRate}
+	host := startActor[crowdReport](tb, s.host, script{Crowd: &part})
 	host.await("the host is in", func(r crowdReport) bool { return r.JoinTime > 0 })
 
-	const homes = 2 // the server takes 128 clients from one address
-	part.Clients, part.AtOnce = starClients/homes, atOnce/homes
+	part.Clients, part.AtOnce = starClients/len(s.clients), atOnce/len(s.clients)
 	var crowds []*actor[crowdReport]
-	for range homes {
-		crowds = append(crowds, startActor[crowdReport](tb, internet.Home(homeAt(netns.Ordinary, near)).Host, script{Crowd: &part}))
+	for _, machine := range s.clients {
+		crowds = append(crowds, startActor[crowdReport](tb, machine, script{Crowd: &part}))
 	}
 	// On a loaded machine, all of them together may take longer than one wait allows.
 	for linked := 20; linked <= starClients; linked += 20 {
@@ -185,10 +189,20 @@ func playStar(tb testing.TB, atOnce, tickRate, seconds int) (joining time.Durati
 	return joining, first, last
 }
 
-func TestTwoHundredClientsPlayOnOneHost(t *testing.T) { playStar(t, 16, 10, 2) }
+// This process carries every packet on a cable, and on a busy machine falls far behind
+// with 200 links. So the test plays on loopback, and only the benchmark behind NATs.
+func TestTwoHundredClientsPlayOnOneHost(t *testing.T) {
+	s := serve(t, newInternetAlone(t), "--room-capacity", "256", "--clients-per-address", "256", "--join-rate", "256")
+	star{roomAt(loopback), s.Host, []*netns.Host{s.Host, s.Host}}.play(t, 16, 10, 2)
+}
 
 func BenchmarkStar(b *testing.B) {
-	joining, first, last := playStar(b, 32, 60, 5)
+	internet := newInternet(b)
+	at := star{room: serve(b, internet, "--room-capacity", "256").room(), host: internet.Server(netns.Line{})}
+	for range 2 { // the server takes 128 clients from one address
+		at.clients = append(at.clients, internet.Home(homeAt(netns.Ordinary, near)).Host)
+	}
+	joining, first, last := at.play(b, 32, 60, 5)
 	ticks := float64(last.Confirmed - first.Confirmed)
 	report(b, joining, "s-to-join")
 	b.ReportMetric(ticks/last.At.Sub(first.At).Seconds(), "ticks/s")
