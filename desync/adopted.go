@@ -2,6 +2,7 @@ package desync
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/instep-netcode/instep"
 )
@@ -14,8 +15,8 @@ type stage[I any] struct {
 
 // admit returns a world that behaves as if it had the game to itself. Any world
 // but an adopted one does that already.
-func admit[W, I any](s *stage[I], world *W) *W {
-	game, isAdopted := any(world).(*instep.Adopted[I])
+func admit[I any](s *stage[I], world instep.Game[I]) instep.Game[I] {
+	game, isAdopted := world.(*instep.Adopted[I])
 	if !isAdopted || game == nil {
 		return world
 	}
@@ -45,12 +46,12 @@ func admit[W, I any](s *stage[I], world *W) *W {
 		Describe: game.DescribeBinary,
 	})
 	s.playing = guest
-	return any(guest).(*W)
+	return guest
 }
 
 // adoptedCause is cause for an adopted game, whose insides cannot be experimented on.
-func adoptedCause[W, I any](f *failure) (text string, applies bool) {
-	if _, isAdopted := any((*W)(nil)).(*instep.Adopted[I]); !isAdopted {
+func (t *tester[I]) adoptedCause(f *failure) (text string, applies bool) {
+	if t.worldType != reflect.TypeFor[instep.Adopted[I]]() {
 		return "", false
 	}
 	switch f.fault {

@@ -12,8 +12,8 @@ import (
 
 // cause names the likely kind of bug behind a failure, from experiments on the
 // match, and says what to do. It is empty where the failure speaks for itself.
-func (t *tester[W, I]) cause(s *script[I], f *failure) string {
-	if text, applies := adoptedCause[W, I](f); applies {
+func (t *tester[I]) cause(s *script[I], f *failure) string {
+	if text, applies := t.adoptedCause(f); applies {
 		return text
 	}
 	switch f.fault {
@@ -31,7 +31,7 @@ func (t *tester[W, I]) cause(s *script[I], f *failure) string {
 	return ""
 }
 
-func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
+func (t *tester[I]) whyUnrepeatable(s *script[I], f *failure) string {
 	a, b := t.finalWorld(s), t.finalWorld(s)
 	if shared := sharedBetween(a, b); shared != "" {
 		return fmt.Sprintf("every world has the same memory in %s, which comes from a package variable or from level data. Clone it before the state takes it.", shared)
@@ -56,16 +56,16 @@ func (t *tester[W, I]) whyUnrepeatable(s *script[I], f *failure) string {
 		return "random numbers that are not from Frame.Rand, or the clock, for nearly every run gives a new result." + vet
 	}
 	order := "the order of a map"
-	if maps := paths(t.worldShape, reflect.ValueOf(a).Elem(), shape.Map); len(maps) > 0 {
+	if maps := paths(t.worldShape, a, shape.Map); len(maps) > 0 {
 		order += " (the state has " + strings.Join(maps, ", ") + ")"
 	}
 	return order + ", goroutines, or random numbers that are not from Frame.Rand, for a few results come up by chance." + vet
 }
 
 // finalWorld returns a world that has played s, as far as it could.
-func (t *tester[W, I]) finalWorld(s *script[I]) (world *W) {
+func (t *tester[I]) finalWorld(s *script[I]) (world reflect.Value) {
 	m := t.boot(s)
-	world = m.world
+	world = m.reflected()
 	defer func() { _ = recover() }() // a panic is one more sign of the same bug
 	for tick := range s.ticks() {
 		if m.play(s, tick).Ended {
@@ -76,8 +76,11 @@ func (t *tester[W, I]) finalWorld(s *script[I]) (world *W) {
 }
 
 // sharedBetween returns a field whose memory two worlds share, if there is one.
-func sharedBetween[W any](a, b *W) string {
-	both, err := state.Of(&[2]W{*a, *b})
+func sharedBetween(a, b reflect.Value) string {
+	worlds := reflect.New(reflect.ArrayOf(2, a.Type()))
+	worlds.Elem().Index(0).Set(a)
+	worlds.Elem().Index(1).Set(b)
+	both, err := state.Of(worlds.Interface())
 	if err != nil {
 		return ""
 	}
@@ -90,7 +93,7 @@ func sharedBetween[W any](a, b *W) string {
 }
 
 // sample plays s many times, and returns what sampleOnce does for each.
-func (t *tester[W, I]) sample(s *script[I], f *failure) (samples []string) {
+func (t *tester[I]) sample(s *script[I], f *failure) (samples []string) {
 	for len(samples) < 256 && !t.outOfTime() {
 		samples = append(samples, t.sampleOnce(s, f))
 	}
@@ -99,7 +102,7 @@ func (t *tester[W, I]) sample(s *script[I], f *failure) (samples []string) {
 
 // sampleOnce plays s and returns the value of the first field that differed, or
 // failing that a summary of the tick.
-func (t *tester[W, I]) sampleOnce(s *script[I], f *failure) string {
+func (t *tester[I]) sampleOnce(s *script[I], f *failure) string {
 	t.straight(s, nil, nil)
 	if t.trace.ticks() <= f.tick {
 		return "stopped"
@@ -116,7 +119,7 @@ func (t *tester[W, I]) sampleOnce(s *script[I], f *failure) string {
 }
 
 // whyNotRestored looks for what Step depends on that a copy of the state lacks.
-func (t *tester[W, I]) whyNotRestored(s *script[I]) string {
+func (t *tester[I]) whyNotRestored(s *script[I]) string {
 	if t.straight(s, nil, nil) != nil {
 		return ""
 	}
@@ -143,9 +146,9 @@ func (t *tester[W, I]) whyNotRestored(s *script[I]) string {
 
 // bystanderMatters reports whether a straight run changes when the detours are
 // taken in another world.
-func (t *tester[W, I]) bystanderMatters(s *script[I]) bool {
-	var other *machine[W, I]
-	return nil != t.follow(s, rolledBack, func(m *machine[W, I], tick int, _ *failure) *failure {
+func (t *tester[I]) bystanderMatters(s *script[I]) bool {
+	var other *machine[I]
+	return nil != t.follow(s, rolledBack, func(m *machine[I], tick int, _ *failure) *failure {
 		defer func() { _ = recover() }() // only what happens to m counts
 		if other == nil || s.detours[tick].Reload {
 			other = t.boot(s)
@@ -165,13 +168,13 @@ type findings struct {
 }
 
 // survey looks at the world after each tick of s, and after each guess.
-func (t *tester[W, I]) survey(s *script[I]) (found findings) {
+func (t *tester[I]) survey(s *script[I]) (found findings) {
 	fresh := map[string][]any{}
-	for path, part := range t.worldShape.Parts(reflect.ValueOf(t.boot(s).world).Elem(), shape.Unsaved) {
+	for path, part := range t.worldShape.Parts(t.boot(s).reflected(), shape.Unsaved) {
 		fresh[path] = append(fresh[path], part.Interface())
 	}
-	look := func(m *machine[W, I]) {
-		v := reflect.ValueOf(m.world).Elem()
+	look := func(m *machine[I]) {
+		v := m.reflected()
 		found.aliases = append(found.aliases, m.value.Aliases()...)
 		found.slices = union(found.slices, paths(t.worldShape, v, shape.Slice)...)
 		found.opaque = union(found.opaque, paths(t.worldShape, v, shape.Opaque)...)
@@ -200,10 +203,10 @@ func (t *tester[W, I]) survey(s *script[I]) (found findings) {
 
 // capacityMatters reports whether a straight run changes when, before each tick,
 // the slices at path get no spare room, or plenty that is full of rubbish.
-func (t *tester[W, I]) capacityMatters(s *script[I], path string) bool {
+func (t *tester[I]) capacityMatters(s *script[I], path string) bool {
 	return slices.ContainsFunc([]int{0, 64}, func(room int) bool {
-		return nil != t.follow(s, rolledBack, func(m *machine[W, I], _ int, _ *failure) *failure {
-			for at, part := range t.worldShape.Parts(reflect.ValueOf(m.world).Elem(), shape.Slice) {
+		return nil != t.follow(s, rolledBack, func(m *machine[I], _ int, _ *failure) *failure {
+			for at, part := range t.worldShape.Parts(m.reflected(), shape.Slice) {
 				if at == path && !part.IsNil() {
 					roomy := reflect.New(part.Type()).Elem()
 					roomy.Set(reflect.MakeSlice(part.Type(), part.Len()+room, part.Len()+room))

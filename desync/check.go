@@ -10,7 +10,7 @@ import (
 // straight plays s once, with no detours, into the trace that the other runs are
 // compared with. The bot fills in its seats on the way. If the game ends the
 // match, s ends there too.
-func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Rand) (f *failure) {
+func (t *tester[I]) straight(s *script[I], bots []instep.Player, r *fixed.Rand) (f *failure) {
 	progress := failure{fault: misuse, tick: start}
 	defer catch(&f, &progress)
 	m := t.boot(s)
@@ -49,10 +49,10 @@ func (t *tester[W, I]) straight(s *script[I], bots []instep.Player, r *fixed.Ran
 
 // interference is something done to a machine before each tick. It may find a
 // failure itself, and may change the fault that a panic would count as.
-type interference[W, I any] func(m *machine[W, I], tick int, progress *failure) *failure
+type interference[I any] func(m *machine[I], tick int, progress *failure) *failure
 
 // follow plays s in a new world and compares each tick with the trace.
-func (t *tester[W, I]) follow(s *script[I], kind fault, interfere interference[W, I]) (f *failure) {
+func (t *tester[I]) follow(s *script[I], kind fault, interfere interference[I]) (f *failure) {
 	progress := &failure{fault: kind, tick: start}
 	defer catch(&f, progress)
 	m := t.boot(s)
@@ -75,9 +75,9 @@ func (t *tester[W, I]) follow(s *script[I], kind fault, interfere interference[W
 
 // again is the second straight run. It also overwrites each frame once Step has
 // returned, which must not reach the state.
-func (t *tester[W, I]) again(s *script[I]) *failure {
-	var last *machine[W, I]
-	scramble := func(m *machine[W, I], tick int, _ *failure) *failure {
+func (t *tester[I]) again(s *script[I]) *failure {
+	var last *machine[I]
+	scramble := func(m *machine[I], tick int, _ *failure) *failure {
 		last = m
 		m.scramble()
 		return t.trace.compare(tick-1, m.value, t.trace.outcome(tick-1), keptInput)
@@ -90,8 +90,8 @@ func (t *tester[W, I]) again(s *script[I]) *failure {
 
 // withRollbacks plays each tick on wrong guesses, restores, plays it right,
 // restores, and plays it right once more.
-func (t *tester[W, I]) withRollbacks(s *script[I]) *failure {
-	return t.follow(s, rolledBack, func(m *machine[W, I], tick int, progress *failure) *failure {
+func (t *tester[I]) withRollbacks(s *script[I]) *failure {
+	return t.follow(s, rolledBack, func(m *machine[I], tick int, progress *failure) *failure {
 		t.saved.CopyFrom(m.value)
 		progress.fault = guessCrashed
 		m.guess(s, tick)
@@ -107,8 +107,8 @@ func (t *tester[W, I]) withRollbacks(s *script[I]) *failure {
 
 // withReloads moves the state into a new world now and then, as a late joiner,
 // a spectator or a seek in a replay does.
-func (t *tester[W, I]) withReloads(s *script[I]) *failure {
-	return t.follow(s, reloaded, func(m *machine[W, I], tick int, _ *failure) *failure {
+func (t *tester[I]) withReloads(s *script[I]) *failure {
+	return t.follow(s, reloaded, func(m *machine[I], tick int, _ *failure) *failure {
 		if !s.detours[tick].Reload {
 			return nil
 		}
@@ -122,7 +122,7 @@ func (t *tester[W, I]) withReloads(s *script[I]) *failure {
 }
 
 // compareRuns compares the trace of s with each other way to play it offline.
-func (t *tester[W, I]) compareRuns(s *script[I]) *failure {
+func (t *tester[I]) compareRuns(s *script[I]) *failure {
 	if f := t.again(s); f != nil {
 		return f
 	}
@@ -133,7 +133,7 @@ func (t *tester[W, I]) compareRuns(s *script[I]) *failure {
 }
 
 // checkAll plays a new match straight and, with new detours, in each other way.
-func (t *tester[W, I]) checkAll(s *script[I], bots []instep.Player, r *fixed.Rand) *failure {
+func (t *tester[I]) checkAll(s *script[I], bots []instep.Player, r *fixed.Rand) *failure {
 	if f := t.straight(s, bots, r); f != nil {
 		return f
 	}
@@ -146,7 +146,7 @@ const recheckRounds = 8
 
 // recheck plays a match that is known to have failed: with its own detours, often
 // enough for chance to show, and then with other detours.
-func (t *tester[W, I]) recheck(s *script[I]) *failure {
+func (t *tester[I]) recheck(s *script[I]) *failure {
 	if f := t.straight(s, nil, nil); f != nil {
 		return f
 	}
@@ -169,7 +169,7 @@ func (t *tester[W, I]) recheck(s *script[I]) *failure {
 }
 
 // check plays s straight, and then in the one way that finds the wanted failure.
-func (t *tester[W, I]) check(s *script[I], wanted *failure) *failure {
+func (t *tester[I]) check(s *script[I], wanted *failure) *failure {
 	if f := t.straight(s, nil, nil); f != nil {
 		return f
 	}

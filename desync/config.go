@@ -68,8 +68,35 @@ const (
 	maxTicks      = 1 << 20
 )
 
-// settle checks c, and fills in its defaults and what the flags say.
-func (c *Config[W, I]) settle(runs int) error {
+// settings is a Config that does not name the game's struct. See tester for why.
+type settings[I any] struct {
+	Players, MaxPlayers, TickRate int
+	Runs, NetworkRuns, Ticks      int
+	Duration                      time.Duration
+	Seed                          uint64
+
+	Generate  func(*fixed.Rand) I
+	Bot       func(instep.Game[I], instep.Player, *fixed.Rand) I
+	Invariant func(instep.Game[I]) error
+}
+
+func settingsOf[W, I any, G Game[W, I]](c Config[W, I]) settings[I] {
+	s := settings[I]{
+		Players: c.Players, MaxPlayers: c.MaxPlayers, TickRate: c.TickRate,
+		Runs: c.Runs, NetworkRuns: c.NetworkRuns, Ticks: c.Ticks,
+		Duration: c.Duration, Seed: c.Seed, Generate: c.Generate,
+	}
+	if c.Bot != nil {
+		s.Bot = func(world instep.Game[I], p instep.Player, r *fixed.Rand) I { return c.Bot(world.(G), p, r) }
+	}
+	if c.Invariant != nil {
+		s.Invariant = func(world instep.Game[I]) error { return c.Invariant(world.(G)) }
+	}
+	return s
+}
+
+// settle checks c, and fills in its defaults.
+func (c *settings[I]) settle(runs int) error {
 	c.Players = cmp.Or(c.Players, min(2, cmp.Or(c.MaxPlayers, 2)))
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, c.Players)
 	c.TickRate = cmp.Or(c.TickRate, instep.DefaultTickRate)

@@ -44,7 +44,7 @@ var sides = map[fault]string{
 }
 
 // describe explains a failure of s, a match that had fullTicks when it was found.
-func (t *tester[W, I]) describe(s *script[I], f *failure, fullTicks int, recurred bool) string {
+func (t *tester[I]) describe(s *script[I], f *failure, fullTicks int, recurred bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "desync: %s %s\n", headlines[f.fault], s.origin.when(f.tick))
 	if f.model != "" {
@@ -91,7 +91,7 @@ func (o origin) when(tick int) string {
 }
 
 // fields returns where the two states of a failure differ.
-func (t *tester[W, I]) fields(f *failure) []state.Difference {
+func (t *tester[I]) fields(f *failure) []state.Difference {
 	diffs, _ := t.saved.Schema().Diff(f.want, f.got) // a state that was not kept gives none
 	return diffs
 }
@@ -129,7 +129,7 @@ func bothEnds(lines []string, most int) []string {
 }
 
 // story tells the match, with one line for ticks that are alike.
-func (t *tester[W, I]) story(s *script[I], f *failure) (lines []string) {
+func (t *tester[I]) story(s *script[I], f *failure) (lines []string) {
 	texts := make([]string, s.ticks())
 	for tick := range texts {
 		texts[tick] = t.tickText(s, tick, f.fault)
@@ -150,7 +150,7 @@ func tickRange(first, last instep.Tick) string {
 	return fmt.Sprintf("ticks %d-%d", first, last)
 }
 
-func (t *tester[W, I]) tickText(s *script[I], tick int, kind fault) string {
+func (t *tester[I]) tickText(s *script[I], tick int, kind fault) string {
 	var parts []string
 	switch d := s.detours[tick]; {
 	case kind == reloaded && d.Reload:
@@ -170,7 +170,7 @@ func (t *tester[W, I]) tickText(s *script[I], tick int, kind fault) string {
 	return strings.Join(append(parts, t.rowText(row(s.inputs, s.width(), tick))), "; ")
 }
 
-func (t *tester[W, I]) rowText(inputs []I) string {
+func (t *tester[I]) rowText(inputs []I) string {
 	var parts []string
 	for p := range inputs {
 		if !t.isZero(&inputs[p]) {
@@ -184,7 +184,7 @@ func (t *tester[W, I]) rowText(inputs []I) string {
 }
 
 // inputText lists the parts of an input that the zero input does not have.
-func (t *tester[W, I]) inputText(input *I) string {
+func (t *tester[I]) inputText(input *I) string {
 	leaves := func(input *I) (texts []string) {
 		all, _ := t.input.Schema().Leaves(t.input.Append(nil, input)) // the encoding is good
 		for path, text := range all {

@@ -39,7 +39,7 @@ const wait = 1100 * time.Millisecond
 // timeMatters tells a clock from a package variable, both of which make the
 // samples drift. It waits, and sees whether the next run has moved on further
 // than one run would take it.
-func (t *tester[W, I]) timeMatters(s *script[I], f *failure, samples []string) bool {
+func (t *tester[I]) timeMatters(s *script[I], f *failure, samples []string) bool {
 	before := t.sampleOnce(s, f)
 	time.Sleep(wait)
 	after := t.sampleOnce(s, f)

@@ -17,9 +17,9 @@ var grains = []int{2, 1, 3, 0}
 // explorer plays the runs that build on each other. A scout finds the way to new
 // states, and the explorer checks those matches from tick 0, like any other. So
 // a failure never rests on a kept state, and a replay repeats it.
-type explorer[W, I any] struct {
-	*tester[W, I]
-	scout        *scout[W, I]
+type explorer[I any] struct {
+	*tester[I]
+	scout        *scout[I]
 	scouts, runs int
 	credit       int // ticks that may be checked; a long match leaves a debt
 	patience     int
@@ -27,13 +27,13 @@ type explorer[W, I any] struct {
 
 // explores reports whether a run is the explorer's. The first are blind, which
 // shows what is easy to reach, and some later ones are, for their variety.
-func (t *tester[W, I]) explores(run int) bool {
+func (t *tester[I]) explores(run int) bool {
 	const blindFirst, blindEvery = 20, 16
 	return t.Bot == nil && run >= max(blindFirst, t.NetworkRuns) && run%blindEvery != 0
 }
 
 // run explores a little further. If it finds a failure, s is the match.
-func (e *explorer[W, I]) run(s *script[I], r *fixed.Rand) *failure {
+func (e *explorer[I]) run(s *script[I], r *fixed.Rand) *failure {
 	e.renewScout(r)
 	e.runs++
 	// The run takes as long as a blind one. Half of that goes to checks while
@@ -59,7 +59,7 @@ func (e *explorer[W, I]) run(s *script[I], r *fixed.Rand) *failure {
 }
 
 // renewScout begins a match with another seed if the scout is stuck or full. Each scout gets longer than the last.
-func (e *explorer[W, I]) renewScout(r *fixed.Rand) {
+func (e *explorer[I]) renewScout(r *fixed.Rand) {
 	if s := e.scout; s == nil || s.keptBytes > maxKeptBytes || s.steps-s.lastEvent > max(e.patience, s.lastEvent) {
 		e.scout = e.newScout(grains[e.scouts%len(grains)], r)
 		e.scouts++
@@ -67,7 +67,7 @@ func (e *explorer[W, I]) renewScout(r *fixed.Rand) {
 	}
 }
 
-func (e *explorer[W, I]) checkLead(s *script[I], lead *move[I], horizon int, r *fixed.Rand) *failure {
+func (e *explorer[I]) checkLead(s *script[I], lead *move[I], horizon int, r *fixed.Rand) *failure {
 	for m := lead; m != nil && !m.checked; m = m.previous {
 		m.checked = true
 	}

@@ -69,7 +69,7 @@ const moveSize = 4
 var waits = [16]int{1, 1, 1, 1, 0, 0, 2, 2, 3, 4, 6, 8, 12, 20, 40, 120}
 
 // draftFrom is draft for a match that the fuzzer's moves spell out.
-func (t *tester[W, I]) draftFrom(s *script[I], moves []byte, r *fixed.Rand) (bots []instep.Player) {
+func (t *tester[I]) draftFrom(s *script[I], moves []byte, r *fixed.Rand) (bots []instep.Player) {
 	s.reset(t.match(r.Uint64()), t.Ticks)
 	w := s.width()
 	for p := range instep.Player(w) {

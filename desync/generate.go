@@ -13,7 +13,7 @@ const maxAhead = 8
 // draft fills s with a random match. Each match draws its own temper, since a
 // bug that needs calm and one that needs frenzy both hide from the average. It
 // returns the seats that are left for the bot to play.
-func (t *tester[W, I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player) {
+func (t *tester[I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player) {
 	s.reset(t.match(r.Uint64()), t.Ticks)
 	t.draftSeats(s, r)
 	w := s.width()
@@ -39,19 +39,19 @@ func (t *tester[W, I]) draft(s *script[I], r *fixed.Rand) (bots []instep.Player)
 }
 
 // byBot decides whether the bot plays a seat.
-func (t *tester[W, I]) byBot(r *fixed.Rand) bool {
+func (t *tester[I]) byBot(r *fixed.Rand) bool {
 	return t.Bot != nil && (t.Generate == nil || r.Bool())
 }
 
 func pick(r *fixed.Rand, among ...int) int { return among[r.IntN(len(among))] }
 
 // match returns the terms of a match. A session would replace a seed of 0.
-func (t *tester[W, I]) match(seed uint64) instep.Match {
+func (t *tester[I]) match(seed uint64) instep.Match {
 	return instep.Match{Players: t.Players, MaxPlayers: t.MaxPlayers, TickRate: t.TickRate, Seed: max(seed, 1)}
 }
 
 // draftSeats marks who holds a seat when. In half of the matches nobody leaves.
-func (t *tester[W, I]) draftSeats(s *script[I], r *fixed.Rand) {
+func (t *tester[I]) draftSeats(s *script[I], r *fixed.Rand) {
 	stay := pick(r, 0, 0, 40, 300) // mean ticks between one player's arrival and departure
 	for p := range s.width() {
 		for tick, held := 0, p < t.Players; tick < s.ticks(); held = !held {
@@ -79,7 +79,7 @@ const (
 )
 
 // change sets the input to what its player does next.
-func (t *tester[W, I]) change(input *I, style style, r *fixed.Rand) {
+func (t *tester[I]) change(input *I, style style, r *fixed.Rand) {
 	var none I
 	choice, v := r.IntN(8), reflect.ValueOf(input).Elem()
 	switch {
@@ -103,7 +103,7 @@ func (t *tester[W, I]) change(input *I, style style, r *fixed.Rand) {
 }
 
 // own returns a copy of an input whose maker may reuse its slices.
-func (t *tester[W, I]) own(input I) I {
+func (t *tester[I]) own(input I) I {
 	var none I
 	t.spare[0], t.spare[1] = input, none
 	t.input.Copy(&t.spare[1], &t.spare[0])
@@ -111,7 +111,7 @@ func (t *tester[W, I]) own(input I) I {
 }
 
 // predict returns what a session would guess to follow the input.
-func (t *tester[W, I]) predict(input *I) I {
+func (t *tester[I]) predict(input *I) I {
 	if !t.predicts {
 		return *input
 	}
@@ -120,7 +120,7 @@ func (t *tester[W, I]) predict(input *I) I {
 }
 
 // addDetours draws the guesses and reloads for a match whose inputs are known.
-func (t *tester[W, I]) addDetours(s *script[I], r *fixed.Rand) {
+func (t *tester[I]) addDetours(s *script[I], r *fixed.Rand) {
 	w, reloadEvery := s.width(), pick(r, 4, 16, 32, 64)
 	for tick := range s.detours {
 		s.detours[tick] = detour{Ahead: 1, Reload: r.IntN(reloadEvery) == 0}
@@ -148,7 +148,7 @@ func (t *tester[W, I]) addDetours(s *script[I], r *fixed.Rand) {
 
 // guessWrong takes the guess from elsewhere in the match, where a bot has
 // chosen it, and makes one up if that gives nothing but the right input.
-func (t *tester[W, I]) guessWrong(s *script[I], at int, r *fixed.Rand) {
+func (t *tester[I]) guessWrong(s *script[I], at int, r *fixed.Rand) {
 	for try := range 8 {
 		s.guesses[at] = s.inputs[r.IntN(len(s.inputs))]
 		if try >= 4 && (t.Bot == nil || t.Generate != nil) {

@@ -49,7 +49,7 @@ func Golden[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, configs ...
 }
 
 // recordGolden replaces the files, unless the game fails on this machine already.
-func (t *tester[W, I]) recordGolden(tb testing.TB, prefix string) {
+func (t *tester[I]) recordGolden(tb testing.TB, prefix string) {
 	tb.Helper()
 	t.noteBlindSpots(tb)
 	must := func(err error) {
@@ -86,7 +86,7 @@ func (t *tester[W, I]) recordGolden(tb testing.TB, prefix string) {
 }
 
 // verify says how this build departs from a golden file, or returns "".
-func (t *tester[W, I]) verify(file string) string {
+func (t *tester[I]) verify(file string) string {
 	var b strings.Builder
 	var diverged *replay.DivergedError
 	recorder, f, err := t.playGolden(file)
@@ -107,7 +107,7 @@ func (t *tester[W, I]) verify(file string) string {
 	return b.String()
 }
 
-func (t *tester[W, I]) playGolden(file string) (recorder replay.Platform, f *failure, err error) {
+func (t *tester[I]) playGolden(file string) (recorder replay.Platform, f *failure, err error) {
 	defer catch(&f, &failure{fault: crashed})
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -123,14 +123,14 @@ func (t *tester[W, I]) playGolden(file string) (recorder replay.Platform, f *fai
 		return recorder, nil, err
 	}
 	// Verify starts from the recorded state, so it would not notice another newWorld.
-	world, game := t.newWorld()
+	world := t.newWorld()
 	value, err := state.Of(world)
 	if err == nil && value.Schema().Fingerprint() == r.Header().State.Fingerprint() {
 		if fields, _ := value.Schema().Diff(value.Append(nil), first.State); len(fields) > 0 {
 			return recorder, nil, &replay.DivergedError{Tick: start, FieldsTick: start, Fields: fields}
 		}
 	}
-	_, err = replay.Verify(game, bytes.NewReader(data))
+	_, err = replay.Verify(world, bytes.NewReader(data))
 	return recorder, nil, err
 }
 

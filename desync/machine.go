@@ -8,9 +8,9 @@ import (
 )
 
 // machine stands for one peer: a world, and the buffers that its frames use.
-type machine[W, I any] struct {
-	*tester[W, I]
-	world *W
+type machine[I any] struct {
+	*tester[I]
+	world instep.Game[I]
 	value state.Value
 	sim   *instep.Sim[I]
 
@@ -19,8 +19,8 @@ type machine[W, I any] struct {
 }
 
 // boot returns a machine at the start of the script.
-func (t *tester[W, I]) boot(s *script[I]) *machine[W, I] {
-	m := &machine[W, I]{tester: t, inputs: make([]I, s.width()), seats: make([]instep.Seat, s.width())}
+func (t *tester[I]) boot(s *script[I]) *machine[I] {
+	m := &machine[I]{tester: t, inputs: make([]I, s.width()), seats: make([]instep.Seat, s.width())}
 	m.renew(s.match)
 	if s.origin.state != nil {
 		if err := m.value.Decode(s.origin.state); err != nil {
@@ -31,17 +31,17 @@ func (t *tester[W, I]) boot(s *script[I]) *machine[W, I] {
 }
 
 // renew gives the machine a new world.
-func (m *machine[W, I]) renew(match instep.Match) {
-	world, game := m.newWorld()
+func (m *machine[I]) renew(match instep.Match) {
+	world := m.newWorld()
 	value, err := state.Of(world)
 	if err != nil {
 		panic(err) // the type is known to be good, so newWorld returned nil
 	}
-	m.world, m.value, m.sim = world, value, instep.NewSim(game, match)
+	m.world, m.value, m.sim = world, value, instep.NewSim(world, match)
 }
 
 // step runs a tick as a session does: on copies, in buffers that it uses again.
-func (m *machine[W, I]) step(inputs []I, seats []instep.Seat) instep.Outcome {
+func (m *machine[I]) step(inputs []I, seats []instep.Seat) instep.Outcome {
 	for p := range inputs {
 		m.input.Copy(&m.inputs[p], &inputs[p])
 		m.seats[p] = seats[p]
@@ -49,13 +49,13 @@ func (m *machine[W, I]) step(inputs []I, seats []instep.Seat) instep.Outcome {
 	return m.sim.Step(m.inputs, m.seats)
 }
 
-func (m *machine[W, I]) play(s *script[I], tick int) instep.Outcome {
+func (m *machine[I]) play(s *script[I], tick int) instep.Outcome {
 	m.sim.SetTick(s.origin.tick + instep.Tick(tick))
 	return m.step(row(s.inputs, s.width(), tick), row(s.seats, s.width(), tick))
 }
 
 // guess plays the ticks that the script guesses from tick on.
-func (m *machine[W, I]) guess(s *script[I], tick int) {
+func (m *machine[I]) guess(s *script[I], tick int) {
 	inputs, seats := m.guessed[:s.width()], m.guessedSeats[:s.width()]
 	m.sim.SetTick(s.origin.tick + instep.Tick(tick))
 	for ahead := range int(s.detours[tick].Ahead) {
@@ -67,7 +67,7 @@ func (m *machine[W, I]) guess(s *script[I], tick int) {
 }
 
 // scramble overwrites all that the last frame referred to.
-func (m *machine[W, I]) scramble() {
+func (m *machine[I]) scramble() {
 	for p := range m.inputs {
 		if m.inputShape.Deep() {
 			m.inputShape.Scramble(reflect.ValueOf(&m.inputs[p]).Elem())

@@ -33,7 +33,7 @@ const (
 )
 
 // nextMove makes up what follows a move.
-func (t *tester[W, I]) nextMove(last *move[I], h habits, r *fixed.Rand) *move[I] {
+func (t *tester[I]) nextMove(last *move[I], h habits, r *fixed.Rand) *move[I] {
 	m := &move[I]{previous: last, inputs: make([]I, len(last.inputs)), seats: t.nextSeats(last, r), end: last.end + 1 + r.IntN(2*h.hold-1)}
 	for p, seat := range m.seats {
 		if seat.Held() {
@@ -47,7 +47,7 @@ func (t *tester[W, I]) nextMove(last *move[I], h habits, r *fixed.Rand) *move[I]
 }
 
 // nextSeats returns the seats on the tick after a move. Somebody always stays.
-func (t *tester[W, I]) nextSeats(last *move[I], r *fixed.Rand) []instep.Seat {
+func (t *tester[I]) nextSeats(last *move[I], r *fixed.Rand) []instep.Seat {
 	seats := make([]instep.Seat, len(last.seats))
 	for p, seat := range last.seats {
 		seats[p] = nextSeat(seat, seat.Held())
@@ -67,7 +67,7 @@ func (t *tester[W, I]) nextSeats(last *move[I], r *fixed.Rand) []instep.Seat {
 }
 
 // carryOn turns one tick of a move into the next.
-func (t *tester[W, I]) carryOn(inputs []I, seats []instep.Seat) {
+func (t *tester[I]) carryOn(inputs []I, seats []instep.Seat) {
 	for p, seat := range seats {
 		seats[p] = nextSeat(seat, seat.Held())
 		if t.predicts && seat.Held() {
@@ -77,7 +77,7 @@ func (t *tester[W, I]) carryOn(inputs []I, seats []instep.Seat) {
 }
 
 // spell fills s with the match that ends with the move.
-func (t *tester[W, I]) spell(s *script[I], match instep.Match, last *move[I]) {
+func (t *tester[I]) spell(s *script[I], match instep.Match, last *move[I]) {
 	s.reset(match, last.end)
 	for m := last; m.previous != nil; m = m.previous {
 		inputs, seats := m.inputs, m.seats

@@ -34,13 +34,13 @@ const stall = time.Minute
 // room plays a script in real sessions, one for each stay of a player. Inputs come
 // in the script's order, but delays and joins shift them to other ticks. So each
 // peer's own recording, not the trace, is what its states are checked against.
-type room[W, I any] struct {
-	*tester[W, I]
+type room[I any] struct {
+	*tester[I]
 	script  *script[I]
 	model   model
 	network *netsim.Network
 	waiting []stay // by first tick
-	peers   []*peer[W, I]
+	peers   []*peer[I]
 }
 
 // stay is the ticks [from, to) for which one player holds a seat.
@@ -61,7 +61,7 @@ func (s *script[I]) stays() (all []stay) {
 }
 
 // overNetwork plays s in sessions of the model.
-func (t *tester[W, I]) overNetwork(s *script[I], m model) (f *failure) {
+func (t *tester[I]) overNetwork(s *script[I], m model) (f *failure) {
 	progress := &failure{fault: networked}
 	defer func() {
 		if f != nil {
@@ -83,12 +83,12 @@ func (t *tester[W, I]) overNetwork(s *script[I], m model) (f *failure) {
 	return nil
 }
 
-func (t *tester[W, I]) newRoom(s *script[I], m model) *room[W, I] {
-	return &room[W, I]{tester: t, script: s, model: m, network: netsim.New(s.match.Seed, faulty), waiting: s.stays()}
+func (t *tester[I]) newRoom(s *script[I], m model) *room[I] {
+	return &room[I]{tester: t, script: s, model: m, network: netsim.New(s.match.Seed, faulty), waiting: s.stays()}
 }
 
 // play runs the match, and keeps confirmed at the most ticks that a peer has confirmed.
-func (r *room[W, I]) play(confirmed *int) *failure {
+func (r *room[I]) play(confirmed *int) *failure {
 	var (
 		jitter    = fixed.NewRand(r.script.match.Seed)
 		refresh   = time.Second / time.Duration(r.script.match.TickRate)
@@ -101,7 +101,7 @@ func (r *room[W, I]) play(confirmed *int) *failure {
 			return &failure{fault: misuse, tick: start, err: err}
 		}
 	}
-	for *confirmed < last && slices.ContainsFunc(r.peers, (*peer[W, I]).seated) || *confirmed == 0 && len(r.peers) > 0 {
+	for *confirmed < last && slices.ContainsFunc(r.peers, (*peer[I]).seated) || *confirmed == 0 && len(r.peers) > 0 {
 		r.network.Advance(min(refresh, time.Second/30) + time.Duration(jitter.IntRange(-200, 201))*time.Microsecond)
 		for _, p := range r.peers {
 			if f := p.update(r.network.Now()); f != nil {
@@ -128,17 +128,17 @@ func (r *room[W, I]) play(confirmed *int) *failure {
 	return nil
 }
 
-func (r *room[W, I]) othersSeated(p *peer[W, I]) bool {
-	return slices.ContainsFunc(r.peers, func(other *peer[W, I]) bool { return other != p && other.seated() })
+func (r *room[I]) othersSeated(p *peer[I]) bool {
+	return slices.ContainsFunc(r.peers, func(other *peer[I]) bool { return other != p && other.seated() })
 }
 
-func (r *room[W, I]) vacant(seat int) bool {
-	return !slices.ContainsFunc(r.peers, func(p *peer[W, I]) bool { return p.seat == seat && !p.closed })
+func (r *room[I]) vacant(seat int) bool {
+	return !slices.ContainsFunc(r.peers, func(p *peer[I]) bool { return p.seat == seat && !p.closed })
 }
 
 // admit starts the session of the next player who is due.
-func (r *room[W, I]) admit() error {
-	p := &peer[W, I]{room: r, stay: r.waiting[0], next: r.waiting[0].from, conn: r.network.Join()}
+func (r *room[I]) admit() error {
+	p := &peer[I]{room: r, stay: r.waiting[0], next: r.waiting[0].from, conn: r.network.Join()}
 	r.waiting, r.peers = r.waiting[1:], append(r.peers, p)
 	return p.open()
 }

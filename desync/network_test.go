@@ -11,7 +11,7 @@ import (
 )
 
 // overBothModels returns how one default match fails in sessions, with the offline checks left out.
-func overBothModels[I any](t *testing.T, newWorld func() *probe[I], check func(*tester[probe[I], I], *failure)) {
+func overBothModels[I any](t *testing.T, newWorld func() *probe[I], check func(*tester[I], *failure)) {
 	tester := testers(t, newWorld, nil, 1)[0]
 	s, r := new(script[I]), fixed.NewRand(1)
 	tester.draft(s, &r)
@@ -36,7 +36,7 @@ func TestSessionsThatDisagreeAreReported(t *testing.T) {
 		if f.Tick == 9 {
 			w.N = w.hidden
 		}
-	}), func(_ *tester[probe[bool], bool], f *failure) {
+	}), func(_ *tester[bool], f *failure) {
 		assert.Equal(t, 9, f.tick)
 		require.Len(t, f.others, 1)
 		assert.Equal(t, "N", f.others[0].Path)
@@ -48,7 +48,7 @@ func TestConfirmedEffectsAreComparedWithAStraightRun(t *testing.T) {
 		if f.Tick == 9 {
 			instep.Emit(f, w.hidden)
 		}
-	}), func(_ *tester[probe[bool], bool], f *failure) {
+	}), func(_ *tester[bool], f *failure) {
 		assert.Equal(t, 9, f.tick)
 		require.Len(t, f.others, 1)
 		assert.Equal(t, "(effects)", f.others[0].Path)

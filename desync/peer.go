@@ -15,8 +15,8 @@ import (
 )
 
 // peer is one player's session in a room.
-type peer[W, I any] struct {
-	room *room[W, I]
+type peer[I any] struct {
+	room *room[I]
 	stay
 	next    int // the tick of the script that gives the next input
 	conn    *netsim.Conn
@@ -29,12 +29,12 @@ type peer[W, I any] struct {
 	closeErr        error
 }
 
-func (p *peer[W, I]) open() (err error) {
+func (p *peer[I]) open() (err error) {
 	match := p.room.script.match
 	match.Token = fmt.Sprint("peer ", p.conn.Self())
 	match.Reserve = -1
 	match.Record, match.RecordEveryHash = &p.recording, true
-	_, game := p.room.newWorld()
+	game := p.room.newWorld()
 	if p.room.model == lockstepModel {
 		p.session, err = lockstep.New(game, p.input, p.conn, lockstep.Config{Match: match})
 	} else {
@@ -43,7 +43,7 @@ func (p *peer[W, I]) open() (err error) {
 	return err
 }
 
-func (p *peer[W, I]) input(instep.Player) (input I) {
+func (p *peer[I]) input(instep.Player) (input I) {
 	s := p.room.script
 	if p.next < p.to {
 		input = s.inputs[p.next*s.width()+p.seat]
@@ -52,15 +52,15 @@ func (p *peer[W, I]) input(instep.Player) (input I) {
 	return input
 }
 
-func (p *peer[W, I]) seated() bool { return p.started && !p.closed }
+func (p *peer[I]) seated() bool { return p.started && !p.closed }
 
-func (p *peer[W, I]) close() {
+func (p *peer[I]) close() {
 	if !p.closed {
 		p.closed, p.closeErr = true, errors.Join(p.session.Close(), p.conn.Close())
 	}
 }
 
-func (p *peer[W, I]) update(now time.Time) *failure {
+func (p *peer[I]) update(now time.Time) *failure {
 	if p.closed {
 		return nil
 	}
@@ -96,12 +96,12 @@ func (p *peer[W, I]) update(now time.Time) *failure {
 }
 
 // audit compares what the session confirmed with a straight run of its recording.
-func (p *peer[W, I]) audit() *failure {
+func (p *peer[I]) audit() *failure {
 	p.close()
 	if !p.started {
 		return nil
 	}
-	_, game := p.room.newWorld()
+	game := p.room.newWorld()
 	_, err := replay.Verify(game, bytes.NewReader(p.recording.Bytes()))
 	if diverged, ok := errors.AsType[*replay.DivergedError](err); ok {
 		return &failure{fault: networked, tick: int(diverged.Tick), others: diverged.Fields}

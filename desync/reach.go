@@ -23,7 +23,7 @@ func (r *reach) add(ticks int) {
 const watchEvery = 13
 
 // watch shows the census a tick of a blind match, now and then.
-func (m *machine[W, I]) watch(tick int, last bool) {
+func (m *machine[I]) watch(tick int, last bool) {
 	switch {
 	case !m.watching:
 	case tick == start:
@@ -33,10 +33,10 @@ func (m *machine[W, I]) watch(tick int, last bool) {
 	}
 }
 
-func (m *machine[W, I]) reflected() reflect.Value { return reflect.ValueOf(m.world).Elem() }
+func (m *machine[I]) reflected() reflect.Value { return reflect.ValueOf(m.world).Elem() }
 
 // reachText says how much a test that passed has reached, and so what it says nothing of.
-func (t *tester[W, I]) reachText() string {
+func (t *tester[I]) reachText() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "desync: no failure in %d matches of %d ticks in all, the longest of %d", t.reach.matches, t.reach.ticks, t.reach.longest)
 	if t.reach.kept > 0 {

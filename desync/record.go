@@ -30,7 +30,7 @@ type detours[I any] struct {
 
 // record plays s straight into a replay, with a keyframe every so many ticks.
 // A tick that panics is recorded too, and is the last.
-func (t *tester[W, I]) record(s *script[I], meta map[string]string, keyframeEvery int) ([]byte, error) {
+func (t *tester[I]) record(s *script[I], meta map[string]string, keyframeEvery int) ([]byte, error) {
 	var file bytes.Buffer
 	m := t.boot(s)
 	w, err := replay.NewWriter(&file, replay.Header{
@@ -60,7 +60,7 @@ func (t *tester[W, I]) record(s *script[I], meta map[string]string, keyframeEver
 }
 
 // playAndSave leaves the last good state in saved.
-func (m *machine[W, I]) playAndSave(s *script[I], tick int) (outcome instep.Outcome, f *failure) {
+func (m *machine[I]) playAndSave(s *script[I], tick int) (outcome instep.Outcome, f *failure) {
 	defer catch(&f, &failure{fault: crashed, tick: tick})
 	outcome = m.play(s, tick)
 	m.value.Hash() // if the state cannot be encoded, it panics here, before saved has changed
@@ -68,7 +68,7 @@ func (m *machine[W, I]) playAndSave(s *script[I], tick int) (outcome instep.Outc
 	return outcome, nil
 }
 
-func (t *tester[W, I]) turn(s *script[I], tick int) replay.Turn {
+func (t *tester[I]) turn(s *script[I], tick int) replay.Turn {
 	turn := replay.Turn{Seats: row(s.seats, s.width(), tick), Inputs: make([][]byte, s.width())}
 	for p, seat := range turn.Seats {
 		if seat.Held() {
@@ -99,7 +99,7 @@ func (s *script[I]) takeDetours(meta map[string]string) {
 
 // load reads the match in a replay. From tick 0 it needs no recorded state, so
 // the game's struct may have changed since.
-func (t *tester[W, I]) load(src io.Reader) (*script[I], error) {
+func (t *tester[I]) load(src io.Reader) (*script[I], error) {
 	r, err := replay.NewReader(src)
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (t *tester[W, I]) load(src io.Reader) (*script[I], error) {
 }
 
 // emptyScript returns a script with no ticks, for the turns under the header.
-func (t *tester[W, I]) emptyScript(h replay.Header) (*script[I], error) {
+func (t *tester[I]) emptyScript(h replay.Header) (*script[I], error) {
 	if changes := h.Input.Compare(t.input.Schema()); len(changes) > 0 {
 		return nil, fmt.Errorf("the input type has changed since it was written (then vs now: %v)", changes[0])
 	}
@@ -135,7 +135,7 @@ func (t *tester[W, I]) emptyScript(h replay.Header) (*script[I], error) {
 	return &script[I]{match: instep.Match{Players: h.Players, MaxPlayers: h.MaxPlayers, TickRate: h.TickRate, Seed: h.Seed}}, nil
 }
 
-func (t *tester[W, I]) addTurn(s *script[I], turn replay.Turn) error {
+func (t *tester[I]) addTurn(s *script[I], turn replay.Turn) error {
 	if s.ticks() == maxTicks {
 		return fmt.Errorf("it has more than %d ticks", maxTicks)
 	}

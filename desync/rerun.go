@@ -50,7 +50,7 @@ func Rerun[W, I any, G Game[W, I]](t testing.TB, newWorld func() G, file string)
 	return agreed
 }
 
-func (t *tester[W, I]) loadReport(file string) (*replay.Report, *script[I], error) {
+func (t *tester[I]) loadReport(file string) (*replay.Report, *script[I], error) {
 	src, err := os.Open(file)
 	if err != nil {
 		return nil, nil, err

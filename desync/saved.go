@@ -51,7 +51,7 @@ func writeReplay(tb testing.TB, name string, data []byte) (string, error) {
 }
 
 // save writes a failing match, under a name that the same match always gets.
-func (t *tester[W, I]) save(tb testing.TB, s *script[I]) (string, error) {
+func (t *tester[I]) save(tb testing.TB, s *script[I]) (string, error) {
 	meta := s.detoursMeta()
 	data, err := t.record(s, meta, maxTicks)
 	if err != nil {
@@ -65,7 +65,7 @@ func (t *tester[W, I]) save(tb testing.TB, s *script[I]) (string, error) {
 }
 
 // rerunSaved ends the test if a match that failed before still does.
-func (t *tester[W, I]) rerunSaved(tb testing.TB) {
+func (t *tester[I]) rerunSaved(tb testing.TB) {
 	tb.Helper()
 	for _, file := range replays(tb, t.label+"-") {
 		s, err := t.loadSaved(file)
@@ -85,7 +85,7 @@ func (t *tester[W, I]) rerunSaved(tb testing.TB) {
 	}
 }
 
-func (t *tester[W, I]) loadSaved(file string) (*script[I], error) {
+func (t *tester[I]) loadSaved(file string) (*script[I], error) {
 	src, err := os.Open(file)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,8 @@ const movesPerWalk = 8
 
 // scout looks for new states of one match. It walks on from those that it has
 // kept, with one Step a tick and no comparisons, and notes what is worth checking.
-type scout[W, I any] struct {
-	*tester[W, I]
+type scout[I any] struct {
+	*tester[I]
 	match   instep.Match
 	archive *archive.Archive[*move[I]]
 
@@ -32,8 +32,8 @@ type scout[W, I any] struct {
 	compressed []byte
 }
 
-func (t *tester[W, I]) newScout(grain int, r *fixed.Rand) *scout[W, I] {
-	s := &scout[W, I]{tester: t, match: t.match(r.Uint64())}
+func (t *tester[I]) newScout(grain int, r *fixed.Rand) *scout[I] {
+	s := &scout[I]{tester: t, match: t.match(r.Uint64())}
 	s.latest = &move[I]{inputs: make([]I, t.MaxPlayers), seats: make([]instep.Seat, t.MaxPlayers)}
 	m := s.boot(&script[I]{match: s.match})
 	t.census.Jump(m.reflected())
@@ -43,7 +43,7 @@ func (t *tester[W, I]) newScout(grain int, r *fixed.Rand) *scout[W, I] {
 
 // roam walks for about so many steps, and no further into the match than the
 // horizon. It stops at a move that panics or breaks the invariant, and returns it.
-func (s *scout[W, I]) roam(steps, horizon int, r *fixed.Rand) (suspect *move[I]) {
+func (s *scout[I]) roam(steps, horizon int, r *fixed.Rand) (suspect *move[I]) {
 	defer func() {
 		if recover() != nil {
 			suspect = s.latest
@@ -59,7 +59,7 @@ func (s *scout[W, I]) roam(steps, horizon int, r *fixed.Rand) (suspect *move[I])
 }
 
 // walk makes a few moves from a kept state. It fails if the invariant does.
-func (s *scout[W, I]) walk(m *machine[W, I], horizon int, r *fixed.Rand) error {
+func (s *scout[I]) walk(m *machine[I], horizon int, r *fixed.Rand) error {
 	s.latest = s.archive.Pick(r)
 	s.steps++ // a walk from the horizon plays nothing, and must still count
 	s.restore(m, s.latest)
@@ -92,7 +92,7 @@ func (s *scout[W, I]) walk(m *machine[W, I], horizon int, r *fixed.Rand) error {
 }
 
 // contrast tries two moves from one state, to show the census what the players steer.
-func (s *scout[W, I]) contrast(m *machine[W, I], h habits, horizon int, r *fixed.Rand) {
+func (s *scout[I]) contrast(m *machine[I], h habits, horizon int, r *fixed.Rand) {
 	from := s.latest
 	s.census.Contrast(func() reflect.Value {
 		s.restore(m, from)
@@ -104,7 +104,7 @@ func (s *scout[W, I]) contrast(m *machine[W, I], h habits, horizon int, r *fixed
 }
 
 // play reports whether the game ended the match, in which case the move ends there too.
-func (s *scout[W, I]) play(m *machine[W, I], next *move[I]) (ended bool) {
+func (s *scout[I]) play(m *machine[I], next *move[I]) (ended bool) {
 	s.latest = next
 	s.inputs, s.seats = append(s.inputs[:0], next.inputs...), append(s.seats[:0], next.seats...)
 	m.sim.SetTick(instep.Tick(next.previous.end))
@@ -119,7 +119,7 @@ func (s *scout[W, I]) play(m *machine[W, I], next *move[I]) (ended bool) {
 	return false
 }
 
-func (s *scout[W, I]) keep(m *machine[W, I], at *move[I]) *move[I] {
+func (s *scout[I]) keep(m *machine[I], at *move[I]) *move[I] {
 	if at.state == nil {
 		s.encoded = m.value.Append(s.encoded[:0])
 		s.compressed = s2.Encode(s.compressed[:cap(s.compressed)], s.encoded)
@@ -133,7 +133,7 @@ func (s *scout[W, I]) keep(m *machine[W, I], at *move[I]) *move[I] {
 // keptOverhead is roughly the memory that the moves and cells of a kept state take.
 const keptOverhead = 512
 
-func (s *scout[W, I]) restore(m *machine[W, I], at *move[I]) {
+func (s *scout[I]) restore(m *machine[I], at *move[I]) {
 	var err error
 	s.encoded, err = s2.Decode(s.encoded[:cap(s.encoded)], at.state)
 	if err = errors.Join(err, m.value.Decode(s.encoded)); err != nil {
@@ -144,7 +144,7 @@ func (s *scout[W, I]) restore(m *machine[W, I], at *move[I]) {
 // maxLeads is how many moves with one kind of news wait to be checked. The oldest give way.
 const maxLeads = 1024
 
-func (s *scout[W, I]) note(at *move[I], news archive.News) {
+func (s *scout[I]) note(at *move[I], news archive.News) {
 	if news == archive.Event {
 		s.lastEvent = s.steps
 	}
@@ -153,11 +153,11 @@ func (s *scout[W, I]) note(at *move[I], news archive.News) {
 	}
 }
 
-func (s *scout[W, I]) hasEvents() bool { return len(s.leads[archive.Event]) > 0 }
+func (s *scout[I]) hasEvents() bool { return len(s.leads[archive.Event]) > 0 }
 
 // lead returns the move that most deserves a check. The newest goes first,
 // since its match often includes older ones.
-func (s *scout[W, I]) lead() *move[I] {
+func (s *scout[I]) lead() *move[I] {
 	for news := archive.Event; news > archive.Nothing; news-- {
 		for leads := &s.leads[news]; len(*leads) > 0; {
 			newest := (*leads)[len(*leads)-1]

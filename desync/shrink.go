@@ -14,8 +14,8 @@ const luckyTries = 48
 
 // shrinker looks for a smaller match that fails in the same way. It keeps only
 // what it has seen fail, so a fault that never recurs leaves the match whole.
-type shrinker[W, I any] struct {
-	*tester[W, I]
+type shrinker[I any] struct {
+	*tester[I]
 	best     *script[I]
 	failure  *failure
 	recurred bool // the failure was seen more than once
@@ -23,7 +23,7 @@ type shrinker[W, I any] struct {
 	ending   int // if not 0, a long match must fail in so many last ticks
 }
 
-func (k *shrinker[W, I]) shrink() {
+func (k *shrinker[I]) shrink() {
 	k.preferPlainCrash()
 	k.minimise()
 	// Chance can make any comparison fail, and then the others are not to blame.
@@ -40,7 +40,7 @@ func (k *shrinker[W, I]) shrink() {
 }
 
 // preferPlainCrash turns a panic on a guess into one in a straight run, if it can.
-func (k *shrinker[W, I]) preferPlainCrash() {
+func (k *shrinker[I]) preferPlainCrash() {
 	if k.failure.fault == guessCrashed {
 		s := k.best.guessedRight(k.failure.tick)
 		if f := k.reproduce(s, &failure{fault: crashed, crash: k.failure.crash}); f != nil {
@@ -49,7 +49,7 @@ func (k *shrinker[W, I]) preferPlainCrash() {
 	}
 }
 
-func (k *shrinker[W, I]) minimise() {
+func (k *shrinker[I]) minimise() {
 	if !k.cutAtFailure() && !k.try(func(*script[I]) {}) {
 		return
 	}
@@ -71,7 +71,7 @@ func (k *shrinker[W, I]) minimise() {
 }
 
 // settle runs the passes until none of them gets any further.
-func (k *shrinker[W, I]) settle(passes ...func()) {
+func (k *shrinker[I]) settle(passes ...func()) {
 	for before := -1; before != k.changes; {
 		before = k.changes
 		for _, pass := range passes {
@@ -81,7 +81,7 @@ func (k *shrinker[W, I]) settle(passes ...func()) {
 }
 
 // reproduce returns the failure of s, if it is like the wanted one.
-func (t *tester[W, I]) reproduce(s *script[I], wanted *failure) *failure {
+func (t *tester[I]) reproduce(s *script[I], wanted *failure) *failure {
 	tries := 1
 	if wanted.fault == unrepeatable {
 		tries = luckyTries
@@ -95,12 +95,12 @@ func (t *tester[W, I]) reproduce(s *script[I], wanted *failure) *failure {
 }
 
 // try edits a copy of the best match, and keeps it if it still fails.
-func (k *shrinker[W, I]) try(edit func(*script[I])) bool {
+func (k *shrinker[I]) try(edit func(*script[I])) bool {
 	return k.tryWithin(k.best.ticks(), edit)
 }
 
 // tryWithin is try for an edit that counts only if the match fails in so many ticks.
-func (k *shrinker[W, I]) tryWithin(ticks int, edit func(*script[I])) bool {
+func (k *shrinker[I]) tryWithin(ticks int, edit func(*script[I])) bool {
 	if k.outOfTime() {
 		return false
 	}
@@ -126,17 +126,17 @@ func (k *shrinker[W, I]) tryWithin(ticks int, edit func(*script[I])) bool {
 
 // cutAtFailure drops the ticks after the failure, unless they play a part in it,
 // as they can through a package variable.
-func (k *shrinker[W, I]) cutAtFailure() bool {
+func (k *shrinker[I]) cutAtFailure() bool {
 	needed := k.failure.tick + 1
 	return needed < k.best.ticks() && k.tryWithin(needed, func(*script[I]) {})
 }
 
 // spans offers edit every span of ticks, long ones first. It offers the same
 // place again if the match got shorter.
-func (k *shrinker[W, I]) spans(edit func(from, to int)) { k.spansFrom(1, edit) }
+func (k *shrinker[I]) spans(edit func(from, to int)) { k.spansFrom(1, edit) }
 
 // spansFrom is spans without those that are shorter than least.
-func (k *shrinker[W, I]) spansFrom(least int, edit func(from, to int)) {
+func (k *shrinker[I]) spansFrom(least int, edit func(from, to int)) {
 	for size := k.best.ticks(); size >= least; size = min(size/2+size%2, size-1) {
 		for from := 0; from < k.best.ticks() && !k.outOfTime(); {
 			before := k.best.ticks()
@@ -148,13 +148,13 @@ func (k *shrinker[W, I]) spansFrom(least int, edit func(from, to int)) {
 	}
 }
 
-func (k *shrinker[W, I]) dropTicks() {
+func (k *shrinker[I]) dropTicks() {
 	k.spans(func(from, to int) { k.try(func(s *script[I]) { s.drop(from, to) }) })
 }
 
 // foldTicks drops a tick but moves one seat's input from it to a neighbour, for
 // when two players could as well act at once.
-func (k *shrinker[W, I]) foldTicks() {
+func (k *shrinker[I]) foldTicks() {
 	w := k.best.width()
 	for at := 0; at < len(k.best.inputs) && !k.outOfTime(); at++ {
 		for _, to := range []int{at - w, at + w} {
@@ -170,7 +170,7 @@ func (k *shrinker[W, I]) foldTicks() {
 
 // saturate has every seat give one input all the time, or on every other tick,
 // for a failure that comes sooner the more often something is done.
-func (k *shrinker[W, I]) saturate() {
+func (k *shrinker[I]) saturate() {
 	const most = 16
 	var none I
 	inputs := k.distinctInputs()
@@ -192,7 +192,7 @@ func (k *shrinker[W, I]) saturate() {
 }
 
 // guessFurther is saturate for a failure that guessed ticks bring nearer.
-func (k *shrinker[W, I]) guessFurther() {
+func (k *shrinker[I]) guessFurther() {
 	if k.best.ticks() > 1 {
 		k.tryWithin(k.best.ticks()-1, func(s *script[I]) {
 			for tick := range s.detours {
@@ -203,7 +203,7 @@ func (k *shrinker[W, I]) guessFurther() {
 }
 
 // reseed tries other seeds, for a failure that waits for a roll of Frame.Rand.
-func (k *shrinker[W, I]) reseed() {
+func (k *shrinker[I]) reseed() {
 	for seed := uint64(1); seed <= 32 && k.best.ticks() > 1; seed++ {
 		k.try(func(s *script[I]) {
 			s.match.Seed = seed
@@ -213,7 +213,7 @@ func (k *shrinker[W, I]) reseed() {
 }
 
 // calmSeats undoes arrivals and departures, by letting a seat stay as it was.
-func (k *shrinker[W, I]) calmSeats() {
+func (k *shrinker[I]) calmSeats() {
 	w := k.best.width()
 	for at := w; at < len(k.best.seats); at++ {
 		before := k.best.seats[at-w]
@@ -228,7 +228,7 @@ func (k *shrinker[W, I]) calmSeats() {
 	}
 }
 
-func (k *shrinker[W, I]) dropDetours() {
+func (k *shrinker[I]) dropDetours() {
 	k.spans(func(from, to int) {
 		if slices.ContainsFunc(k.best.detours[from:to], func(d detour) bool { return d != detour{} }) {
 			k.try(func(s *script[I]) {
@@ -253,13 +253,13 @@ func (k *shrinker[W, I]) dropDetours() {
 // tracks returns the inputs and the guesses, which are simplified alike.
 func (s *script[I]) tracks() [2][]I { return [2][]I{s.inputs, s.guesses} }
 
-func (t *tester[W, I]) isZero(input *I) bool {
+func (t *tester[I]) isZero(input *I) bool {
 	var none I
 	t.spare[0] = none
 	return t.input.Equal(input, &t.spare[0])
 }
 
-func (k *shrinker[W, I]) clearInputs() {
+func (k *shrinker[I]) clearInputs() {
 	w := k.best.width()
 	for track := range k.best.tracks() {
 		for p := instep.Player(w - 1); p >= 0; p-- {
@@ -289,7 +289,7 @@ func fill[I any](track []I, places []int, input I) {
 
 // simplifyInputs simplifies each input: first wherever it occurs, since a bug
 // may need it held, and then in each place alone.
-func (k *shrinker[W, I]) simplifyInputs() {
+func (k *shrinker[I]) simplifyInputs() {
 	for track := range k.best.tracks() {
 		for _, places := range k.alike(track) {
 			k.simplify(track, places)
@@ -301,7 +301,7 @@ func (k *shrinker[W, I]) simplifyInputs() {
 }
 
 // alike returns the places of a track, grouped by their inputs.
-func (k *shrinker[W, I]) alike(track int) (groups [][]int) {
+func (k *shrinker[I]) alike(track int) (groups [][]int) {
 	seen := map[string]int{}
 	inputs := k.best.tracks()[track]
 	for at := range inputs {
@@ -314,7 +314,7 @@ func (k *shrinker[W, I]) alike(track int) (groups [][]int) {
 	return groups
 }
 
-func (k *shrinker[W, I]) simplify(track int, places []int) {
+func (k *shrinker[I]) simplify(track int, places []int) {
 	if inputs := k.best.tracks()[track]; places[0] < len(inputs) && !k.outOfTime() {
 		input := k.own(inputs[places[0]])
 		k.inputShape.Simplify(reflect.ValueOf(&input).Elem(), func() bool {
@@ -324,7 +324,7 @@ func (k *shrinker[W, I]) simplify(track int, places []int) {
 }
 
 // distinctInputs returns the inputs of the best match but zero, latest first.
-func (k *shrinker[W, I]) distinctInputs() (inputs []I) {
+func (k *shrinker[I]) distinctInputs() (inputs []I) {
 	seen := map[uint64]bool{}
 	for at := range slices.Backward(k.best.inputs) {
 		input := &k.best.inputs[at]

@@ -9,11 +9,11 @@ import "slices"
 // longMatch is the length from which an edit is first tried on the match's ending alone.
 const longMatch = 256
 
-func (k *shrinker[W, I]) long() bool { return k.best.ticks() >= longMatch }
+func (k *shrinker[I]) long() bool { return k.best.ticks() >= longMatch }
 
 // minimiseLong works on the match for as long as it is long. Time may run out,
 // so the passes that do most for the least come first.
-func (k *shrinker[W, I]) minimiseLong() {
+func (k *shrinker[I]) minimiseLong() {
 	whileLong := func(passes ...func()) func() {
 		return func() {
 			for _, pass := range passes {
@@ -28,13 +28,13 @@ func (k *shrinker[W, I]) minimiseLong() {
 	k.settle(whileLong(k.calmSeats, k.saturate, k.dropDetours))
 }
 
-func (k *shrinker[W, I]) dropLongSpans() {
+func (k *shrinker[I]) dropLongSpans() {
 	k.spansFrom(16, func(from, to int) { k.try(func(s *script[I]) { s.drop(from, to) }) })
 }
 
 // findEnding sets how many of the last ticks show the failure by themselves. It
 // leaves 0 if the match is short, or if the bug has its root in earlier ticks.
-func (k *shrinker[W, I]) findEnding() {
+func (k *shrinker[I]) findEnding() {
 	k.ending = 0
 	if k.failure.fault == networked || !k.long() {
 		return
@@ -49,7 +49,7 @@ func (k *shrinker[W, I]) findEnding() {
 
 // endingFails plays s with no comparisons up to its last ticks, and checks only
 // those. It is true of a match that panics or ends sooner, which needs a full check.
-func (k *shrinker[W, I]) endingFails(s *script[I], ticks int) (fails bool) {
+func (k *shrinker[I]) endingFails(s *script[I], ticks int) (fails bool) {
 	fails = true
 	defer func() { _ = recover() }()
 	from := max(0, s.ticks()-ticks)
@@ -63,7 +63,7 @@ func (k *shrinker[W, I]) endingFails(s *script[I], ticks int) (fails bool) {
 }
 
 // idleSeats takes all input from each seat that plays no part.
-func (k *shrinker[W, I]) idleSeats() {
+func (k *shrinker[I]) idleSeats() {
 	w := k.best.width()
 	for p := range w {
 		var places []int
@@ -79,7 +79,7 @@ func (k *shrinker[W, I]) idleSeats() {
 }
 
 // simplifyStretches is simplifyInputs for an input that is held, and not for each of its ticks.
-func (k *shrinker[W, I]) simplifyStretches() {
+func (k *shrinker[I]) simplifyStretches() {
 	for _, places := range k.alike(0) {
 		k.simplify(0, places)
 	}
@@ -88,14 +88,14 @@ func (k *shrinker[W, I]) simplifyStretches() {
 	}
 }
 
-func (k *shrinker[W, I]) clearStretches() {
+func (k *shrinker[I]) clearStretches() {
 	for _, places := range k.held() {
 		k.try(func(s *script[I]) { fill(s.inputs, places, *new(I)) })
 	}
 }
 
 // held returns the places of each stretch in which a seat holds an input other than zero.
-func (k *shrinker[W, I]) held() (all [][]int) {
+func (k *shrinker[I]) held() (all [][]int) {
 	w := k.best.width()
 	for p := range w {
 		for _, s := range k.stretches(p, p+1) {
@@ -112,7 +112,7 @@ func (k *shrinker[W, I]) held() (all [][]int) {
 }
 
 // shortenStretches drops as much of each stretch as it can, the last one first.
-func (k *shrinker[W, I]) shortenStretches() {
+func (k *shrinker[I]) shortenStretches() {
 	for _, at := range slices.Backward(k.stretches(0, k.best.width())) {
 		for ticks := at.ticks(); ticks > 0; ticks = min(ticks/2, at.ticks()) {
 			if at.to <= k.best.ticks() && k.try(func(s *script[I]) { s.drop(at.from, at.from+ticks) }) {
@@ -128,7 +128,7 @@ type stretch struct{ from, to int }
 func (s stretch) ticks() int { return s.to - s.from }
 
 // stretches returns the runs of ticks in which none of the seats from first up to last changes its input.
-func (k *shrinker[W, I]) stretches(first, last int) (all []stretch) {
+func (k *shrinker[I]) stretches(first, last int) (all []stretch) {
 	inputs, w := k.best.inputs, k.best.width()
 	for tick := range k.best.ticks() {
 		same := tick > 0
@@ -145,7 +145,7 @@ func (k *shrinker[W, I]) stretches(first, last int) (all []stretch) {
 
 // cancelStretches drops the same number of ticks from two stretches at once,
 // for a step to the left that a later step to the right undoes.
-func (k *shrinker[W, I]) cancelStretches() {
+func (k *shrinker[I]) cancelStretches() {
 	const reach = 16 // stretches apart
 	all := k.stretches(0, k.best.width())
 	for i := 0; i < len(all) && !k.outOfTime(); i++ {
@@ -163,7 +163,7 @@ func (k *shrinker[W, I]) cancelStretches() {
 
 // joinStretches makes a seat change its input less often. It gives a stretch the
 // input of a neighbour, or moves it up to the last one that has the same input.
-func (k *shrinker[W, I]) joinStretches() {
+func (k *shrinker[I]) joinStretches() {
 	for p := range k.best.width() {
 		all := k.stretches(p, p+1)
 		for i := 1; i < len(all) && !k.outOfTime(); i++ {
@@ -175,7 +175,7 @@ func (k *shrinker[W, I]) joinStretches() {
 }
 
 // joinStretch tries to get rid of the last of a seat's stretches, or of the one before.
-func (k *shrinker[W, I]) joinStretch(p int, all []stretch) bool {
+func (k *shrinker[I]) joinStretch(p int, all []stretch) bool {
 	const reach = 4 // stretches apart
 	w, last, before := k.best.width(), all[len(all)-1], all[len(all)-2]
 	input := func(s stretch) *I { return &k.best.inputs[s.from*w+p] }

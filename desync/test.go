@@ -74,7 +74,7 @@ func inTime(tb testing.TB, d time.Duration) time.Duration {
 }
 
 // noteBlindSpots logs the parts of the input that are never varied.
-func (t *tester[W, I]) noteBlindSpots(tb testing.TB) {
+func (t *tester[I]) noteBlindSpots(tb testing.TB) {
 	tb.Helper()
 	if t.Generate != nil || t.Bot != nil {
 		return
@@ -88,14 +88,14 @@ func (t *tester[W, I]) noteBlindSpots(tb testing.TB) {
 }
 
 // explore plays matches until one fails, and returns it and its number.
-func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
+func (t *tester[I]) explore() (s *script[I], f *failure, run int) {
 	var (
 		r          fixed.Rand
 		first      *script[I]
 		firstTrace trace
 	)
 	s = new(script[I])
-	deep, until := explorer[W, I]{tester: t}, time.Now().Add(t.Duration)
+	deep, until := explorer[I]{tester: t}, time.Now().Add(t.Duration)
 	for ; run < t.Runs || time.Now().Before(until); run++ {
 		r.Seed(t.Seed, uint64(run))
 		if t.explores(run) {
@@ -123,7 +123,7 @@ func (t *tester[W, I]) explore() (s *script[I], f *failure, run int) {
 }
 
 // blindRun checks a match that owes nothing to earlier ones.
-func (t *tester[W, I]) blindRun(s *script[I], run int, r *fixed.Rand) *failure {
+func (t *tester[I]) blindRun(s *script[I], run int, r *fixed.Rand) *failure {
 	t.watching = true
 	f := t.checkAll(s, t.draft(s, r), r)
 	t.watching = false
@@ -135,7 +135,7 @@ func (t *tester[W, I]) blindRun(s *script[I], run int, r *fixed.Rand) *failure {
 }
 
 // shrinkAndSave returns the description of a failure, and keeps it for later runs of tb.
-func (t *tester[W, I]) shrinkAndSave(tb testing.TB, s *script[I], f *failure) string {
+func (t *tester[I]) shrinkAndSave(tb testing.TB, s *script[I], f *failure) string {
 	s, text := t.investigate(s, f, patience)
 	if f.fault == misuse {
 		return text
@@ -148,9 +148,9 @@ func (t *tester[W, I]) shrinkAndSave(tb testing.TB, s *script[I], f *failure) st
 }
 
 // investigate shrinks a failure, and returns the smaller match and a description.
-func (t *tester[W, I]) investigate(s *script[I], f *failure, limit time.Duration) (*script[I], string) {
+func (t *tester[I]) investigate(s *script[I], f *failure, limit time.Duration) (*script[I], string) {
 	t.deadline = time.Now().Add(limit)
-	k := &shrinker[W, I]{tester: t, best: s, failure: f}
+	k := &shrinker[I]{tester: t, best: s, failure: f}
 	if f.fault != misuse {
 		k.shrink()
 	}
@@ -158,4 +158,4 @@ func (t *tester[W, I]) investigate(s *script[I], f *failure, limit time.Duration
 	return k.best, t.describe(k.best, k.failure, s.ticks(), k.recurred)
 }
 
-func (t *tester[W, I]) outOfTime() bool { return time.Now().After(t.deadline) }
+func (t *tester[I]) outOfTime() bool { return time.Now().After(t.deadline) }
