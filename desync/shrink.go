@@ -3,6 +3,7 @@ package desync
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/instep-netcode/instep"
 )
@@ -23,11 +24,14 @@ type shrinker[I any] struct {
 	ending   int // if not 0, a long match must fail in so many last ticks
 }
 
-func (k *shrinker[I]) shrink() {
+func (k *shrinker[I]) shrink(limit time.Duration) {
+	k.deadline = time.Now().Add(limit)
 	k.preferPlainCrash()
 	k.minimise()
 	// Chance can make any comparison fail, and then the others are not to blame.
 	if k.failure.fault >= guessCrashed {
+		// The verdict rests on this, so it gets time even if a long match has used all of it.
+		k.deadline = time.Now().Add(max(time.Until(k.deadline), limit/2))
 		if f := k.reproduce(k.best, &failure{fault: unrepeatable}); f != nil {
 			k.failure = f
 			k.minimise()

@@ -65,7 +65,7 @@ func inTime(tb testing.TB, d time.Duration) time.Duration {
 		return d
 	}
 	deadline, ok := t.Deadline()
-	left := max(0, time.Until(deadline)-2*patience)
+	left := max(0, time.Until(deadline)-3*patience)
 	if !ok || d <= left {
 		return d
 	}
@@ -149,10 +149,9 @@ func (t *tester[I]) shrinkAndSave(tb testing.TB, s *script[I], f *failure) strin
 
 // investigate shrinks a failure, and returns the smaller match and a description.
 func (t *tester[I]) investigate(s *script[I], f *failure, limit time.Duration) (*script[I], string) {
-	t.deadline = time.Now().Add(limit)
 	k := &shrinker[I]{tester: t, best: s, failure: f}
 	if f.fault != misuse {
-		k.shrink()
+		k.shrink(limit)
 	}
 	t.deadline = time.Now().Add(limit / 4)
 	return k.best, t.describe(k.best, k.failure, s.ticks(), k.recurred)
