@@ -40,19 +40,29 @@ func TestInputsShrinkToTheSimplestThatFail(t *testing.T) {
 		Kind   uint8
 		Target int
 	}
-	type private struct{ fire, jump bool }
+	// One type holds most kinds, as each type of input takes seconds to compile.
+	type input struct {
+		fire, jump bool
+		Wide       int32
+		Narrow     int8
+		Count      int
+		Speed      fixed.Num
+		Aim        fixed.Vec2
+		Votes      map[bool]uint8
+		Orders     []order
+	}
 	trips(t, func(in buttons) bool { return in.A && in.C }, "A: true, C: true")
-	trips(t, func(in private) bool { return in.jump && !in.fire }, "jump: true")
 	trips(t, func(in uint16) bool { return in&0x8010 == 0x8010 }, "32784")
-	trips(t, func(in int32) bool { return in >= 1000 }, "1000")
-	trips(t, func(in int8) bool { return in < 0 && -in < 0 }, "-128")
-	trips(t, func(in int) bool { return in < -5 }, "-6")
-	trips(t, func(in fixed.Num) bool { return in > fixed.Int(100) }, "101")
-	trips(t, func(in fixed.Vec2) bool { return in.Y > 0 && in.Y < fixed.One && in.Y >= fixed.Half }, "Y: 0.5")
 	trips(t, func(in string) bool { return in != "" }, `"a"`)
-	trips(t, func(in map[bool]uint8) bool { return in[true] > 2 }, "[true]: 3")
-	trips(t, func(in []order) bool { return slices.ContainsFunc(in, func(o order) bool { return o.Kind == 3 }) },
-		"[0].Kind: 3, [0].Target: 0")
+	trips(t, func(in input) bool { return in.jump && !in.fire }, "jump: true")
+	trips(t, func(in input) bool { return in.Wide >= 1000 }, "Wide: 1000")
+	trips(t, func(in input) bool { return in.Narrow < 0 && -in.Narrow < 0 }, "Narrow: -128")
+	trips(t, func(in input) bool { return in.Count < -5 }, "Count: -6")
+	trips(t, func(in input) bool { return in.Speed > fixed.Int(100) }, "Speed: 101")
+	trips(t, func(in input) bool { return in.Aim.Y < fixed.One && in.Aim.Y >= fixed.Half }, "Aim.Y: 0.5")
+	trips(t, func(in input) bool { return in.Votes[true] > 2 }, "Votes[true]: 3")
+	trips(t, func(in input) bool { return slices.ContainsFunc(in.Orders, func(o order) bool { return o.Kind == 3 }) },
+		"Orders[0].Kind: 3, Orders[0].Target: 0")
 }
 
 func TestPlayersActAtOnceIfThatTakesFewerTicks(t *testing.T) {
