@@ -36,16 +36,18 @@ func (t *tester[I]) explores(run int) bool {
 func (e *explorer[I]) run(s *script[I], r *fixed.Rand) *failure {
 	e.renewScout(r)
 	e.runs++
-	// The run takes as long as a blind one. Half of that goes to checks while
-	// there are new events to check, and otherwise an eighth.
-	checked := max(1, e.Ticks/8)
+	// The run must take no longer than a blind one, and the rest of that time is left
+	// for keeping states. Half of the budget goes to checks while there are new
+	// events to check, and otherwise an eighth.
+	budget := e.Ticks * 3 / 5
+	checked := max(1, budget/8)
 	if e.scout.hasEvents() {
-		checked = max(1, e.Ticks/2)
+		checked = max(1, budget/2)
 	}
 	e.credit += checked
 	// A short test cannot afford to check long matches.
 	horizon := min(e.longest, e.Ticks*(1+e.runs/4))
-	if suspect := e.scout.roam(checkCost*max(1, e.Ticks-checked), horizon, r); suspect != nil {
+	if suspect := e.scout.roam(checkCost*max(1, budget-checked), horizon, r); suspect != nil {
 		e.spell(s, e.scout.match, suspect)
 		e.credit -= s.ticks()
 		return e.recheck(s)

@@ -23,7 +23,7 @@ type scout[I any] struct {
 	leads  [archive.Event + 1][]*move[I] // by their news, oldest first
 	latest *move[I]                      // the end of the last walk
 
-	steps, lastEvent int // the ticks played in all, and by the time of the last event
+	steps, lastEvent int // the work done in all, counted in ticks, and by the time of the last event
 	keptBytes        int
 
 	// Scratch space.
@@ -64,6 +64,7 @@ func (s *scout[I]) walk(m *machine[I], horizon int, r *fixed.Rand) error {
 	s.steps++ // a walk from the horizon plays nothing, and must still count
 	s.restore(m, s.latest)
 	s.census.Jump(m.reflected())
+	s.chargeLook(0)
 	h := habits{hold: pick(r, 2, 6, 12, 12, 24), style: style(r.IntN(int(styles)))}
 	if r.IntN(16) == 0 && s.latest.end < horizon {
 		s.contrast(m, h, horizon, r)
@@ -82,6 +83,7 @@ func (s *scout[I]) walk(m *machine[I], horizon int, r *fixed.Rand) error {
 			}
 		}
 		changed := s.census.Follow(m.reflected())
+		s.chargeLook(len(changed))
 		if ended {
 			s.note(next, archive.Combination)
 			break
@@ -89,6 +91,14 @@ func (s *scout[I]) walk(m *machine[I], horizon int, r *fixed.Rand) error {
 		s.note(next, s.archive.Offer(changed, next.end, func() *move[I] { return s.keep(m, next) }))
 	}
 	return nil
+}
+
+// chargeLook counts a look at the state as the steps that take about as long, so
+// that a run is no longer for a state of many numbers. It does not ask the clock,
+// since a run must repeat on any machine.
+func (s *scout[I]) chargeLook(changed int) {
+	const leavesPerStep, leavesPerChange = 40, 6
+	s.steps += (len(s.census.Leaves()) + leavesPerChange*changed) / leavesPerStep
 }
 
 // contrast tries two moves from one state, to show the census what the players steer.
@@ -99,6 +109,7 @@ func (s *scout[I]) contrast(m *machine[I], h habits, horizon int, r *fixed.Rand)
 		next := s.nextMove(from, h, r)
 		next.end = min(from.end+h.hold, horizon)
 		s.play(m, next)
+		s.chargeLook(0)
 		return m.reflected()
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/instep-netcode/instep/desync/internal/spy"
 	"github.com/instep-netcode/instep/desync/internal/zoo/testdata/games"
+	"github.com/instep-netcode/instep/internal/testkit/cputime"
 )
 
 var everyDeepBug = flag.Bool("deep", false, "look for every deep bug, which takes some minutes")
@@ -39,7 +40,7 @@ func deepZoo() []exhibit {
 
 // deepRuns is enough for each deep bug but Smith's. The runs are counted and not timed, so
 // that a slow machine finds the same.
-const deepRuns = 10000
+const deepRuns = 20000
 
 var (
 	shrunkTo  = regexp.MustCompile(`shrunk from (\d+) ticks to (\d+) `)
@@ -60,9 +61,9 @@ func TestExploringFindsAndShrinksDeepBugs(t *testing.T) {
 				t.Skip("exploring slays the dragon, but seldom with no hero burnt")
 			}
 			t.Chdir(t.TempDir())
-			began := time.Now()
+			began := cputime.Used()
 			got := spy.On(t, "Test"+e.bug.name, func(tb testing.TB) { e.bug.testFor(tb, deepRuns) }).Failure
-			t.Logf("after %v:\n%s", time.Since(began).Round(time.Second), got)
+			t.Logf("after %v of CPU time:\n%s", (cputime.Used() - began).Round(time.Second), got)
 			assert.Contains(t, got, "desync: "+e.test.headline)
 			assert.Contains(t, got, "\n    "+e.test.field)
 			assert.Contains(t, got, e.test.cause)
@@ -70,7 +71,7 @@ func TestExploringFindsAndShrinksDeepBugs(t *testing.T) {
 			require.NotNil(t, lengths)
 			assert.Greater(t, number(t, lengths[2]), tenSeconds, "the bug is not as deep as it is meant to be")
 			if *everyDeepBug {
-				e.twin.testFor(t, number(t, runsTaken.FindStringSubmatch(got)[1]))
+				t.Run("twin", func(t *testing.T) { e.twin.testFor(t, number(t, runsTaken.FindStringSubmatch(got)[1])) })
 			}
 		})
 	}

@@ -7,11 +7,11 @@ import "testing"
 // Loop runs a benchmark's loop. Where the system tells the process's CPU time,
 // that is reported as ns/op, in place of the time on the clock.
 func Loop(b *testing.B, step func()) {
-	start := used()
+	start := Used()
 	for b.Loop() {
 		step()
 	}
-	if spent := used() - start; spent > 0 {
+	if spent := Used() - start; spent > 0 {
 		b.ReportMetric(float64(spent)/float64(b.N), "ns/op")
 	}
 }

@@ -4,4 +4,5 @@ package cputime
 
 import "time"
 
-func used() time.Duration { return 0 }
+// Used returns the CPU time of the process so far, or 0 where the system does not tell.
+func Used() time.Duration { return 0 }
