@@ -154,6 +154,18 @@ func (k *shrinker[I]) spansFrom(least int, edit func(from, to int)) {
 
 func (k *shrinker[I]) dropTicks() {
 	k.spans(func(from, to int) { k.try(func(s *script[I]) { s.drop(from, to) }) })
+	k.dropPeriods(60, 8)
+}
+
+// dropPeriods drops spans of round sizes, which keep in step a game that acts on every nth tick.
+func (k *shrinker[I]) dropPeriods(sizes ...int) {
+	for _, size := range sizes {
+		for from := 0; from+size < k.best.ticks() && !k.outOfTime(); {
+			if !k.try(func(s *script[I]) { s.drop(from, from+size) }) {
+				from += size
+			}
+		}
+	}
 }
 
 // foldTicks drops a tick but moves one seat's input from it to a neighbour, for

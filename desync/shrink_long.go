@@ -30,6 +30,7 @@ func (k *shrinker[I]) minimiseLong() {
 
 func (k *shrinker[I]) dropLongSpans() {
 	k.spansFrom(16, func(from, to int) { k.try(func(s *script[I]) { s.drop(from, to) }) })
+	k.dropPeriods(240, 48)
 }
 
 // findEnding sets how many of the last ticks show the failure by themselves. It
