@@ -147,7 +147,8 @@ const keptOverhead = 512
 func (s *scout[I]) restore(m *machine[I], at *move[I]) {
 	var err error
 	s.encoded, err = s2.Decode(s.encoded[:cap(s.encoded)], at.state)
-	if err = errors.Join(err, m.value.Decode(s.encoded)); err != nil {
+	err = errors.Join(err, m.value.Decode(s.encoded))
+	if err != nil {
 		panic(err) // the game cannot read what it wrote, which the check of this move will say
 	}
 }

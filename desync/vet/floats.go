@@ -120,7 +120,8 @@ func (b *builder) neverAdded(c inspector.Cursor, depth int) bool {
 	case *ast.BinaryExpr:
 		return user.Op != token.ADD && user.Op != token.SUB
 	case *ast.CallExpr:
-		if t := b.TypeOf(user); b.conversion(user) {
+		if b.conversion(user) {
+			t := b.TypeOf(user)
 			return isBasic(t, types.IsNumeric) || is[*types.TypeParam](t)
 		}
 		name := b.builtin(user) + fullName(b.callee(user))

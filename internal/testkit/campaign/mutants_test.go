@@ -31,17 +31,17 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 		},
 		"an input is sampled twice": {
 			"p2p/author.go", "if err := a.sample(); err != nil {",
-			"if a.track.Stream.Horizon() == 70 { _ = a.sample() }; if err := a.sample(); err != nil {", `not the next one sampled`,
+			"if a.own.Stream.Horizon() == 70 { _ = a.sample() }; if err := a.sample(); err != nil {", `not the next one sampled`,
 		},
 		"a confirmed tick runs again": {
-			"session/play.go", "d.hash = d.Timeline.Confirm()", "d.hash = d.Timeline.Confirm(); if tick == 70 { d.Game.Step(60, d.row) }", `ran confirmed tick 60 again`,
+			"session/play.go", "hash := d.Timeline.Confirm()", "hash := d.Timeline.Confirm(); if tick == 70 { d.Game.Step(60, d.row) }", `ran confirmed tick 60 again`,
 		},
 		"the losing side never gives way": {
 			"p2p/splitter.go", "if s.givesWayTo(c) {", "if s.givesWayTo(c) && false {", `did not resume`,
 		},
 		"memory leaks": {
 			"p2p/author.go", "var extras stream.Extras",
-			"var extras stream.Extras; a.referee.last.Report = append(a.referee.last.Report, make([]byte, 1600)...)", `should need no more than`,
+			"var extras stream.Extras; a.match.referee.last.Report = append(a.match.referee.last.Report, make([]byte, 1600)...)", `should need no more than`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
