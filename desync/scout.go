@@ -160,7 +160,8 @@ func (s *scout[I]) note(at *move[I], news archive.News) {
 	if news == archive.Event {
 		s.lastEvent = s.steps
 	}
-	if leads := s.leads[news]; news != archive.Nothing {
+	if news != archive.Nothing {
+		leads := s.leads[news]
 		s.leads[news] = append(leads[max(0, len(leads)+1-maxLeads):], at)
 	}
 }

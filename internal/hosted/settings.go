@@ -18,9 +18,10 @@ const (
 	// MaxDelay bounds the interpolation delay, the extrapolation and the rewind.
 	MaxDelay = time.Second
 
-	// Heartbeat is the longest that either end stays silent, and SlowestHeartbeat
-	// the same on a line that is too narrow for that.
-	Heartbeat, SlowestHeartbeat = 70 * time.Millisecond, 200 * time.Millisecond
+	// Heartbeat is the longest that either end stays silent.
+	Heartbeat = 70 * time.Millisecond
+	// SlowestHeartbeat is the same on a line that is too narrow for that.
+	SlowestHeartbeat = 200 * time.Millisecond
 )
 
 // ErrHostLost is the error of a client whose host has gone.

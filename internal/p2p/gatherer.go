@@ -95,8 +95,12 @@ func (g *gatherer) drawSeed() uint64 {
 	return max(xxh3.HashSeed(epoch, uint64(g.Self)), 1)
 }
 
-// startWith starts the match that a leader has put this peer in.
+// startWith starts the match that a leader has put this peer in. That takes the
+// match's pass, without which this peer could admit nobody.
 func (g *gatherer) startWith(leader *hello.Status) bool {
+	if leader.Pass == 0 {
+		return false
+	}
 	var founders []ledger.Applicant
 	for _, m := range leader.Members {
 		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})

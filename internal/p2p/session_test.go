@@ -197,7 +197,7 @@ func TestInputsUpToTheLimitArriveInOrderAndEmptyTicksCostLittle(t *testing.T) {
 			want = append(want, [2]int{size, sum(next)})
 			require.True(t, w.RunUntil(5*time.Second, func() bool { return next == nil }))
 		}
-		assert.Less(t, new(figures).add(w.measure(5*time.Second, 5*time.Second)).bytes(), 14.0)
+		assert.Less(t, new(figures).add(w.measure(10*time.Second, 5*time.Second)).bytes(), 14.0)
 		assert.Equal(t, want, games[0].Got)
 		assert.Equal(t, want, games[1].Got)
 

@@ -154,7 +154,7 @@ func (p *Path) Congested() bool { return p.governor.queue > p.prober.target()+se
 // OwnQueue is Queue on a line that has proved too narrow for the steady traffic, and
 // else 0. Such a queue comes and goes as the budget tries higher rates.
 func (p *Path) OwnQueue() time.Duration {
-	if p.governor.steady.rate == 0 && p.budget.uplink.steady.rate == 0 {
+	if p.governor.steady.rate == 0 && p.budget.uplink.steady.rate == 0 || !p.governor.trouble.grew {
 		return 0
 	}
 	return p.governor.queue

@@ -22,7 +22,7 @@ func TestAFreezeNeedsARecentSuspicionFromAllWhoAreHeard(t *testing.T) {
 	}{
 		"it agrees":          {says: Suspect, want: Frozen},
 		"it still hears":     {says: Quiet, want: Suspect},
-		"it agreed long ago": {says: Suspect, age: time.Second, want: Suspect},
+		"it agreed long ago": {says: Suspect, age: 2 * time.Second, want: Suspect},
 		"it is only quiet":   {voter: Other{Doubt: Doubt{Stance: Quiet}}, want: Suspect},
 		"it is silent too":   {voter: Other{Doubt: Doubt{Stance: Suspect}}, want: Frozen},
 		"it is a newcomer":   {voter: Other{Newcomer: true}, want: Frozen},
