@@ -21,7 +21,7 @@ const (
 	// In a calm round a full lane grows by at least slowGrowth, and by up to fastGrowth far from any known limit.
 	slowGrowth, fastGrowth = 0.025, 0.4
 	// startGrowth is that share for spare traffic on a line that has never shown a queue.
-	startGrowth = 0.5
+	startGrowth = 0.55
 	// resumeAt is the share of the capacity at which sending goes on once a queue has drained.
 	resumeAt = 0.88
 	// trialCut is the share of the steady traffic that is left when it is not clear whose a queue is.
