@@ -25,7 +25,7 @@ func TestTheDoctorsStatusTellsAFaultFromWrongUsage(t *testing.T) {
 	s := startServer(t, "--relays", "1")
 	got := invoke(t, "", "doctor", s.room(""), "--timeout=1m")
 	assert.Equal(t, statusFound, got.status)
-	assert.Contains(t, got.stdout, "A quota of relays is used up")
+	assert.Contains(t, got.stdout, "quota of relays is used up")
 
 	for args, want := range map[string]string{
 		"ftp://127.0.0.1":                     "is not a URL",

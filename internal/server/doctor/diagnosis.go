@@ -70,7 +70,8 @@ func fixForCode(code stun.ErrorCode) string {
 	case stun.CodeAllocQuotaReached:
 		return "A quota of relays is used up, or the server is draining. See --relays, --relays-per-address and --relays-per-peer."
 	case stun.CodeInsufficientCapacity:
-		return "The server has no port for a relay. Widen --relay-ports, and check its limit of open files."
+		// Of two requests at once for the last relay of a quota, the loser gets this code too.
+		return "The server has no port for a relay, or a quota of relays is used up. Widen --relay-ports, and check --relays and its limit of open files."
 	}
 	return "The TURN server's log may say why."
 }
