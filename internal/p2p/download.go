@@ -18,6 +18,9 @@ const (
 	stuckAfter = 4 * time.Second
 )
 
+// fetchPatience returns how long any fetch waits for its next chunk.
+func fetchPatience(d *session.Driver) time.Duration { return max(d.Config.Timeout, stuckAfter) }
+
 // download fetches a follower's snapshot: from the feeder and, if it is large,
 // from other members too. It outlives a feeder, if the next has the same snapshot.
 type download struct {
@@ -47,11 +50,8 @@ func (d *download) tick() instep.Tick {
 // begun reports whether any of the snapshot has come.
 func (d *download) begun() bool { return d.fetch != nil && d.fetch.Begun() }
 
-// patience returns how long to wait for the next chunk.
-func (d *download) patience() time.Duration { return max(d.driver.Config.Timeout, stuckAfter) }
-
 func (d *download) stuck() bool {
-	return d.fetch != nil && d.driver.Now()-d.fetch.Progressed > d.patience()
+	return d.fetch != nil && d.driver.Now()-d.fetch.Progressed > fetchPatience(d.driver)
 }
 
 // helpedBy reports whether a peer has lately sent a part of the snapshot.

@@ -92,7 +92,7 @@ func (f *feed) broken(c *hello.Contact) bool {
 		patience = stuckAfter
 	}
 	silent := f.driver.Now()-max(f.heard, f.began+f.trip) > patience
-	stuck := !f.loaded() && f.driver.Now()-f.began-f.trip > f.download.patience() && (!f.download.begun() || f.download.stuck())
+	stuck := !f.loaded() && f.driver.Now()-f.began-f.trip > fetchPatience(f.driver) && (!f.download.begun() || f.download.stuck())
 	return gone || c.Refusal != roster.Welcome || silent || stuck
 }
 

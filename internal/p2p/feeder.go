@@ -141,7 +141,7 @@ func (f *feeder) tend() {
 			f.consider(s)
 		}
 	}
-	f.library.expire(f.driver.Now(), max(f.driver.Config.Timeout, stuckAfter), f.match.ledger.Confirmed()-f.driver.Terms.Ticks(maxLag))
+	f.library.expire(f.driver.Now(), fetchPatience(f.driver), f.match.ledger.Confirmed()-f.driver.Terms.Ticks(maxLag))
 	for _, kept := range f.library.snapshots {
 		needed = min(needed, kept.tick) // whoever loads it may turn to this feeder
 	}

@@ -25,7 +25,7 @@ func (m *member) patience(peer transport.Peer) time.Duration {
 	if l := m.linkTo(peer); l == nil || l.frozen() {
 		return 0
 	}
-	return max(m.Config.Timeout, stuckAfter)
+	return fetchPatience(m.Driver)
 }
 
 // witnesses returns none: if all members agree, this one has no desync to look into.
@@ -40,7 +40,7 @@ func (f *follower) want(from transport.Peer, fetch *transfer.Fetch) {
 	}
 }
 
-func (f *follower) patience(transport.Peer) time.Duration { return max(f.Config.Timeout, stuckAfter) }
+func (f *follower) patience(transport.Peer) time.Duration { return fetchPatience(f.Driver) }
 
 // witnesses returns the feeder, which alone keeps states for its spectators.
 func (f *follower) witnesses() []transport.Peer { return []transport.Peer{f.feed.feeder.Peer} }
