@@ -7,9 +7,9 @@ import (
 	"github.com/instep-netcode/instep/internal/link/budget"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
-	"github.com/instep-netcode/instep/internal/p2p/diagnose"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session/diagnose"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/p2p/diagnose"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/diagnose"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/transport"
 )
 

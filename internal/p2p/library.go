@@ -7,7 +7,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
-	"github.com/instep-netcode/instep/internal/p2p/diagnose"
+	"github.com/instep-netcode/instep/internal/session/diagnose"
 )
 
 const (

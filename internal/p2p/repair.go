@@ -6,7 +6,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/transport"
 )

@@ -3,7 +3,7 @@ package ledger
 import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/stream"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
 

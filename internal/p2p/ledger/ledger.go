@@ -11,7 +11,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/wire"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
 )

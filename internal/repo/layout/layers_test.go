@@ -29,9 +29,12 @@ var layers = [][]string{
 	{"replay", "hitbox", "physics"},
 	{"internal/link"},
 	{"internal/sim"},
-	{"internal/session/hello", "internal/session/offline", "internal/session/record", "internal/session/roster", "internal/session/terms"},
 	{
-		"internal/p2p/diagnose", "internal/p2p/hashcheck", "internal/p2p/ledger", "internal/p2p/routes", "internal/p2p/vote",
+		"internal/session/diagnose", "internal/session/hashcheck", "internal/session/hello", "internal/session/offline",
+		"internal/session/record", "internal/session/roster", "internal/session/terms",
+	},
+	{
+		"internal/p2p/ledger", "internal/p2p/routes", "internal/p2p/vote",
 		"internal/hosted/delta", "internal/hosted/snapshot",
 	},
 	{"internal/session"},
@@ -109,7 +112,7 @@ func TestImportsFollowTheLayers(t *testing.T) {
 
 func TestTheLayersKeepMechanismsAndModelsApart(t *testing.T) {
 	assert.True(t, mayImport("internal/p2p", "internal/p2p/ledger"))
-	assert.True(t, mayImport("internal/p2p/ledger", "internal/p2p/hashcheck"))
+	assert.True(t, mayImport("internal/p2p/ledger", "internal/p2p/vote"))
 	assert.False(t, mayImport("internal/p2p/ledger", "internal/hosted/host"))
 	assert.False(t, mayImport("internal/p2p/ledger", "internal/hosted/snapshot"))
 	assert.False(t, mayImport("internal/p2p/ledger", "internal/session"))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
-	"github.com/instep-netcode/instep/internal/p2p/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 )

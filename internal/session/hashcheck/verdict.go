@@ -54,7 +54,7 @@ func indexOf(sides []side, digest uint32) int {
 }
 
 func (v *Verdict) compare(accounts []*Account) {
-	mine, first := digestOf(v.Hashes), accounts[0].digest()
+	mine, first := DigestOf(v.Hashes), accounts[0].digest()
 	if !slices.ContainsFunc(accounts, func(p *Account) bool { return p.digest() != first }) {
 		if mine != first {
 			v.Mine = -1

@@ -82,12 +82,13 @@ func (c *Checker) Record(hash uint64, stamp uint8) (digest stream.Digest, comple
 	c.Hashes = append(c.Hashes, hash)
 	if n := len(c.Hashes); n%Window == 0 {
 		c.Stamps = append(c.Stamps, stamp)
-		return stream.Digest{States: digestOf(c.Hashes[n-Window:]), Stamp: stamp}, true
+		return stream.Digest{States: DigestOf(c.Hashes[n-Window:]), Stamp: stamp}, true
 	}
 	return stream.Digest{}, false
 }
 
-func digestOf(hashes []uint64) uint32 {
+// DigestOf sums up the hashes of a window.
+func DigestOf(hashes []uint64) uint32 {
 	var sum uint64
 	for _, h := range hashes {
 		sum = (sum ^ sum>>32 ^ h) * 0x9e3779b97f4a7c15
