@@ -22,6 +22,12 @@ var (
 	ErrStateTooLarge = errors.New("instep: the state is larger than MaxState, so it cannot be sent")
 )
 
+// These say more of why there is no room. Each is an [ErrFull] too.
+var (
+	ErrSeatTaken = fmt.Errorf("%w: the seats that it could have are taken, or kept for others", ErrFull)
+	ErrLocked    = fmt.Errorf("%w: its free seats are locked", ErrFull)
+)
+
 // MismatchError says that two peers cannot play together, and why. Both get it.
 type MismatchError struct {
 	Peer transport.Peer

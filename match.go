@@ -50,9 +50,19 @@ type Match struct {
 
 	// This peer's part.
 
-	// Local is the seats on this machine. The default is 1, or all of Players if there
-	// is no Conn.
+	// Local is the seats on this machine. The default is the length of Seats, or else 1,
+	// or all of Players if there is no Conn.
 	Local int
+	// Seats is the seats that this peer wants, in any order. It gets just those, or
+	// [ErrSeatTaken]. By default it gets those that its Token held last, or else the
+	// lowest that are free.
+	Seats []Player
+	// JoinOnly keeps this peer from starting a match of its own. It counts towards
+	// Players, but waits for a peer that does not set it, or for a running match.
+	JoinOnly bool
+	// Resume is a saved game to go on from, as [Saver] wrote it. New reads it to its
+	// end. One player's copy is enough, as the others fetch it before the match starts.
+	Resume io.Reader
 	// Spectate makes this peer watch, holding no seat.
 	Spectate bool
 	// Token is a secret that wins this peer's seats back after a restart. The default

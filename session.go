@@ -1,6 +1,7 @@
 package instep
 
 import (
+	"io"
 	"iter"
 	"time"
 
@@ -58,6 +59,13 @@ type Controls interface {
 	Kick(Player) error
 	// Token returns the secret to give as Match.Token after a restart.
 	Token() string
+}
+
+// Saver is a session that can save its match, to go on another day with [Match.Resume].
+type Saver interface {
+	// Save writes the confirmed state, its tick and seed, and whose seat is whose. The
+	// match goes on. It fails before [Started], after the game's end, and on a host's client.
+	Save(w io.Writer) error
 }
 
 // AutoDelay is the input delay that follows the measured latency, jitter and loss.

@@ -85,6 +85,8 @@ func (c Config) resolve(offline bool) (instep.Match, hosted.Settings, error) {
 
 	var role error
 	switch {
+	case c.Host && c.JoinOnly:
+		role = fmt.Errorf("%w: a Host starts the match, so it cannot be JoinOnly", instep.ErrConfig)
 	case c.Host || offline:
 	case c.Record != nil:
 		role = fmt.Errorf("%w: a client does not have every input, so it cannot record; set Record on the host", instep.ErrConfig)

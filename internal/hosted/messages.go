@@ -17,7 +17,8 @@ import (
 type Join struct {
 	Secret    roster.Secret
 	Seats     uint8
-	Returning bool // it has been in this match, and wants to see the end if that has come
+	Named     []instep.Player // the seats that it wants, if it names them
+	Returning bool            // it has been in this match, and wants to see the end if that has come
 }
 
 // Bye tells a peer that it is not in the match. With neither field set, the peer

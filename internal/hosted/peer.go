@@ -54,7 +54,11 @@ func (s sieved) Step(tick instep.Tick, row sim.Row) instep.Outcome {
 
 // NewPeer returns a peer that has no role yet, for a match with its defaults filled in.
 func NewPeer(game sim.Game, conn transport.Conn, match instep.Match, settings Settings, sieve Sieve) (*Peer, error) {
-	p := &Peer{Driver: session.New(sieved{game, sieve}, conn, terms.Authority, match, 0), Settings: settings}
+	driver, err := session.New(sieved{game, sieve}, conn, terms.Authority, match, 0)
+	if err != nil {
+		return nil, err
+	}
+	p := &Peer{Driver: driver, Settings: settings}
 	for i, e := range settings.Effects {
 		if e == nil {
 			return nil, fmt.Errorf("%w: Effects[%d] is nil; list each type as instep.Effect[E]{}", instep.ErrConfig, i)

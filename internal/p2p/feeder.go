@@ -99,7 +99,7 @@ func (f *feeder) takeOn(from *address, req *request) *subscriber {
 		return nil
 	}
 	identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: req.Secret.Badge()}
-	s := &subscriber{address: address{Address: from.Address}, since: f.driver.Now(), applicant: ledger.Applicant{Identity: identity, Seats: req.Seats}}
+	s := &subscriber{address: address{Address: from.Address}, since: f.driver.Now(), applicant: ledger.Applicant{Identity: identity, Seats: req.Seats, Named: req.Named}}
 	f.subscribers = slices.DeleteFunc(f.subscribers, func(old *subscriber) bool { return old.Peer == s.Peer })
 	alike := 0
 	for _, other := range f.subscribers {

@@ -44,8 +44,12 @@ func (f *feeder) prospects(s *subscriber) (application roster.Application) {
 	switch refusal := f.match.ledger.Place(s.applicant); {
 	case refusal == roster.Banned:
 		application.Banned = true
-	case refusal == roster.TokenInUse || refusal == roster.Full && slices.ContainsFunc(f.mesh.links, vacating):
+	case refusal == roster.Locked:
+		application.Locked = true
+	case refusal == roster.TokenInUse || refusal != roster.Welcome && slices.ContainsFunc(f.mesh.links, vacating):
 		application.Vacancy = roster.VacantSoon
+	case refusal == roster.SeatTaken:
+		application.Vacancy = roster.Taken
 	case refusal == roster.Full:
 		application.Vacancy = roster.NoVacancy
 	}

@@ -26,7 +26,7 @@ var _ session.Rows = (*follower)(nil)
 // follow makes a peer follow a match through a member, from a fresh snapshot.
 func follow(m *match, feeder *hello.Contact) {
 	f := &follower{match: m, feed: feed{driver: m.Driver, match: m, download: download{driver: m.Driver}, heard: m.Now()}}
-	f.feed.request.Seats = m.Hello.Seats
+	f.feed.request.Seats, f.feed.request.Named = m.Hello.Seats, m.Hello.Named
 	if !m.Config.Spectate {
 		f.feed.request.Secret = m.Secret
 	}

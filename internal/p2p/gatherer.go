@@ -44,7 +44,11 @@ func (g *gatherer) Tend() {
 
 // nameLeader decides whom this peer will start with, and has its hellos say so.
 func (g *gatherer) nameLeader() transport.Peer {
-	leader := g.Room.Leader(g.Self, g.Now())
+	self := g.Self
+	if g.Config.JoinOnly {
+		self = 0
+	}
+	leader := g.Room.Leader(self, g.Now())
 	if c := g.Room.Contact(leader); c != nil && !g.closeEnough(c) {
 		leader = 0
 	}
@@ -58,16 +62,44 @@ func (g *gatherer) nameLeader() transport.Peer {
 // lead starts the match once enough players have named this peer.
 func (g *gatherer) lead() {
 	g.screenCandidates()
+	g.screenSeats()
 	contacts, start := g.Room.Founders(g.Self, g.Config.Local, g.Config.MaxLatency, g.Now())
-	if !start {
-		return
+	if start && !g.Failed() {
+		g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), g.deal(contacts))
 	}
+}
+
+// deal returns this peer and some contacts in Peer order, each named with the seats
+// that it would start in. One that does not fit has none.
+func (g *gatherer) deal(contacts []*hello.Contact) []ledger.Applicant {
 	founders := []ledger.Applicant{g.applicant()}
 	for _, c := range contacts {
 		identity := roster.Identity{Peer: c.Peer, Nonce: c.Nonce, Badge: c.Status.Badge}
-		founders = append(founders, ledger.Applicant{Identity: identity, Seats: c.Status.Seats})
+		founders = append(founders, ledger.Applicant{Identity: identity, Seats: c.Status.Seats, Named: c.Status.Named})
 	}
-	g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), founders)
+	slices.SortFunc(founders, func(a, b ledger.Applicant) int { return cmp.Compare(a.Peer, b.Peer) })
+	requests := make([]roster.Request, len(founders))
+	for i, a := range founders {
+		requests[i] = a.Request()
+	}
+	for i, seats := range make(roster.Claims, g.Config.MaxPlayers).Deal(requests, 0) {
+		founders[i].Seats, founders[i].Named = uint8(len(seats)), roster.SeatsOf(seats)
+	}
+	return founders
+}
+
+// screenSeats turns away those who name seats that go to another. That may be this peer.
+func (g *gatherer) screenSeats() {
+	candidates := slices.DeleteFunc(slices.Clone(g.Room.Contacts), func(c *hello.Contact) bool { return !c.Candidate(g.Now()) })
+	for _, a := range g.deal(candidates) {
+		switch c := g.Room.Contact(a.Peer); {
+		case a.Seats > 0:
+		case a.Peer == g.Self && g.Hello.Named != 0:
+			g.Fail(instep.ErrSeatTaken)
+		case c != nil && c.Status.Named != 0:
+			g.Refuse(c, roster.SeatTaken)
+		}
+	}
 }
 
 // screenCandidates turns away those who could not be admitted to any match.
@@ -103,9 +135,13 @@ func (g *gatherer) startWith(leader *hello.Status) bool {
 	}
 	var founders []ledger.Applicant
 	for _, m := range leader.Members {
-		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len())})
+		founders = append(founders, ledger.Applicant{Identity: m.Identity, Seats: uint8(m.Seats.Len()), Named: m.Seats})
 	}
-	return slices.Contains(founders, g.applicant()) && g.start(leader.Match, leader.Seed, leader.Pass, founders)
+	me := g.applicant()
+	isMe := func(a ledger.Applicant) bool {
+		return a.Identity == me.Identity && a.Seats == me.Seats && (me.Named == 0 || a.Named == me.Named)
+	}
+	return slices.ContainsFunc(founders, isMe) && g.start(leader.Match, leader.Seed, leader.Pass, founders)
 }
 
 // start makes this peer a member of a new match, unless the founders do not fit in it.

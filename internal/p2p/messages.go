@@ -26,6 +26,7 @@ var (
 type request struct {
 	Attempt uint32 // a new one for each feeder and each snapshot
 	Seats   uint8  // 0 for a spectator
+	Named   roster.Seats
 	Secret  roster.Secret
 	Ready   bool        // the follower has caught up, and wants its seats now
 	Unpause instep.Tick // the follower was a player when this pause began, and ends it

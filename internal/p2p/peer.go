@@ -57,7 +57,11 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 		conn = offline.Conn()
 	}
 
-	p := &Peer{Driver: session.New(game, conn, policy.Mode, match, match.DesyncHistory), policy: policy, first: game.NewSave()}
+	driver, err := session.New(game, conn, policy.Mode, match, match.DesyncHistory)
+	if err != nil {
+		return nil, err
+	}
+	p := &Peer{Driver: driver, policy: policy, first: game.NewSave()}
 	p.first.Capture()
 	p.Terms.HashEvery = uint8(policy.HashEvery)
 	p.Timeline.SetInterval(max(policy.HashEvery, 1))
@@ -66,6 +70,7 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 		Lead: p.Terms.Ticks(time.Second) + 8, Reserve: p.Terms.Ticks(match.Reserve),
 	}
 	p.Hello.Seats, p.Hello.Badge = uint8(match.Local), p.Secret.Badge()
+	p.Hello.Named, p.Hello.JoinOnly = roster.SeatsOf(match.Seats), match.JoinOnly
 	p.Become(&gatherer{Peer: p})
 	return p, nil
 }
@@ -101,6 +106,7 @@ func (p *Peer) applicant() ledger.Applicant {
 	return ledger.Applicant{
 		Identity: roster.Identity{Peer: p.Self, Nonce: p.Room.Nonce, Badge: p.Hello.Badge},
 		Seats:    p.Hello.Seats,
+		Named:    p.Hello.Named,
 	}
 }
 

@@ -58,7 +58,10 @@ type Driver struct {
 
 // New returns the driver of a game in its first state. The timeline keeps about
 // history bytes of past states. The caller must give it a source with Become.
-func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) *Driver {
+func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) (*Driver, error) {
+	if err := checkConn(conn); err != nil {
+		return nil, err
+	}
 	d := &Driver{Config: match, Game: game}
 	d.Timeline = timeline.New(game, history, &d.events)
 	d.Clock.Rate, d.Clock.MaxCatchUp = match.TickRate, maxElapsed
@@ -71,7 +74,7 @@ func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match
 		Version: match.Version, Mode: mode.String(), TickRate: match.TickRate, Players: match.Players, MaxPlayers: match.MaxPlayers,
 		State: first.Schema(), Input: game.InputSchema(), Meta: match.RecordMeta, EveryHash: match.RecordEveryHash,
 	})
-	return d
+	return d, nil
 }
 
 // Become gives the session another role. If an update is under way, the new role takes its next step.

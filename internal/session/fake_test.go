@@ -87,7 +87,8 @@ func newFake(t *testing.T, match instep.Match) *fake {
 	game, err := sim.Bind(&f.world, func(instep.Player) uint8 { return 0 }, &match)
 	require.NoError(t, err)
 
-	f.driver = session.New(game, &f.conn, terms.Rollback, match, 0)
+	f.driver, err = session.New(game, &f.conn, terms.Rollback, match, 0)
+	require.NoError(t, err)
 	f.driver.Become(f)
 	f.driver.Reseed(7)
 	f.driver.Show([]instep.Player{0})

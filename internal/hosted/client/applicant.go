@@ -121,7 +121,7 @@ func (a *applicant) apply() {
 	switch c.Distance(a.Config.MaxLatency) {
 	case roster.Near:
 		a.asked = a.Now()
-		a.join = hosted.Join{Secret: a.Secret, Seats: a.Hello.Seats, Returning: a.Started()}
+		a.join = hosted.Join{Secret: a.Secret, Seats: a.Hello.Seats, Named: a.Config.Seats, Returning: a.Started()}
 		a.PostSealed(a.host.Peer, budget.Vote, wire.Pack(a.Buf, wire.KindJoin, a.host.Out, hosted.JoinCodec, &a.join))
 	case roster.Far:
 		a.Fail(instep.ErrLatency)

@@ -20,6 +20,10 @@ func (a *applicant) identity() roster.Identity {
 	return roster.Identity{Peer: a.Peer, Badge: a.Secret.Badge()}
 }
 
+func (a *applicant) request() roster.Request {
+	return roster.Request{Identity: a.identity(), Count: int(a.Seats), Seats: a.Named}
+}
+
 // twin returns what to make of a peer that has the applicant's token, and is still heard.
 func (a *applicant) twin(now time.Duration) roster.Twin {
 	if now-a.since < twinPatience {

@@ -44,7 +44,7 @@ func (d *door) take(from *session.Address, kind wire.Kind, body []byte) bool {
 		d.match.dismiss(from, hosted.Bye{Refusal: refusal}, 1)
 		return true
 	}
-	if hosted.JoinCodec.Decode(&d.join, body) != nil || d.join.Seats > hosted.MaxLocal {
+	if hosted.JoinCodec.Decode(&d.join, body) != nil || d.join.Seats > hosted.MaxLocal || len(d.join.Named) > int(d.join.Seats) {
 		return false
 	}
 	i, found := slices.BinarySearchFunc(d.applicants, from.Peer, func(a applicant, p transport.Peer) int { return cmp.Compare(a.Peer, p) })
@@ -53,31 +53,15 @@ func (d *door) take(from *session.Address, kind wire.Kind, body []byte) bool {
 	}
 	a := &d.applicants[i]
 	a.Address, a.Join, a.heard = *from, d.join, d.driver.Now()
+	a.Named = slices.Clone(a.Named)
 	return true
 }
 
 func (d *door) tend() {
 	maps.DeleteFunc(d.match.retired, func(peer transport.Peer, _ wire.Nonce) bool { return d.driver.Room.Contact(peer) == nil })
 	d.applicants = slices.DeleteFunc(d.applicants, d.lapsed)
-	if !d.match.begun {
-		if !d.quorum() {
-			return
-		}
-		d.driver.Reseed(cmp.Or(d.driver.Config.Seed, d.driver.Draw(0)))
-	}
-	waiting := d.applicants[:0]
-	for _, a := range d.applicants {
-		if !d.match.begun && a.Peer > d.driver.Self {
-			d.match.table.seatHost() // founders are seated in Peer order
-		}
-		if !d.consider(&a) {
-			waiting = append(waiting, a)
-		}
-	}
-	d.applicants = waiting
-	if !d.match.begun {
-		d.match.table.begin()
-		d.match.begun, d.match.statusAt = true, d.driver.Now()
+	if d.match.begun || d.begin() {
+		d.applicants = slices.DeleteFunc(d.applicants, func(a applicant) bool { return d.consider(&a) })
 	}
 }
 
@@ -86,36 +70,11 @@ func (d *door) lapsed(a applicant) bool {
 	return c == nil || c.Nonce != a.Nonce || c.Refused != roster.Welcome || c.Status.Phase == hello.Gone || d.driver.Now()-a.heard > lapse
 }
 
-// quorum reports whether those who can be admitted now would fill Players seats.
-// It turns away those who could not be admitted to any match.
-func (d *door) quorum() bool {
-	seats, secrets := d.driver.Config.Local, []roster.Secret{d.driver.Secret}
-	for _, a := range d.applicants {
-		c := d.driver.Room.Contact(a.Peer)
-		application := roster.Application{Distance: c.Distance(d.driver.Config.MaxLatency)}
-		if slices.Contains(secrets, a.Secret) {
-			application.Twin = a.twin(d.driver.Now())
-		}
-		if int(a.Seats) > d.peer.MaxLocal { // which is reason enough, whatever else is amiss
-			application = roster.Application{Vacancy: roster.NoVacancy}
-		} else if seats+int(a.Seats) > d.driver.Config.MaxPlayers {
-			application.Vacancy = roster.VacantSoon
-		}
-		switch action, why := application.Answer(); action {
-		case roster.Refuse:
-			d.driver.Refuse(c, why)
-		case roster.Admit:
-			seats, secrets = seats+int(a.Seats), append(secrets, a.Secret)
-		}
-	}
-	return seats >= d.driver.Config.Players
-}
-
 // consider admits or refuses an applicant, and reports whether it could decide.
 func (d *door) consider(a *applicant) (decided bool) {
 	c, who := d.driver.Room.Contact(a.Peer), a.identity()
 	if d.match.status == hosted.Over {
-		a.Seats = 0 // there is only the end to see
+		a.Seats, a.Named = 0, nil // there is only the end to see
 	}
 	d.match.table.claims.Forfeit(who)
 	application := roster.Application{Banned: d.match.banned.Has(who), Distance: c.Distance(d.driver.Config.MaxLatency), Vacancy: d.vacancyFor(a)}
@@ -141,21 +100,25 @@ func (d *door) consider(a *applicant) (decided bool) {
 	case roster.DropTwin:
 		d.match.drop(d.match.guests[twin], instep.TimedOut)
 	case roster.Admit:
-		d.welcome(a)
+		seats, _ := d.match.table.place(a.request())
+		d.welcome(a, seats)
 	}
 	return action == roster.Refuse || action == roster.Admit
 }
 
 func (d *door) vacancyFor(a *applicant) roster.Vacancy {
-	who, wanted := a.identity(), int(a.Seats)
-	sawItBegin := d.match.status == hosted.Over && d.match.table.played(who.Badge) // a player may always see the end
+	wanted := int(a.Seats)
+	_, refusal := d.match.table.place(a.request())
+	sawItBegin := d.match.status == hosted.Over && d.match.table.claims.Know(a.Secret.Badge()) // a player may always see the end
 	switch {
 	case wanted == 0 && d.spectators() >= d.driver.Config.MaxSpectators && !sawItBegin:
 		return roster.NoVacancy
 	case wanted > 0 && d.match.table.vacating():
 		return roster.VacantSoon
-	case wanted > min(len(d.match.table.place(who, wanted)), d.match.table.spare(), d.peer.MaxLocal):
+	case wanted > d.peer.MaxLocal || refusal == roster.Full:
 		return roster.NoVacancy
+	case refusal == roster.SeatTaken:
+		return roster.Taken
 	}
 	return roster.Vacant
 }
@@ -170,8 +133,7 @@ func (d *door) spectators() (n int) {
 }
 
 // welcome makes an applicant a client, whose news start with what it must know first.
-func (d *door) welcome(a *applicant) {
-	seats := d.match.table.place(a.identity(), int(a.Seats))
+func (d *door) welcome(a *applicant, seats []instep.Player) {
 	g := &guest{
 		Address: a.Address, who: a.identity(), seats: seats, joined: !d.match.begun,
 		heard: d.driver.Now(), sentAt: d.driver.Now() - hosted.Heartbeat,

@@ -54,20 +54,9 @@ func (t *table) ownSeat() instep.Player {
 	return t.local[0]
 }
 
-// place returns the seats that a peer would get, or none if there are not enough.
-func (t *table) place(who roster.Identity, count int) []instep.Player {
-	return t.claims.Pick(who, count, t.host.Tick(), func(p instep.Player) bool { return t.seats[p].free() })
-}
-
-// spare returns how many seats are free, less those that the host has yet to take.
-func (t *table) spare() int {
-	spare := len(t.local) - t.host.Config.Local
-	for p := range t.seats {
-		if t.seats[p].free() {
-			spare++
-		}
-	}
-	return spare
+// place returns the seats that a peer would get, or why it gets none.
+func (t *table) place(r roster.Request) ([]instep.Player, roster.Refusal) {
+	return t.claims.Pick(r, t.host.Tick(), func(p instep.Player) bool { return t.seats[p].free() })
 }
 
 // vacating reports whether a seat whose holder has gone needs another tick to be free.
@@ -75,18 +64,12 @@ func (t *table) vacating() bool {
 	return slices.ContainsFunc(t.seats, func(s seat) bool { return s.unowned() && !s.free() })
 }
 
-// played reports whether a badge is that of some seat's last holder.
-func (t *table) played(badge roster.Badge) bool {
-	return slices.ContainsFunc(t.claims, func(c roster.Claim) bool { return c.Badge == badge })
-}
-
-// seatHost gives the host's own players their seats, unless they have them.
-func (t *table) seatHost() {
-	if t.local == nil {
-		t.local = t.place(roster.Identity{Peer: t.host.Self, Badge: t.host.Secret.Badge()}, t.host.Config.Local)
-	}
-	for _, p := range t.local {
-		t.seats[p], t.claims[p] = seat{local: true}, roster.Claim{Peer: t.host.Self}
+// seatHost gives the host's own players their seats.
+func (t *table) seatHost(seats []instep.Player) {
+	t.local = seats
+	for _, p := range seats {
+		t.seats[p].local = true
+		t.claims[p] = roster.Claim{Peer: t.host.Self, Badge: t.host.Secret.Badge()}
 	}
 }
 
@@ -109,7 +92,6 @@ func (t *table) vacate(g *guest, why instep.LeaveReason) {
 
 // begin fixes the seats that start the match.
 func (t *table) begin() {
-	t.seatHost()
 	for p := range t.seats {
 		t.seats[p].founding = !t.seats[p].free()
 		t.row = t.row.Add(instep.Empty, nil)

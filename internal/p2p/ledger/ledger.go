@@ -58,6 +58,12 @@ type seat struct {
 type Applicant struct {
 	roster.Identity
 	Seats uint8
+	Named roster.Seats // just these, if there are any
+}
+
+// Request returns what the applicant asks for.
+func (a Applicant) Request() roster.Request {
+	return roster.Request{Identity: a.Identity, Count: int(a.Seats), Seats: a.Named.Players()}
 }
 
 // Change is something that a confirmed tick did to one member.
@@ -213,13 +219,13 @@ func (l *Ledger) removeGone(tick instep.Tick) {
 
 // Place returns why an applicant would be refused now, if it would.
 func (l *Ledger) Place(a Applicant) roster.Refusal {
-	_, refusal := l.Roster.Place(a.Identity, int(a.Seats), l.rules.Seats, l.confirmed)
+	_, refusal := l.Roster.Place(a.Request(), l.rules.Seats, l.confirmed)
 	return refusal
 }
 
 // admit seats an applicant, if it fits with the claims that hold at a tick.
 func (l *Ledger) admit(a Applicant, claimsAt, from instep.Tick) bool {
-	seats, refusal := l.Roster.Place(a.Identity, int(a.Seats), l.rules.Seats, claimsAt)
+	seats, refusal := l.Roster.Place(a.Request(), l.rules.Seats, claimsAt)
 	if refusal != roster.Welcome {
 		return false
 	}

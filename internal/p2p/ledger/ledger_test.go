@@ -28,7 +28,7 @@ func (letters) Predict(buf, last []byte) []byte { return append(buf, last[0]+1) 
 var rules = Rules{Seats: 3, Lead: 2, Reserve: 100, Inputs: letters(false)}
 
 func applicant(n byte, seats uint8) Applicant {
-	return Applicant{roster.Identity{Peer: transport.Peer(n), Nonce: wire.Nonce(n), Badge: roster.Badge{n}}, seats}
+	return Applicant{Identity: roster.Identity{Peer: transport.Peer(n), Nonce: wire.Nonce(n), Badge: roster.Badge{n}}, Seats: seats}
 }
 
 // pair returns the ledger of two founders, and the writers of their streams.

@@ -1,6 +1,7 @@
 package hello
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -21,17 +22,18 @@ func (c *Contact) Candidate(now time.Duration) bool {
 		c.Status.Seats > 0 && c.Differs == nil && c.Refused == 0
 }
 
-// Leader returns who is to start the match: the lowest of self and the
-// candidates. It returns 0 while a peer that may know better has yet to speak.
-// Leading ends with the start; after it no peer is special.
+// Leader returns who is to start the match: the lowest of self and the candidates
+// that may. self is 0 for a peer that may not. It returns 0 if there is none, or while
+// a peer that may know better has yet to speak. Leading ends with the start; after it
+// no peer is special.
 func (r *Room) Leader(self transport.Peer, now time.Duration) transport.Peer {
 	leader := self
 	for _, c := range r.Contacts {
 		if c.Present && c.Nonce == 0 && now-c.Since < grace {
 			return 0
 		}
-		if c.Candidate(now) {
-			leader = min(leader, c.Peer)
+		if c.Candidate(now) && !c.Status.JoinOnly {
+			leader = min(cmp.Or(leader, c.Peer), c.Peer)
 		}
 	}
 	return leader

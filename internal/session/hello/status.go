@@ -24,10 +24,14 @@ const (
 
 // Status is what a peer says of itself. It is plain data.
 type Status struct {
-	Phase  Phase
-	Seats  uint8 // that it has or wants; 0 for a spectator
-	Badge  roster.Badge
-	Leader transport.Peer // while gathering: whom it will start with
+	Phase Phase
+	Seats uint8 // that it has or wants; 0 for a spectator
+	Badge roster.Badge
+
+	// These count while it gathers.
+	Named    roster.Seats   // the seats that it wants, if it names them
+	JoinOnly bool           // it never leads
+	Leader   transport.Peer // whom it will start with
 
 	// The rest describes a member's match.
 	Match   wire.Nonce  // of its leader, which names it

@@ -4,6 +4,7 @@ package roster
 // network model finds these facts in its own books, and Answer weighs them alike for all.
 type Application struct {
 	Banned   bool
+	Locked   bool // the match is, and the peer has held no seat in it
 	Distance Distance
 	Twin     Twin
 	Vacancy  Vacancy
@@ -39,6 +40,7 @@ const (
 	Vacant     Vacancy = iota
 	VacantSoon         // a peer is on its way out
 	NoVacancy
+	Taken // not in the seats that it names
 )
 
 // Action is what to do with an applicant.
@@ -57,6 +59,8 @@ func (a Application) Answer() (Action, Refusal) {
 	switch {
 	case a.Banned:
 		return Refuse, Banned
+	case a.Locked:
+		return Refuse, Locked
 	case a.Distance == Far:
 		return Refuse, TooFar
 	case a.Twin == SilentTwin:
@@ -67,6 +71,8 @@ func (a Application) Answer() (Action, Refusal) {
 		return Wait, Welcome
 	case a.Vacancy == NoVacancy:
 		return Refuse, Full
+	case a.Vacancy == Taken:
+		return Refuse, SeatTaken
 	case a.Behind || a.Distance == Unmeasured:
 		return Wait, Welcome
 	}

@@ -15,6 +15,8 @@ const (
 	TooFar             // its round trip is too long
 	TokenInUse         // a member that is still heard has its badge
 	TooLarge           // the state cannot be sent
+	SeatTaken          // the seats that it names, or those of a saved game, are another's
+	Locked             // the match takes no strangers
 )
 
 // Err returns the error of a refused session. A Mismatch has its own.
@@ -28,6 +30,10 @@ func (r Refusal) Err() error {
 		return instep.ErrLatency
 	case TooLarge:
 		return instep.ErrStateTooLarge
+	case SeatTaken:
+		return instep.ErrSeatTaken
+	case Locked:
+		return instep.ErrLocked
 	case TokenInUse:
 		return instep.ErrTokenInUse
 	}

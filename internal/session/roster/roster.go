@@ -66,21 +66,18 @@ func (r *Roster) find(match func(Member) bool) *Member {
 }
 
 // Place returns the seats that a peer would get at a tick, out of the first total.
-func (r *Roster) Place(who Identity, count, total int, tick instep.Tick) (Seats, Refusal) {
-	if r.Banned.Has(who) {
+func (r *Roster) Place(request Request, total int, tick instep.Tick) (Seats, Refusal) {
+	if r.Banned.Has(request.Identity) {
 		return 0, Banned
 	}
-	if r.find(func(m Member) bool { return m.Badge == who.Badge || m.Peer == who.Peer }) != nil {
+	if r.find(func(m Member) bool { return m.Badge == request.Badge || m.Peer == request.Peer }) != nil {
 		return 0, TokenInUse
 	}
-	var seats Seats
-	for _, p := range Claims(r.Claims[:total]).Pick(who, count, tick, func(p instep.Player) bool { return r.Holder(p) == nil }) {
-		seats |= Only(p)
-	}
-	if seats == 0 {
+	if request.Count == 0 {
 		return 0, Full
 	}
-	return seats, Welcome
+	seats, refusal := Claims(r.Claims[:total]).Pick(request, tick, func(p instep.Player) bool { return r.Holder(p) == nil })
+	return SeatsOf(seats), refusal
 }
 
 // Admit gives a peer seats that Place found for it.

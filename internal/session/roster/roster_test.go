@@ -54,7 +54,7 @@ func TestPlaceGivesOwnSeatsFirstAndKeepsThemFromStrangers(t *testing.T) {
 		"a member's badge":   {Identity{Peer: 9, Badge: who(2).Badge}, 1, 150, 0, TokenInUse},
 		"a member's peer":    {Identity{Peer: 2, Badge: who(9).Badge}, 1, 150, 0, TokenInUse},
 	} {
-		seats, refusal := r.Place(c.who, c.count, 3, c.tick)
+		seats, refusal := r.Place(Request{Identity: c.who, Count: c.count}, 3, c.tick)
 		assert.Equal(t, c.seats, seats, name)
 		assert.Equal(t, c.refusal, refusal, name)
 	}
@@ -67,7 +67,7 @@ func TestOnlyAKickBansAndTheFirstReasonStands(t *testing.T) {
 	r.Oust(r.Holder(1), instep.Kicked)
 	assert.Equal(t, Bans{who(1)}, r.Banned)
 	assert.Equal(t, instep.Faulty, r.WithBadge(who(2).Badge).Why)
-	_, refusal := r.Place(who(1), 1, 4, 0)
+	_, refusal := r.Place(Request{Identity: who(1), Count: 1}, 4, 0)
 	assert.ErrorIs(t, refusal.Err(), instep.ErrKicked)
 }
 
@@ -86,7 +86,7 @@ func TestAnyHistoryLeavesTheRosterSound(t *testing.T) {
 	var r Roster
 	for tick := range instep.Tick(15_000) {
 		id := who(1 + rng.IntN(8000))
-		if seats, refusal := r.Place(id, 1+rng.IntN(3), instep.MaxSeats, tick); refusal == Welcome {
+		if seats, refusal := r.Place(Request{Identity: id, Count: 1 + rng.IntN(3)}, instep.MaxSeats, tick); refusal == Welcome {
 			r.Admit(id, seats, tick, tick)
 		} else if len(r.Members) > 0 {
 			i := rng.IntN(len(r.Members))
@@ -121,7 +121,7 @@ func TestAKickedPeerCannotComeBackUnderAnotherToken(t *testing.T) {
 	r.Admit(who(1), 1, 0, 0)
 	r.Oust(r.Holder(0), instep.Kicked)
 	r.Remove(0, 5, 0)
-	_, refusal := r.Place(Identity{Peer: who(1).Peer, Nonce: 9, Badge: who(2).Badge}, 1, 2, 6)
+	_, refusal := r.Place(Request{Identity: Identity{Peer: who(1).Peer, Nonce: 9, Badge: who(2).Badge}, Count: 1}, 2, 6)
 	assert.Equal(t, Banned, refusal)
 }
 
@@ -129,11 +129,11 @@ func TestOnePeerCannotKeepSeatsUnderManyTokens(t *testing.T) {
 	var r Roster
 	for token := range byte(8) {
 		shifty := Identity{Peer: 7, Badge: Badge{1, token}}
-		seats, refusal := r.Place(shifty, 1, 2, 0)
+		seats, refusal := r.Place(Request{Identity: shifty, Count: 1}, 2, 0)
 		require.Equal(t, Welcome, refusal)
 		r.Admit(shifty, seats, 0, 0)
 		r.Remove(0, 0, 1000)
 	}
-	seats, _ := r.Place(who(1), 1, 2, 0)
+	seats, _ := r.Place(Request{Identity: who(1), Count: 1}, 2, 0)
 	assert.Equal(t, Only(1), seats)
 }

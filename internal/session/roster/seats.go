@@ -12,6 +12,14 @@ type Seats uint16
 // Only returns the set of one seat.
 func Only(p instep.Player) Seats { return 1 << p }
 
+// SeatsOf returns the set of some seats.
+func SeatsOf(players []instep.Player) (s Seats) {
+	for _, p := range players {
+		s |= Only(p)
+	}
+	return s
+}
+
 // Has reports whether the set holds a seat, which may be out of range.
 func (s Seats) Has(p instep.Player) bool { return p >= 0 && p < instep.MaxSeats && s&Only(p) != 0 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
@@ -21,6 +22,8 @@ const minUpload = 32_000
 // Resolve returns the match with its defaults filled in, or every setting that
 // is out of range. An offline match has no Conn.
 func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
+	m.Seats = slices.Sorted(slices.Values(m.Seats))
+	m.Local = cmp.Or(m.Local, len(m.Seats))
 	if offline {
 		m.Players = cmp.Or(m.Players, m.Local, 2)
 		m.Local = cmp.Or(m.Local, m.Players)
@@ -45,6 +48,10 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 	switch {
 	case offline && (m.Spectate || m.Local < m.Players):
 		role = fmt.Errorf("%w: with no Conn every player must be local; pass a Conn, or leave Local and Spectate unset", instep.ErrConfig)
+	case offline && m.JoinOnly:
+		role = fmt.Errorf("%w: JoinOnly is set, but with no Conn there is no match to join", instep.ErrConfig)
+	case m.Spectate && len(m.Seats) > 0:
+		role = fmt.Errorf("%w: Seats is %v, but a spectator holds no seats", instep.ErrConfig, m.Seats)
 	case m.Spectate && m.Local != 0:
 		role = fmt.Errorf("%w: Local is %d, but a spectator holds no seats", instep.ErrConfig, m.Local)
 	case !m.Spectate:
@@ -55,6 +62,7 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 		Within("Players", m.Players, 1, maxSeats),
 		Within("MaxPlayers", m.MaxPlayers, min(m.Players, maxSeats), maxSeats),
 		role,
+		checkSeats(&m),
 		Within("TickRate", m.TickRate, 1, MaxTickRate),
 		Within("OnDesync", m.OnDesync, instep.StopOnDesync, instep.RepairOnDesync),
 		Within("MaxRepairs", m.MaxRepairs, 1, math.MaxInt32),
@@ -68,6 +76,22 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 		Within("Dilation.Max", m.Dilation.Max, 0, 0.5),
 		Within("DesyncHistory", m.DesyncHistory, 1, math.MaxInt32),
 	)
+}
+
+// checkSeats checks Match.Seats, which is sorted.
+func checkSeats(m *instep.Match) error {
+	if len(m.Seats) > 0 && len(m.Seats) != m.Local {
+		return fmt.Errorf("%w: Seats is %v, but Local is %d; leave Local unset", instep.ErrConfig, m.Seats, m.Local)
+	}
+	for i, seat := range m.Seats {
+		if seat < 0 || int(seat) >= m.MaxPlayers {
+			return fmt.Errorf("%w: Seats has seat %d, but with MaxPlayers %d they go from 0 to %d", instep.ErrConfig, seat, m.MaxPlayers, m.MaxPlayers-1)
+		}
+		if i > 0 && seat == m.Seats[i-1] {
+			return fmt.Errorf("%w: Seats has seat %d twice", instep.ErrConfig, seat)
+		}
+	}
+	return nil
 }
 
 // Within returns an error that names a setting unless it lies between two bounds.
