@@ -14,8 +14,22 @@ import (
 // event too.
 type Event interface{ event() }
 
+// Gathering says who is waiting for the match to start. It comes whenever that changes.
+type Gathering struct {
+	// Present is the peers that want seats, this one included, in Peer order. A host's
+	// client hears of the first 16.
+	Present []Arrival
+	Missing int // how many seats must still be taken
+}
+
+// Arrival is a peer that is waiting to play.
+type Arrival struct {
+	Peer  transport.Peer
+	Seats int
+}
+
 // Started says that this peer's game now holds the match, at Tick: 0, or later
-// for a late joiner or spectator.
+// for a saved game, a late joiner or a spectator.
 type Started struct {
 	Tick  Tick
 	Seed  uint64
@@ -39,7 +53,7 @@ type Joined struct {
 type Left struct {
 	Tick   Tick
 	Player Player
-	Peer   transport.Peer // 0 in a replay
+	Peer   transport.Peer // 0 in a replay, and for a player of a saved game who has not come
 	Reason LeaveReason
 }
 
@@ -86,6 +100,20 @@ type Paused struct {
 // Unpaused says that the match goes on from Tick.
 type Unpaused struct {
 	Tick Tick
+}
+
+// SpeedChanged says that from Tick on the match runs at Speed times its TickRate. A
+// peer that comes later gets it with the tick at which it starts.
+type SpeedChanged struct {
+	Tick  Tick
+	Speed float64
+}
+
+// LockChanged says that the free seats are locked from Tick on, or are open again.
+// A peer that comes later gets it with the tick at which it starts.
+type LockChanged struct {
+	Tick   Tick
+	Locked bool
 }
 
 // Desynced says that peers ran the same inputs and reached different states. It
@@ -148,6 +176,7 @@ type Ended struct {
 	Hash uint64 // of the final state
 }
 
+func (Gathering) event()    {}
 func (Started) event()      {}
 func (Loading) event()      {}
 func (Joined) event()       {}
@@ -157,6 +186,8 @@ func (Resumed) event()      {}
 func (Refused) event()      {}
 func (Paused) event()       {}
 func (Unpaused) event()     {}
+func (SpeedChanged) event() {}
+func (LockChanged) event()  {}
 func (Desynced) event()     {}
 func (Resynced) event()     {}
 func (RecordFailed) event() {}

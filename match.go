@@ -17,6 +17,10 @@ const (
 	MaxInput = 64 << 10
 	// MaxState is the most bytes of encoded state that one peer sends another.
 	MaxState = 64 << 20
+	// MinSpeed is the lowest speed of play; see [Director].
+	MinSpeed = 0.25
+	// MaxSpeed is the highest speed of play.
+	MaxSpeed = 4.0
 )
 
 // Match holds the settings that every network model shares. Zero values mean
@@ -63,6 +67,9 @@ type Match struct {
 	// Resume is a saved game to go on from, as [Saver] wrote it. New reads it to its
 	// end. One player's copy is enough, as the others fetch it before the match starts.
 	Resume io.Reader
+	// OnMismatch says what this peer does, while it gathers, about one on other terms.
+	// The default is [StopOnMismatch].
+	OnMismatch MismatchPolicy
 	// Spectate makes this peer watch, holding no seat.
 	Spectate bool
 	// Token is a secret that wins this peer's seats back after a restart. The default
@@ -111,3 +118,15 @@ const (
 )
 
 func (p DesyncPolicy) String() string { return name(p, "stop", "continue", "repair") }
+
+// MismatchPolicy says what follows when gathering peers differ in their terms. Once
+// a match is running, only the newcomer fails.
+type MismatchPolicy uint8
+
+// The policies.
+const (
+	StopOnMismatch   MismatchPolicy = iota // Update returns a *MismatchError
+	RefuseOnMismatch                       // only those fail who differ from the player that arrived first
+)
+
+func (p MismatchPolicy) String() string { return name(p, "stop", "refuse") }

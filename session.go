@@ -61,6 +61,20 @@ type Controls interface {
 	Token() string
 }
 
+// Director is more that can be done to a live match, under any network model, by
+// those who have a say in its [Controls]. The others get an error, as all do before
+// [Started]. A change takes effect after the next few ticks, on the same one everywhere.
+type Director interface {
+	// SetSpeed makes ticks run so many times as often, from [MinSpeed] to [MaxSpeed] in
+	// steps of a thousandth. Frame.DT stays as it is. See [SpeedChanged].
+	SetSpeed(speed float64) error
+	// LockSeats refuses every peer that wants seats with [ErrLocked], unless its token
+	// was the last to hold one. Spectators may still come. See [LockChanged].
+	LockSeats() error
+	// UnlockSeats opens the free seats again, whoever locked them.
+	UnlockSeats() error
+}
+
 // Saver is a session that can save its match, to go on another day with [Match.Resume].
 type Saver interface {
 	// Save writes the confirmed state, its tick and seed, and whose seat is whose. The

@@ -12,6 +12,9 @@ type Stats struct {
 	Phase Phase
 	Hash  uint64 // of the state after the last confirmed tick
 
+	Speed  float64 // of play, as [Director] set it
+	Locked bool    // the free seats are
+
 	InputDelay  int     // ticks between sampling a local input and running it
 	Depth       float64 // local inputs waiting at the receiver that has fewest; for a spectator, ticks buffered here
 	TargetDepth float64 // what pacing steers Depth to

@@ -41,6 +41,10 @@ type Config struct {
 	// MaxLocal is the most seats that one client may hold, up to 16. One that asks for
 	// more gets [instep.ErrFull]. An open server sets 1. The default is 16.
 	MaxLocal int
+	// AcceptResume lets a client bring the saved game, as its Match.Resume. That client
+	// then decides the state, so set it only among friends. By default such a client
+	// is refused, unless the host resumes that match from a file of its own.
+	AcceptResume bool
 	// SnapshotRate is the snapshots per second, at least one for every 64 ticks. The
 	// default is 20, or TickRate if that is lower.
 	SnapshotRate int
@@ -70,7 +74,7 @@ const (
 func (c Config) resolve(offline bool) (instep.Match, hosted.Settings, error) {
 	match, err := terms.Resolve(c.Match, MaxSeats, offline)
 	s := hosted.Settings{
-		HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip,
+		HostPeer: c.HostPeer, Effects: c.Effects, HalfTrip: c.Rewind == RewindHalfTrip, AcceptResume: c.AcceptResume,
 		MaxLocal:         cmp.Or(c.MaxLocal, hosted.MaxLocal),
 		SnapshotRate:     cmp.Or(c.SnapshotRate, max(min(20, match.TickRate), 1)),
 		MaxExtrapolation: max(cmp.Or(c.MaxExtrapolation, 100*time.Millisecond), 0),
@@ -88,6 +92,8 @@ func (c Config) resolve(offline bool) (instep.Match, hosted.Settings, error) {
 	case c.Host && c.JoinOnly:
 		role = fmt.Errorf("%w: a Host starts the match, so it cannot be JoinOnly", instep.ErrConfig)
 	case c.Host || offline:
+	case c.Spectate && c.Resume != nil:
+		role = terms.ErrSpectatorResumes
 	case c.Record != nil:
 		role = fmt.Errorf("%w: a client does not have every input, so it cannot record; set Record on the host", instep.ErrConfig)
 	default:

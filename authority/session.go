@@ -1,6 +1,7 @@
 package authority
 
 import (
+	"io"
 	"iter"
 	"time"
 
@@ -27,6 +28,8 @@ type Session[I any] struct {
 var _ interface {
 	instep.Session
 	instep.Controls
+	instep.Director
+	instep.Saver
 } = (*Session[int])(nil)
 
 // New returns a session that will host or join the match in conn's room. With a
@@ -109,7 +112,19 @@ func (s *Session[I]) Kick(p instep.Player) error { return s.peer.Role().Kick(p) 
 // same seats back.
 func (s *Session[I]) Token() string { return s.peer.Config.Token }
 
-// Rewound returns a seat's latest [instep.Frame.Lag], as far as this peer knows it.
+// SetSpeed changes the speed of play on the same tick everywhere; see [instep.Director]. Only the host can.
+func (s *Session[I]) SetSpeed(speed float64) error { return s.peer.SetSpeed(speed) }
+
+// LockSeats keeps strangers out of the free seats; see [instep.Director]. Only the host can.
+func (s *Session[I]) LockSeats() error { return s.peer.SetLocked(true) }
+
+// UnlockSeats opens the free seats again. Only the host can.
+func (s *Session[I]) UnlockSeats() error { return s.peer.SetLocked(false) }
+
+// Save writes a saved game, for Match.Resume; see [instep.Saver]. Only the host can.
+func (s *Session[I]) Save(w io.Writer) error { return s.peer.Save(w) }
+
+// Rewound returns a seat's latest [instep.Frame.Lag] in the game's time, as far as this peer knows it.
 func (s *Session[I]) Rewound(p instep.Player) time.Duration {
 	return time.Duration(sim.LagStep.Float64() * float64(s.peer.Role().Rewound(p)) * float64(time.Second) / float64(s.peer.Config.TickRate))
 }

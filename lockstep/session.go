@@ -2,6 +2,7 @@ package lockstep
 
 import (
 	"cmp"
+	"io"
 	"iter"
 	"time"
 
@@ -19,6 +20,8 @@ type Session[I any] struct {
 var _ interface {
 	instep.Session
 	instep.Controls
+	instep.Director
+	instep.Saver
 } = (*Session[int])(nil)
 
 // Update exchanges packets and runs the ticks that are due. It never blocks, and an error is final.
@@ -61,6 +64,18 @@ func (s *Session[I]) Kick(p instep.Player) error { return s.peer.Source().Kick(p
 
 // Token returns the secret to give as Match.Token after a restart, to get the same seats back.
 func (s *Session[I]) Token() string { return s.peer.Config.Token }
+
+// SetSpeed changes the speed of play on the same tick everywhere; see [instep.Director].
+func (s *Session[I]) SetSpeed(speed float64) error { return s.peer.SetSpeed(speed) }
+
+// LockSeats keeps strangers out of the free seats; see [instep.Director].
+func (s *Session[I]) LockSeats() error { return s.peer.SetLocked(true) }
+
+// UnlockSeats opens the free seats again.
+func (s *Session[I]) UnlockSeats() error { return s.peer.SetLocked(false) }
+
+// Save writes a saved game, for Match.Resume; see [instep.Saver].
+func (s *Session[I]) Save(w io.Writer) error { return s.peer.Save(w) }
 
 // SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
 func (s *Session[I]) SetInputDelay(ticks int) error {

@@ -29,6 +29,8 @@ type Clock struct {
 	// Factor scales a tick's duration, above 1 for slower. See [Dilation]. The default
 	// is 1.
 	Factor float64
+	// Speed multiplies Rate, for slow motion and fast forward. The default is 1.
+	Speed float64
 
 	started bool
 	last    time.Time
@@ -46,7 +48,7 @@ func (c *Clock) Advance(now time.Time) int {
 	c.elapsed = min(max(now.Sub(c.last), 0), positive(c.MaxCatchUp, 250*time.Millisecond))
 	c.last = now
 
-	ticks := float64(c.elapsed) * 1e-9 * float64(positive(c.Rate, 60))
+	ticks := float64(c.elapsed) * 1e-9 * float64(positive(c.Rate, 60)) * positive(c.Speed, 1)
 	c.phase += ticks / positive(c.Factor, 1)
 	usual := math.Floor(ticks + 0.5)
 	if left := c.phase - usual; usual > 0 && math.Abs(ticks-usual) < slack && -slack < left && left < 1+slack {

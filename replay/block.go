@@ -23,6 +23,7 @@ type fileType byte
 const (
 	replayFile fileType = 'R'
 	reportFile fileType = 'D'
+	savedFile  fileType = 'S'
 )
 
 // blockKind is the first byte of a block.
@@ -36,6 +37,7 @@ const (
 	noteBlock     blockKind = 'N'
 	endBlock      blockKind = 'E'
 	desyncBlock   blockKind = 'D'
+	seatsBlock    blockKind = 'S'
 )
 
 func (k blockKind) holdsState() bool { return k == keyframeBlock || k == resyncBlock }
@@ -49,7 +51,7 @@ func (k blockKind) limit() int {
 		return maxStateSize
 	case turnsBlock:
 		return maxTurnsSize
-	case noteBlock, endBlock, desyncBlock:
+	case noteBlock, endBlock, desyncBlock, seatsBlock:
 		return maxSmallSize
 	}
 	return 0

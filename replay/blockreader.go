@@ -32,6 +32,7 @@ type blockReader struct {
 	src    *bufio.Reader
 	offset int64 // of the next byte of src
 	salt   uint32
+	file   fileType
 
 	raw, content []byte
 	compressed   bytes.Reader
@@ -39,8 +40,11 @@ type blockReader struct {
 }
 
 func (t fileType) String() string {
-	if t == reportFile {
+	switch t {
+	case reportFile:
 		return "desync report"
+	case savedFile:
+		return "saved game"
 	}
 	return "replay"
 }
@@ -79,12 +83,13 @@ func (r *blockReader) preamble(want fileType) error {
 	case crc32.ChecksumIEEE(p[:preambleSize-sumSize]) != binary.LittleEndian.Uint32(p[preambleSize-sumSize:]):
 		return damaged(0, errChecksum)
 	}
-	switch got, version := fileType(p[len(magic)]), binary.LittleEndian.Uint16(p[len(magic)+1:]); {
+	r.file = fileType(p[len(magic)])
+	switch got, version := r.file, binary.LittleEndian.Uint16(p[len(magic)+1:]); {
 	case version > latestFormat:
 		return fmt.Errorf("%w: it has format %d, and this build reads up to %d; upgrade Instep", ErrNewerFormat, version, latestFormat)
-	case version == 0 || got != replayFile && got != reportFile:
+	case version == 0 || got != replayFile && got != reportFile && (got != savedFile || version < savedFormat):
 		return fmt.Errorf("%w: this is not an Instep %v", ErrForeign, want)
-	case got != want:
+	case got != want && (got != savedFile || want != replayFile): // a saved game is a replay of no ticks
 		return fmt.Errorf("%w: this is a %v, not a %v", ErrForeign, got, want)
 	}
 	return nil

@@ -12,6 +12,7 @@
 //   - [Repair] saves what it can of a file that was cut short or damaged.
 //   - [Writer] records a game that is stepped outside a session.
 //
-// A [Report] is the file that explains a desync. No file is trusted: each size
-// has a limit, and each block a checksum. docs/replay-format.md gives the bytes.
+// A [Report] is the file that explains a desync, and a [SavedGame] the one that a
+// match goes on from. No file is trusted: each size has a limit, and each block a
+// checksum. docs/replay-format.md gives the bytes.
 package replay

@@ -19,6 +19,7 @@ type Info struct {
 	Resyncs   int
 	Bytes     int64
 	Ending    Ending
+	Seats     []SavedSeat // of a [SavedGame], and nil for any other replay
 
 	// Changes lists how the game's types (A) differ from the replay's (B), which
 	// are then converted by field name. Only [Play] and [Verify] set it.
@@ -79,12 +80,17 @@ type Reader struct {
 	err    error
 }
 
-// NewReader reads a replay's header.
+// NewReader reads a replay's header. It takes a [SavedGame] for a replay of no ticks.
 func NewReader(src io.Reader) (*Reader, error) {
 	r := &Reader{}
 	var err error
 	if r.info.Header, err = r.blocks.open(src, replayFile); err != nil {
 		return nil, err
+	}
+	if r.blocks.file == savedFile {
+		if _, r.info.Seats, err = readSeats(&r.blocks, r.info.MaxPlayers); err != nil {
+			return nil, err
+		}
 	}
 	r.turns = newTurnDecoder(r.info.MaxPlayers)
 	return r, nil
@@ -162,7 +168,7 @@ func (r *Reader) nextBlock() (block, error) {
 	}
 	info := &r.info
 	switch {
-	case b.kind == headerBlock || b.kind == desyncBlock,
+	case b.kind == headerBlock || b.kind == desyncBlock || b.kind == seatsBlock,
 		!r.placed && !b.kind.holdsState(),
 		r.placed && b.kind != resyncBlock && b.tick != info.Next:
 		return b, damaged(b.offset, errOrder)

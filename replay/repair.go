@@ -35,6 +35,9 @@ func Repair(dst io.Writer, src io.ReadSeeker) (Info, []Loss, error) {
 	if err != nil {
 		return Info{}, nil, err
 	}
+	if r.blocks.file == savedFile {
+		return Info{}, nil, fmt.Errorf("%w: this is a saved game, which has only one state, so no part of it can be spared", ErrForeign)
+	}
 	s := salvage{r: r, src: src, size: size, effort: 16*size + 1<<20, dst: dst, info: Info{Header: r.Header()}}
 	s.log.start(replayFile, s.info.Header)
 	if err := s.run(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/replay"
@@ -43,6 +44,7 @@ type infoJSON struct {
 	Ending     string      `json:"ending"`
 	Events     []eventJSON `json:"events"`
 	MoreEvents int64       `json:"moreEvents,omitempty"`
+	SavedSeats []string    `json:"savedSeats,omitempty"`
 }
 
 type eventJSON struct {
@@ -69,6 +71,9 @@ func (c *replayInfoCommand) Run(ctx context.Context, con *console) error {
 	report.Seconds = float64(info.Ticks) / float64(info.TickRate)
 	report.Keyframes, report.Resyncs, report.Bytes = info.Keyframes, info.Resyncs, info.Bytes
 	report.Ending = info.Ending.String()
+	for _, seat := range info.Seats {
+		report.SavedSeats = append(report.SavedSeats, seat.Tenure.String())
+	}
 	if errors.Is(fault, replay.ErrDamaged) {
 		report.Ending = "damaged"
 	}
@@ -149,7 +154,9 @@ func (j *infoJSON) print(w io.Writer, h replay.Header) error {
 		span = fmt.Sprintf("%d to %d (%s of play)", j.First, j.Next-1, playTime(j.Ticks, j.TickRate))
 	}
 	s.row("ticks", span)
-	if text, ok := endingTexts[j.Ending]; ok {
+	if j.SavedSeats != nil && j.Ending == "stopped" {
+		s.row("saved game", fmt.Sprintf("goes on at tick %d (%s of play); seats: %s", j.First, playTime(int64(j.First), j.TickRate), strings.Join(j.SavedSeats, ", ")))
+	} else if text, ok := endingTexts[j.Ending]; ok {
 		s.row("ending", text)
 	} else {
 		s.row("ending", j.Ending)

@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/pace"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -31,7 +32,8 @@ type Bye struct {
 // News is what one tick brought for one client. It travels in a stream, at the
 // tick that is next to run afterwards.
 type News struct {
-	Welcome []Welcome // one, in the stream's first entry
+	Welcome []Welcome    // one, in the stream's first entry
+	Live    []terms.Live // one, if they have changed
 	Changes []Change
 	Effects []Effect
 }

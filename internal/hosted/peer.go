@@ -73,8 +73,29 @@ func NewPeer(game sim.Game, conn transport.Conn, match instep.Match, settings Se
 // Role returns the peer's present role.
 func (p *Peer) Role() Source { return p.Source().(Source) }
 
-// Ticks returns a duration in ticks.
-func (p *Peer) Ticks(d time.Duration) float64 { return d.Seconds() * float64(p.Config.TickRate) }
+// Ticks returns a duration in ticks, at the present speed of play.
+func (p *Peer) Ticks(d time.Duration) float64 { return d.Seconds() * p.rate() }
+
+func (p *Peer) rate() float64 { return float64(p.Config.TickRate) * p.Clock.Speed }
+
+// Hurry returns the speed of play, or 1 if that is slower. A margin in ticks that
+// has to cover both some time and some ticks grows by it.
+func (p *Peer) Hurry() float64 {
+	if p.Clock.Speed > 1 {
+		return p.Clock.Speed
+	}
+	return 1
+}
+
+// DelayTicks returns a delay of interpolation in ticks.
+func (p *Peer) DelayTicks(d time.Duration) float64 {
+	return d.Seconds() * float64(p.Config.TickRate) * p.Hurry()
+}
+
+// SnapshotGap returns the ticks between two snapshots, which keep their rate at any speed of play.
+func (p *Peer) SnapshotGap() float64 {
+	return min(max(p.rate()/float64(p.SnapshotRate), 1), MaxPending/2)
+}
 
 // SampleValid appends a seat's next input, or says why it cannot be used.
 func (p *Peer) SampleValid(buf []byte, seat instep.Player) ([]byte, error) {

@@ -41,6 +41,7 @@ const (
 type Settings struct {
 	HostPeer           transport.Peer
 	MaxLocal           int
+	AcceptResume       bool
 	SnapshotRate       int
 	InterpolationDelay time.Duration
 	MaxExtrapolation   time.Duration

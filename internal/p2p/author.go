@@ -97,6 +97,13 @@ func (a *author) addNote(note ledger.Note) {
 	}
 }
 
+// withdraw drops the notes of a kind that have yet to ride, and reports whether there were any.
+func (a *author) withdraw(kind ledger.NoteKind) bool {
+	had := len(a.notes)
+	a.notes = slices.DeleteFunc(a.notes, func(n ledger.Note) bool { return n.Kind == kind })
+	return len(a.notes) < had
+}
+
 // takeCopy reports whether what has been written since the last call is worth a
 // second copy, and one has been earned.
 func (a *author) takeCopy() bool {

@@ -209,7 +209,7 @@ func TestASpectatorIsToldWhatAPlayerIsTold(t *testing.T) {
 		story := func(p *player) []instep.Event {
 			return slices.DeleteFunc(told[instep.Event](p), func(e instep.Event) bool {
 				switch e.(type) {
-				case instep.Started, instep.Loading, instep.Interrupted, instep.Resumed: // these tell of its own links
+				case instep.Gathering, instep.Started, instep.Loading, instep.Interrupted, instep.Resumed: // these tell of its own links
 					return true
 				}
 				return false

@@ -13,6 +13,7 @@ import (
 func (m *match) showMatch(local []instep.Player) {
 	m.first = nil
 	m.Show(local)
+	m.TellLive(m.Confirmed())
 	m.tellUnpause()
 	if _, told := m.PausedAt(); !told && m.ledger.Pause.On() {
 		m.tellPause()
@@ -27,20 +28,24 @@ func (m *match) hideMatch() {
 	}
 }
 
-// tellChange tells of what a confirmed tick did to one member.
+// tellChange acts on something that a confirmed tick did.
 func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
-	if c.Kind == ledger.Removed {
+	switch c.Kind {
+	case ledger.Removed:
 		m.ForgetSilence(c.Track.Peer)
+	case ledger.Switched:
+		m.SetLive(m.ledger.Live)
+		m.TellLive(tick + 1)
 	}
 	if !m.Shown() || tick >= m.Timeline.Over() {
 		return
 	}
-	for _, p := range c.Track.Players {
+	for _, p := range c.Seats.Players() {
 		switch c.Kind {
 		case ledger.Joined:
-			m.Tell(instep.Joined{Tick: tick, Player: p, Peer: c.Track.Peer})
+			m.Tell(instep.Joined{Tick: tick, Player: p, Peer: c.Peer})
 		case ledger.Left:
-			m.Tell(instep.Left{Tick: tick, Player: p, Peer: c.Track.Peer, Reason: c.Why})
+			m.Tell(instep.Left{Tick: tick, Player: p, Peer: c.Peer, Reason: c.Why})
 		}
 	}
 }

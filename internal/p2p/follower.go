@@ -181,6 +181,7 @@ func (f *follower) load(data []byte) {
 	f.hideMatch()
 	f.id, f.ledger, f.finish = snap.Match, restored, finish{}
 	f.Reseed(snap.Seed)
+	f.SetLive(restored.Live)
 	f.Load(restored.Confirmed(), saved, timeline.Endless)
 	f.feed.beginStreams()
 	f.playback.starving = true

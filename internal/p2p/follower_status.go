@@ -25,6 +25,7 @@ func (f *follower) OwesHello(c *hello.Contact) bool {
 
 func (f *follower) Describe(*hello.Contact) {
 	f.Hello.Phase, f.Hello.Match, f.Hello.Pass, f.Hello.Members = hello.Following, f.id, 0, nil
+	f.Hello.Save = hello.Save{}
 }
 
 func (f *follower) Leave(why error) { f.SayGoodbye(why, f.Room.Contacts...) }

@@ -16,7 +16,7 @@ import (
 )
 
 // gatherer is the role of a peer that has no match. It looks for one to join, or
-// for the players to start one with. It deals in hellos alone.
+// for the players to start one with.
 type gatherer struct {
 	*Peer
 }
@@ -24,7 +24,7 @@ type gatherer struct {
 func (g *gatherer) Tend() {
 	g.RefuseMismatches()
 	for _, c := range g.Room.Contacts {
-		invited := g.playable(c) && c.Status.Tick == 0 && c.Status.Counts(g.Room.Nonce)
+		invited := g.playable(c) && c.Status.Tick == g.Resume.Name().Tick && c.Status.Counts(g.Room.Nonce)
 		if invited && g.startWith(&c.Status) {
 			return
 		}
@@ -37,9 +37,30 @@ func (g *gatherer) Tend() {
 		g.Fail(err)
 		return
 	}
-	if !g.Config.Spectate && g.nameLeader() == g.Self {
-		g.lead()
+	if !g.Config.Spectate {
+		settled := g.Resume.Seek(func(c *hello.Contact) bool { return c.Gathers(g.Now()) })
+		if g.nameLeader() == g.Self && settled && g.lead() {
+			return
+		}
 	}
+	g.tellWhoIsThere()
+}
+
+// tellWhoIsThere tells the game's loop of those who wait to play.
+func (g *gatherer) tellWhoIsThere() {
+	var present []instep.Arrival
+	missing := g.Config.Players - g.Config.Local
+	if !g.Config.Spectate {
+		present = append(present, instep.Arrival{Peer: g.Self, Seats: g.Config.Local})
+	}
+	for _, c := range g.Room.Contacts {
+		if c.Gathers(g.Now()) {
+			present = append(present, instep.Arrival{Peer: c.Peer, Seats: int(c.Status.Seats)})
+			missing -= int(c.Status.Seats)
+		}
+	}
+	slices.SortFunc(present, func(a, b instep.Arrival) int { return cmp.Compare(a.Peer, b.Peer) })
+	g.TellGathering(present, max(missing, 0))
 }
 
 // nameLeader decides whom this peer will start with, and has its hellos say so.
@@ -59,14 +80,20 @@ func (g *gatherer) nameLeader() transport.Peer {
 	return leader
 }
 
-// lead starts the match once enough players have named this peer.
-func (g *gatherer) lead() {
+// lead starts the match once enough players have named this peer, and all hold the
+// same saved game or none. It reports whether the gathering is over.
+func (g *gatherer) lead() bool {
 	g.screenCandidates()
 	g.screenSeats()
-	contacts, start := g.Room.Founders(g.Self, g.Config.Local, g.Config.MaxLatency, g.Now())
-	if start && !g.Failed() {
-		g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), g.deal(contacts))
+	if g.Failed() {
+		return true
 	}
+	contacts, start := g.Room.Founders(g.Self, g.Config.Local, g.Config.MaxLatency, g.Now())
+	fetching := func(c *hello.Contact) bool { return c.Gathers(g.Now()) && c.Status.Save != g.Resume.Name() }
+	if !start || slices.ContainsFunc(g.Room.Contacts, fetching) {
+		return false
+	}
+	return g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), g.deal(contacts))
 }
 
 // deal returns this peer and some contacts in Peer order, each named with the seats
@@ -82,21 +109,23 @@ func (g *gatherer) deal(contacts []*hello.Contact) []ledger.Applicant {
 	for i, a := range founders {
 		requests[i] = a.Request()
 	}
-	for i, seats := range make(roster.Claims, g.Config.MaxPlayers).Deal(requests, 0) {
+	opening := g.Resume.Opening()
+	for i, seats := range opening.Claims.Deal(requests, opening.Tick) {
 		founders[i].Seats, founders[i].Named = uint8(len(seats)), roster.SeatsOf(seats)
 	}
 	return founders
 }
 
-// screenSeats turns away those who name seats that go to another. That may be this peer.
+// screenSeats turns away those who name seats that go to another, or whom a saved
+// game has no seats for. That may be this peer.
 func (g *gatherer) screenSeats() {
 	candidates := slices.DeleteFunc(slices.Clone(g.Room.Contacts), func(c *hello.Contact) bool { return !c.Candidate(g.Now()) })
 	for _, a := range g.deal(candidates) {
 		switch c := g.Room.Contact(a.Peer); {
 		case a.Seats > 0:
-		case a.Peer == g.Self && g.Hello.Named != 0:
+		case a.Peer == g.Self && (g.Hello.Named != 0 || g.Resume.Exists()):
 			g.Fail(instep.ErrSeatTaken)
-		case c != nil && c.Status.Named != 0:
+		case c != nil && (c.Status.Named != 0 || g.Resume.Exists()):
 			g.Refuse(c, roster.SeatTaken)
 		}
 	}
@@ -130,7 +159,7 @@ func (g *gatherer) drawSeed() uint64 {
 // startWith starts the match that a leader has put this peer in. That takes the
 // match's pass, without which this peer could admit nobody.
 func (g *gatherer) startWith(leader *hello.Status) bool {
-	if leader.Pass == 0 {
+	if leader.Pass == 0 || leader.Save.Sum != g.Resume.Name().Sum {
 		return false
 	}
 	var founders []ledger.Applicant
@@ -146,14 +175,15 @@ func (g *gatherer) startWith(leader *hello.Status) bool {
 
 // start makes this peer a member of a new match, unless the founders do not fit in it.
 func (g *gatherer) start(id wire.Nonce, seed uint64, pass roster.Pass, founders []ledger.Applicant) bool {
-	founded := ledger.Found(g.rules, founders)
+	opening := g.Resume.Opening()
+	founded := ledger.Found(g.rules, ledger.Opening{Tick: opening.Tick, Held: roster.SeatsOf(opening.Held), Claims: opening.Claims}, founders)
 	if founded == nil {
 		return false
 	}
 	m := unknownMatch(g.Peer)
 	m.id, m.pass, m.ledger = id, pass, founded
-	g.Reseed(seed)
-	takeSeats(m, 0)
+	g.Resume.Begin(seed)
+	takeSeats(m, opening.Tick)
 	return true
 }
 
@@ -166,14 +196,18 @@ func (g *gatherer) OwesHello(c *hello.Contact) bool {
 
 func (g *gatherer) Describe(*hello.Contact) {
 	g.Hello.Phase, g.Hello.Match, g.Hello.Pass, g.Hello.Members = hello.Gathering, 0, 0, nil
+	g.Hello.Save = g.Resume.Name()
 }
 
 func (g *gatherer) Leave(why error) { g.SayGoodbye(why, g.Room.Contacts...) }
 
-// Without a match there is nothing to receive, run, send, show or control.
+// All that travels besides hellos is a saved game.
 
-func (*gatherer) Handle(transport.Packet) bool  { return false }
-func (*gatherer) Simulate(int)                  {}
+func (g *gatherer) Handle(p transport.Packet) bool { return g.Resume.Handle(p) }
+func (g *gatherer) Simulate(int)                   { g.Resume.Fetch() }
+
+// Without a match there is nothing to send, show or control.
+
 func (*gatherer) Send()                         {}
 func (*gatherer) Activity() instep.Phase        { return instep.PhaseGathering }
 func (*gatherer) Measure(*instep.Stats)         {}

@@ -9,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/replay"
 )
 
 // match is what a peer holds of a match, as a member or as a follower. It passes
@@ -25,7 +26,7 @@ type match struct {
 
 // unknownMatch returns a match with no name and no members yet.
 func unknownMatch(p *Peer) *match {
-	m := &match{Peer: p, ledger: ledger.Found(p.rules, nil)}
+	m := &match{Peer: p, ledger: ledger.Found(p.rules, ledger.Opening{}, nil)}
 	m.referee = newReferee(m)
 	return m
 }
@@ -36,6 +37,8 @@ func (m *match) Halted() bool {
 
 func (m *match) Ready() bool                 { return m.ledger.Ready() }
 func (m *match) NextRow(buf sim.Row) sim.Row { return m.ledger.NextRow(buf) }
+
+func (m *match) Seating() []replay.SavedSeat { return m.ledger.Seating() }
 
 func (m *match) Alpha() float64 {
 	if !m.Shown() || m.Halted() || m.Timeline.Tick() >= m.Timeline.Over() {

@@ -28,13 +28,17 @@ type member struct {
 	feeder   feeder   // serves followers
 	splitter splitter // finds the other side of a split
 
-	pauseAsked   bool // a note that asks for a pause is on its way
-	unpauseAsked bool // the game has already asked to end that pause
+	window       int         // how many ticks may run on guesses at the present speed
+	directedBy   instep.Tick // this member's notes on the live terms are all confirmed by this tick
+	pauseAsked   bool        // a note that asks for a pause is on its way
+	unpauseAsked bool        // the game has already asked to end that pause
 }
 
 var (
-	_ session.Rows    = (*member)(nil)
-	_ session.Guesser = (*ledger.Ledger)(nil)
+	_ session.Rows     = (*member)(nil)
+	_ session.Director = (*member)(nil)
+	_ session.Seater   = (*member)(nil)
+	_ session.Guesser  = (*ledger.Ledger)(nil)
 )
 
 // takeSeats makes a peer the member that its ledger has it as. The other members
@@ -52,7 +56,7 @@ func takeSeats(of *match, stable instep.Tick) *member {
 	m.feeder = feeder{driver: d, match: of, mesh: links, author: &m.author}
 	m.splitter = splitter{driver: d, match: of, mesh: links, seatedAt: of.Now(), caughtUpAt: of.Now()}
 
-	m.pacer.resetDelay()
+	m.fitSpeed()
 	m.Become(m)
 	m.Room.GreetSoon()
 	m.Config.Logger.Info("seated", "peer", m.Self, "players", own.Players, "from", own.From)
@@ -125,7 +129,7 @@ func (m *member) Simulate(due int) {
 	}
 	m.tellUnpause()
 	m.referee.tend(m)
-	m.runDue(m, session.Guessing{MaxPrediction: m.policy.MaxPrediction, From: m.ledger}, due, m.pacer.pace)
+	m.runDue(m, session.Guessing{MaxPrediction: m.window, From: m.ledger}, due, m.pacer.pace)
 	if m.concluding() {
 		m.conclude()
 	}
@@ -158,6 +162,8 @@ func (m *member) Announce(tick instep.Tick) {
 		switch {
 		case c.Kind == ledger.Admitted:
 			m.addLink(c.Track, tick+1)
+		case c.Kind == ledger.Switched:
+			m.fitSpeed()
 		case c.Kind != ledger.Removed:
 		case c.Track != m.own:
 			m.removeLink(c.Track)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session/terms"
 )
 
 // This file is what the game's loop can ask a member to do to the match.
@@ -40,6 +41,36 @@ func (m *member) beginPause() {
 	}
 	m.pauseAsked, m.unpauseAsked = false, false
 	m.tellUnpause()
+}
+
+// AskSpeed writes a note that changes the speed of play.
+func (m *member) AskSpeed(speed terms.Speed) {
+	m.direct(ledger.Note{Kind: ledger.NoteSpeed, Live: terms.Live{Speed: speed}}, speed == m.Live.Speed)
+}
+
+// AskLock writes a note that locks or opens the free seats.
+func (m *member) AskLock(locked bool) {
+	m.direct(ledger.Note{Kind: ledger.NoteLock, Live: terms.Live{Locked: locked}}, locked == m.Live.Locked)
+}
+
+// direct writes a note on the live terms in place of any of its kind that has yet to
+// ride. One that says what is so already is needed only to undo another.
+func (m *member) direct(note ledger.Note, alreadySo bool) {
+	if alreadySo && m.ledger.Confirmed() >= m.directedBy {
+		return
+	}
+	m.author.withdraw(note.Kind)
+	m.author.addNote(note)
+	if !alreadySo {
+		m.directedBy = m.own.Stream.Horizon() + instep.Tick(len(m.author.notes))
+	}
+}
+
+// fitSpeed makes the input delay and the guesses cover as much time at the present speed as at the normal one.
+func (m *member) fitSpeed() {
+	scaled := int(m.Live.Speed.Scale(instep.Tick(m.policy.MaxPrediction)))
+	m.window = min(max(scaled, m.policy.MaxPrediction), MaxPrediction)
+	m.pacer.resetDelay()
 }
 
 // Kick writes a note that removes the peer that holds a seat.

@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -32,6 +33,7 @@ func (m *member) Describe(to *hello.Contact) {
 		h.Phase = hello.Ending
 	}
 	h.Match, h.Seed, h.Proof = m.id, m.Seed(), m.pass.Proof(m.Self)
+	h.Save.Game = roster.GameOf(m.Seed())
 	h.Tick, h.Steady = m.ledger.Confirmed(), m.steady()
 	h.Pass, h.Members = 0, h.Members[:0]
 	if l := m.linkTo(to.Peer); l != nil && l.track.Nonce == to.Nonce {

@@ -61,7 +61,7 @@ func (p *pacer) followDelay() {
 func (p *pacer) wantedDelay() float64 {
 	p.target = p.driver.Config.Dilation.Target
 	if p.match.policy.InputDelay != instep.AutoDelay {
-		return float64(p.match.policy.InputDelay)
+		return float64(p.driver.Live.Speed.Scale(instep.Tick(p.match.policy.InputDelay)))
 	}
 	var delay float64
 	for _, l := range p.mesh.links {

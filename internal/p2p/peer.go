@@ -49,6 +49,9 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 	if err = errors.Join(err, checkDelay(policy.InputDelay), checkHashEvery(policy.HashEvery)); err != nil {
 		return nil, err
 	}
+	if match.Spectate && match.Resume != nil {
+		return nil, terms.ErrSpectatorResumes
+	}
 	game, err := sim.Bind(g, input, &match)
 	if err != nil {
 		return nil, err
@@ -113,6 +116,7 @@ func (p *Peer) applicant() ledger.Applicant {
 // gatherAgain forgets a match that vanished before the game's loop heard of it.
 func (p *Peer) gatherAgain() {
 	p.Load(0, p.first, timeline.Endless)
+	p.SetLive(terms.Live{})
 	p.Hello.Leader = 0
 	p.Renew()
 	p.Become(&gatherer{Peer: p})

@@ -41,6 +41,7 @@ func (p *Peer) obstacle() error {
 			continue
 		}
 		switch {
+		case c.Differs != nil && p.Outlasts(c):
 		case c.Differs != nil && (c.Refusal == roster.Mismatch || p.Now()-c.Since > mismatchLinger):
 			return c.Mismatch()
 		case c.Refusal == roster.Busy:

@@ -6,6 +6,7 @@
 package session
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/instep-netcode/instep"
@@ -46,6 +47,8 @@ type Driver struct {
 	Pulse    clocksync.Pulse
 	Tally    Tally
 	Workload Workload
+	Live     terms.Live // set by SetLive
+	Resume   Resumption
 
 	source    Source
 	row       sim.Row       // the row that is being run, kept to save an allocation
@@ -53,11 +56,13 @@ type Driver struct {
 	greetFrom int           // the index of the contact that is first in line for a hello
 	tendDue   time.Duration // when the source is next tended
 	updatedAt time.Time     // the time given to the last update
+	tenancy   *tenancy
 	err       error
 }
 
-// New returns the driver of a game in its first state. The timeline keeps about
-// history bytes of past states. The caller must give it a source with Become.
+// New returns the driver of a game in its first state, and reads the saved game if
+// there is one. The timeline keeps about history bytes of past states. The caller
+// must give it a source with Become.
 func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) (*Driver, error) {
 	if err := checkConn(conn); err != nil {
 		return nil, err
@@ -65,7 +70,7 @@ func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match
 	d := &Driver{Config: match, Game: game}
 	d.Timeline = timeline.New(game, history, &d.events)
 	d.Clock.Rate, d.Clock.MaxCatchUp = match.TickRate, maxElapsed
-	d.Pulse.Tick = time.Second / time.Duration(match.TickRate)
+	d.SetLive(terms.Live{})
 
 	first := d.Timeline.Settled()
 	d.hash = first.Hash()
@@ -74,6 +79,10 @@ func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match
 		Version: match.Version, Mode: mode.String(), TickRate: match.TickRate, Players: match.Players, MaxPlayers: match.MaxPlayers,
 		State: first.Schema(), Input: game.InputSchema(), Meta: match.RecordMeta, EveryHash: match.RecordEveryHash,
 	})
+	d.Resume.driver, d.tenancy = d, newTenancy(conn)
+	if err := d.Resume.read(match.Resume); err != nil {
+		return nil, fmt.Errorf("instep: cannot resume the saved game: %w", err)
+	}
 	return d, nil
 }
 
@@ -139,7 +148,12 @@ func (d *Driver) tend() {
 		return
 	}
 	d.tendDue = d.Pulse.Now + TendEvery
-	d.Room.Sync(d.conn.Peers(), d.Pulse.Now)
+	peers := d.conn.Peers()
+	if !d.keepsConn(peers) {
+		return
+	}
+	d.Resume.expire()
+	d.Room.Sync(peers, d.Pulse.Now)
 	d.Budget.Slow = d.Workload.strained(d.Now())
 	d.Budget.Tend(len(d.Room.Contacts))
 	d.source.Tend()
@@ -171,6 +185,15 @@ func (d *Driver) RefuseMismatches() {
 			d.Refuse(c, roster.Mismatch)
 		}
 	}
+}
+
+// Outlasts reports whether this peer gathers on in spite of a contact with other terms.
+func (d *Driver) Outlasts(odd *hello.Contact) bool {
+	self := d.Self
+	if d.Config.Spectate {
+		self = 0
+	}
+	return d.Config.OnMismatch == instep.RefuseOnMismatch && d.Room.Latecomer(odd, self, d.Now())
 }
 
 // Fail ends the session for good, unless it has failed already.

@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/session/record"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/sim/eventq"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/replay"
@@ -28,6 +29,8 @@ type Narrator struct {
 	paused   bool // Paused has been told, and Unpaused not yet
 	pausedAt instep.Tick
 	silent   []transport.Peer // those of whom Interrupted has been told, and Resumed not yet
+	toldLive terms.Live
+	gathered instep.Gathering // the last that has been told
 }
 
 func (n *Narrator) init(t *timeline.Timeline, out io.Writer, header replay.Header) {
@@ -45,6 +48,14 @@ func (n *Narrator) Header() replay.Header { return n.header }
 func (n *Narrator) Tell(e instep.Event) {
 	n.events.Push(e)
 	n.recorder.Note(e)
+}
+
+// TellGathering says who is waiting for the match to start, if that has changed. It keeps present.
+func (n *Narrator) TellGathering(present []instep.Arrival, missing int) {
+	if missing != n.gathered.Missing || !slices.Equal(present, n.gathered.Present) {
+		n.gathered = instep.Gathering{Present: present, Missing: missing}
+		n.Tell(instep.Gathering{Present: slices.Clone(present), Missing: missing})
+	}
 }
 
 // Started reports whether the game's loop has ever been shown this match.

@@ -43,6 +43,8 @@ func (a *applicant) Handle(packet transport.Packet) bool {
 		c := newClient(a.visitor)
 		a.Become(c)
 		return c.takeUpdate(&r)
+	case sound && kind == wire.KindWant:
+		return a.Resume.Handle(packet)
 	}
 	return false
 }
@@ -86,6 +88,8 @@ func (a *applicant) chooseHost() {
 		case c.Status.Phase == hello.Playing:
 			a.host, a.heard, a.asked = a.AddressOf(c.Peer, c.Nonce), now, now-askEvery
 			return
+		case c.Status.Phase == hello.Gathering && slices.ContainsFunc(c.Differs, isMode) && a.Outlasts(c):
+			a.Refuse(c, roster.Mismatch)
 		case c.Status.Phase == hello.Gathering && slices.ContainsFunc(c.Differs, isMode):
 			stranger = c
 		}
@@ -114,6 +118,11 @@ func (a *applicant) apply() {
 			a.loseHost()
 			return
 		}
+		if c.Differs != nil { // it has come to another saved game
+			a.disagree(c)
+			return
+		}
+		a.tellWhoIsThere(&c.Status)
 	}
 	if !a.checkHost() || c == nil || a.Now()-a.asked < askEvery {
 		return
@@ -126,6 +135,18 @@ func (a *applicant) apply() {
 	case roster.Far:
 		a.Fail(instep.ErrLatency)
 	}
+}
+
+// tellWhoIsThere passes on what a host that has yet to begin says of those who wait.
+func (a *applicant) tellWhoIsThere(host *hello.Status) {
+	if host.Missing == 0 && len(host.Arrivals) == 0 || a.Started() {
+		return
+	}
+	var present []instep.Arrival
+	for _, arrival := range host.Arrivals {
+		present = append(present, instep.Arrival{Peer: arrival.Peer, Seats: int(arrival.Seats)})
+	}
+	a.TellGathering(present, int(host.Missing))
 }
 
 // Leave withdraws the application, or tells the peer that differs of the mismatch.

@@ -87,7 +87,7 @@ func (p *playhead) advance(peer *hosted.Peer, running bool, delay time.Duration)
 	}
 	newest := p.kept[len(p.kept)-1]
 	limit, elapsed := float64(newest.tick), peer.Ticks(peer.Clock.Elapsed())
-	goal := peer.Ticks(peer.Pulse.Now) + p.offset.Value - peer.Ticks(delay)
+	goal := peer.Ticks(peer.Pulse.Now) + p.offset.Value - peer.DelayTicks(delay)
 	switch off := goal - p.position - elapsed; {
 	case !running && p.placed:
 		p.position += elapsed // it plays out what it has

@@ -113,7 +113,7 @@ func (p *predictor) give(due int) (waited bool) {
 		due += int(math.Ceil(p.visit.dilation.Target))
 	}
 	if p.used > 0 {
-		p.driver.Clock.Factor = p.visit.dilation.Factor(p.timing.Remote)
+		p.driver.Clock.Factor = p.visit.dilation.Factor(p.timing.Remote / p.peer.Hurry())
 	}
 	for range due {
 		p.waiting = p.pending() >= hosted.MaxPending
@@ -139,7 +139,8 @@ func (p *predictor) give(due int) (waited bool) {
 // easeOff starts a hold if the host's buffer is flooded, as after an outage. An
 // update that does not yet show the effect of the last hold is no reason for another.
 func (p *predictor) easeOff() {
-	excess := min(float64(p.visit.latest.Depth), p.timing.Remote+flood, hosted.MaxPending) - p.visit.dilation.Target
+	flood, target := flood*p.peer.Hurry(), p.visit.dilation.Target*p.peer.Hurry()
+	excess := min(float64(p.visit.latest.Depth), p.timing.Remote+flood, hosted.MaxPending) - target
 	if p.hold == 0 && p.visit.latest.Horizon > p.resumed && excess > flood && p.visit.latest.Status == hosted.Running {
 		p.hold, p.resumed = int(excess), p.inputs.Horizon()
 	}

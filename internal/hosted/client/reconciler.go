@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 )
 
@@ -101,6 +102,7 @@ func (r *reconciler) adopt(snap *snapshot.Snapshot, head snapshot.Head) bool {
 		r.driver.Reseed(r.seed)
 		r.driver.Load(snap.Tick, saved, timeline.Endless)
 		r.driver.Show(r.visit.seats)
+		r.driver.TellLive(snap.Tick)
 	}
 	r.visit.playhead.add(snap.Tick, saved, r.driver.Now())
 	if head.Final {
@@ -138,7 +140,23 @@ func (r *reconciler) readNews(before instep.Tick) bool {
 		if r.driver.Shown() && !r.announce(at-1) {
 			return false
 		}
+		if len(r.item.Live) > 0 && !r.takeLive(r.item.Live[0], at) {
+			return false
+		}
 	}
+}
+
+// takeLive goes over to the live terms that hold from a tick on, and reports whether they are sound.
+func (r *reconciler) takeLive(live terms.Live, tick instep.Tick) bool {
+	if !live.Speed.Sound() {
+		return false
+	}
+	if live != r.driver.Live {
+		r.driver.SetLive(live)
+		r.visit.playhead.hear(r.peer, r.visit.latest.Tick, false)
+		r.driver.TellLive(tick)
+	}
+	return true
 }
 
 func (r *reconciler) takeWelcome(w *hosted.Welcome) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/terms"
 )
 
 // maxEffectBytes is the most that one tick's effects may encode to. Clients do
@@ -61,7 +62,11 @@ func (b *bulletin) circulate() {
 		g.writer.Append(nil, stream.Extras{Note: note})
 	}
 	clear(b.effects)
+	b.news.Live = nil
 }
+
+// announce adds new live terms to the tick's news.
+func (b *bulletin) announce(live terms.Live) { b.news.Live = []terms.Live{live} }
 
 func (b *bulletin) noteFor(g *guest) []byte {
 	b.news.Changes, b.news.Effects = b.match.table.changes, b.news.Effects[:0]
@@ -70,7 +75,7 @@ func (b *bulletin) noteFor(g *guest) []byte {
 			b.news.Effects = append(b.news.Effects, b.encoded[i])
 		}
 	}
-	if len(b.news.Changes)+len(b.news.Effects) == 0 {
+	if len(b.news.Live)+len(b.news.Changes)+len(b.news.Effects) == 0 {
 		return nil
 	}
 	b.note = hosted.NewsCodec.Append(b.note[:0], &b.news)

@@ -14,6 +14,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -78,6 +79,7 @@ func (d *door) consider(a *applicant) (decided bool) {
 	}
 	d.match.table.claims.Forfeit(who)
 	application := roster.Application{Banned: d.match.banned.Has(who), Distance: c.Distance(d.driver.Config.MaxLatency), Vacancy: d.vacancyFor(a)}
+	application.Locked = d.match.wanted.Locked && a.Seats > 0 && !d.match.table.claims.Know(who.Badge)
 	tooEarly := application.Distance == roster.Unmeasured || d.match.guest(a.Peer) != nil
 	tooLate := d.match.status == hosted.Over && !a.Returning
 	if c.Refused != roster.Welcome {
@@ -148,5 +150,5 @@ func (d *door) welcome(a *applicant, seats []instep.Player) {
 		w.Seed = d.driver.Seed()
 	}
 	g.writer = stream.NewWriter(&g.news)
-	g.writer.Append(nil, stream.Extras{Note: hosted.NewsCodec.Append(nil, &hosted.News{Welcome: []hosted.Welcome{w}})})
+	g.writer.Append(nil, stream.Extras{Note: hosted.NewsCodec.Append(nil, &hosted.News{Welcome: []hosted.Welcome{w}, Live: []terms.Live{d.driver.Live}})})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
 
@@ -19,24 +21,67 @@ type founder struct {
 // begin begins the match if those who can be admitted now fill Players seats, and
 // reports whether it has.
 func (d *door) begin() bool {
-	own, founders := d.deal(d.screen())
-	seats := len(own)
-	for _, f := range founders {
-		seats += len(f.seats)
+	settled := d.seekSave()
+	opening, founders := d.driver.Resume.Opening(), d.screen()
+	var own []instep.Player
+	if settled {
+		own, founders = d.deal(founders, opening)
 	}
-	if seats < d.driver.Config.Players {
+	present, missing := d.count(founders)
+	if missing > 0 || !settled || d.driver.Failed() {
+		d.report(present, missing)
 		return false
 	}
 
-	d.driver.Reseed(cmp.Or(d.driver.Config.Seed, d.driver.Draw(0)))
+	d.driver.Resume.Begin(cmp.Or(d.driver.Config.Seed, d.driver.Draw(0)))
+	d.driver.Hello.Save.Game, d.driver.Hello.Arrivals, d.driver.Hello.Missing = roster.GameOf(d.driver.Seed()), nil, 0
+	d.match.table.claims = opening.Claims
 	d.match.table.seatHost(own)
 	for _, f := range founders {
 		d.welcome(&f.applicant, f.seats)
 	}
 	d.applicants = slices.DeleteFunc(d.applicants, func(a applicant) bool { return d.match.guest(a.Peer) != nil })
-	d.match.table.begin()
+	d.match.table.begin(opening.Held)
 	d.match.begun, d.match.statusAt = true, d.driver.Now()
 	return true
+}
+
+// seekSave has a saved game fetched from the player that brings it, or turns that
+// player away. It reports whether the host has the one to start from, if there is any.
+func (d *door) seekSave() (settled bool) {
+	brings := func(c *hello.Contact) bool { return c.Status.Save.Game != 0 && c.Gathers(d.driver.Now()) }
+	if d.peer.AcceptResume {
+		return d.driver.Resume.Seek(brings)
+	}
+	for _, c := range d.driver.Room.Contacts {
+		if brings(c) && !d.driver.Resume.Exists() {
+			d.driver.Refuse(c, roster.NoResume)
+		}
+	}
+	return true
+}
+
+// count returns who is there to play, in Peer order, and how many seats are missing.
+func (d *door) count(founders []founder) (present []instep.Arrival, missing int) {
+	missing = d.driver.Config.Players - d.driver.Config.Local
+	if !d.driver.Config.Spectate {
+		present = append(present, instep.Arrival{Peer: d.driver.Self, Seats: d.driver.Config.Local})
+	}
+	for _, f := range founders {
+		present, missing = append(present, instep.Arrival{Peer: f.Peer, Seats: int(f.Seats)}), missing-int(f.Seats)
+	}
+	slices.SortFunc(present, func(a, b instep.Arrival) int { return cmp.Compare(a.Peer, b.Peer) })
+	return present, max(missing, 0)
+}
+
+// report tells the game's loop who is there, and by hellos the applicants.
+func (d *door) report(present []instep.Arrival, missing int) {
+	status := &d.driver.Hello
+	status.Arrivals, status.Missing = status.Arrivals[:0], uint16(missing)
+	for _, a := range present[:min(len(present), instep.MaxSeats)] {
+		status.Arrivals = append(status.Arrivals, hello.Arrival{Peer: a.Peer, Seats: uint16(a.Seats)})
+	}
+	d.driver.TellGathering(present, missing)
 }
 
 // screen returns the applicants for seats who can be admitted now, as far as there
@@ -45,6 +90,9 @@ func (d *door) screen() (founders []founder) {
 	seats, secrets := d.driver.Config.Local, []roster.Secret{d.driver.Secret}
 	for _, a := range d.applicants {
 		c := d.driver.Room.Contact(a.Peer)
+		if c.Refused != roster.Welcome {
+			continue
+		}
 		application := roster.Application{Distance: c.Distance(d.driver.Config.MaxLatency)}
 		if slices.Contains(secrets, a.Secret) {
 			application.Twin = a.twin(d.driver.Now())
@@ -66,8 +114,8 @@ func (d *door) screen() (founders []founder) {
 
 // deal returns the host's seats, and the founders with theirs. They go in Peer
 // order, but no client gets a seat that the host names. It turns away those who
-// do not fit.
-func (d *door) deal(founders []founder) (own []instep.Player, seated []founder) {
+// do not fit, which in a saved game may be the host itself.
+func (d *door) deal(founders []founder, opening session.Opening) (own []instep.Player, seated []founder) {
 	config := &d.driver.Config
 	requests, at := make([]roster.Request, len(founders)), 0
 	for i, f := range founders {
@@ -78,8 +126,11 @@ func (d *door) deal(founders []founder) (own []instep.Player, seated []founder) 
 	}
 	host := roster.Identity{Peer: d.driver.Self, Badge: d.driver.Secret.Badge()}
 	requests = slices.Insert(requests, at, roster.Request{Identity: host, Count: config.Local, Seats: config.Seats})
-	dealt := d.match.table.claims.Deal(requests, d.driver.Tick())
+	dealt := opening.Claims.Deal(requests, opening.Tick)
 	own = dealt[at]
+	if len(own) < config.Local {
+		d.driver.Fail(instep.ErrSeatTaken)
+	}
 
 	for i, seats := range slices.Delete(dealt, at, at+1) {
 		if seats == nil {

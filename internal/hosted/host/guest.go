@@ -84,6 +84,6 @@ func (g *guest) advance(tick instep.Tick, host *hosted.Peer) (why instep.LeaveRe
 		g.timing.Observe(float64(b.depth()), 1)
 	}
 	off := g.off | host.Off&hosted.LagCompensation
-	g.rewinder.follow(g.rewinder.age(host, tick, b, off), host.Ticks(host.MaxRewind))
+	g.rewinder.follow(g.rewinder.age(host, tick, b, off), host.MaxRewind.Seconds()*float64(host.Config.TickRate)) // in the game's time, as its history is
 	return why, true
 }

@@ -25,7 +25,11 @@ type host struct {
 	command   hosted.Command // the message that is being read, kept to save an allocation
 }
 
-var _ session.Rows = (*host)(nil)
+var _ interface {
+	session.Rows
+	session.Director
+	session.Seater
+} = (*host)(nil)
 
 // New returns a host that waits for its players.
 func New(game sim.Game, conn transport.Conn, config instep.Match, settings hosted.Settings) (*hosted.Peer, error) {
@@ -49,6 +53,9 @@ func (h *host) Handle(packet transport.Packet) bool {
 		if body, ok := wire.Open(packet.Data, g.In); ok {
 			return h.takeFrom(g, kind, body)
 		}
+	}
+	if kind == wire.KindChunk {
+		return h.Resume.Handle(packet)
 	}
 	from, known := h.Acquaintance(packet.From)
 	body, sound := wire.Open(packet.Data, from.In)
@@ -85,7 +92,7 @@ func (h *host) OwesHello(c *hello.Contact) bool {
 	return !heard && c.Due(h.Now(), c.Pace())
 }
 
-// Describe has nothing to do, as a host's hellos change only when the match ends.
+// Describe has nothing to do, as a host's hellos are the same for all, and kept up to date.
 func (*host) Describe(*hello.Contact) {}
 
 // Simulate runs the ticks that are due, whatever inputs have come.
@@ -93,7 +100,9 @@ func (h *host) Simulate(due int) {
 	switch {
 	case h.status == hosted.Running:
 		h.Play(h, session.Guessing{}, due, due)
-	case h.status == hosted.Starting && h.begun && h.allHave(0):
+	case !h.begun:
+		h.Resume.Fetch()
+	case h.status == hosted.Starting && h.allHave(h.Tick()):
 		h.setStatus(hosted.Running)
 		h.Show(h.table.local)
 	case h.status == hosted.Over && !h.Ended() && h.allHave(h.Tick()):
@@ -127,11 +136,30 @@ func (h *host) Announce(tick instep.Tick) {
 
 func (h *host) Review(tick instep.Tick, _ uint64) {
 	h.Timeline.Forget(tick)
+	if h.wanted != h.Live {
+		h.switchTerms(tick + 1)
+	}
 	h.bulletin.circulate()
 	if h.Timeline.Over() == tick+1 {
 		h.setStatus(hosted.Over)
 		h.Hello.Phase = hello.Ending
 		h.RecordEnd()
+	}
+}
+
+// switchTerms makes the wanted live terms hold from a tick on.
+func (h *host) switchTerms(tick instep.Tick) {
+	h.SetLive(h.wanted)
+	h.TellLive(tick)
+	h.bulletin.announce(h.wanted)
+	h.newStatus = true
+	h.forgetLeads()
+}
+
+// forgetLeads is for when ticks and time no longer go together as they did.
+func (h *host) forgetLeads() {
+	for _, g := range h.guests {
+		g.rewinder.lead = hosted.Average{}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/hosted"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -85,10 +87,13 @@ func (h *host) Unpause() {
 	}
 	h.setStatus(hosted.Running)
 	h.TellUnpaused()
-	for _, g := range h.guests {
-		g.rewinder.lead = hosted.Average{}
-	}
+	h.forgetLeads()
 }
+
+func (h *host) AskSpeed(speed terms.Speed) { h.wanted.Speed = speed }
+func (h *host) AskLock(locked bool)        { h.wanted.Locked = locked }
+
+func (h *host) Seating() []replay.SavedSeat { return h.table.seating(h.banned) }
 
 func (h *host) Kick(seat instep.Player) error {
 	g := h.table.holder(seat)

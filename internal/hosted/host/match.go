@@ -12,6 +12,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -31,7 +32,8 @@ type match struct {
 	banned  roster.Bans
 	pool    snapshot.Pool // the memory of the snapshots that are under way
 
-	begun     bool // the first seats are given out, and ticks run once their holders have loaded
+	wanted    terms.Live // those that hold after the next tick
+	begun     bool       // the first seats are given out, and ticks run once their holders have loaded
 	status    hosted.Status
 	statusAt  time.Duration
 	newStatus bool       // the clients have yet to be told of it

@@ -38,6 +38,9 @@ type publisher struct {
 // the budget does not allow a client's, it gets a later one as soon as it does.
 func (p *publisher) publish() {
 	period := p.driver.Tick() * instep.Tick(p.peer.SnapshotRate) / instep.Tick(p.driver.Config.TickRate)
+	if p.driver.Live.Speed != 0 {
+		period = instep.Tick(float64(p.driver.Tick()) / p.peer.SnapshotGap())
+	}
 	round := period != p.period || p.match.newStatus
 	p.period, p.match.newStatus = period, false
 	count, first, passed := len(p.match.guests), p.first, false

@@ -61,12 +61,12 @@ func (r *rewinder) echo(host *hosted.Peer, serial int64, horizon instep.Tick) {
 
 // age returns, in ticks, what to rewind by for the input that b has just given to a tick.
 func (r *rewinder) age(host *hosted.Peer, tick instep.Tick, b *buffer, off hosted.Features) float64 {
-	trip, delay := host.Ticks(assumedTrip), host.Ticks(host.InterpolationDelay)
+	trip, delay := host.Ticks(assumedTrip), host.DelayTicks(host.InterpolationDelay)
 	if r.trip.Known() {
 		trip = r.trip.Value
 	}
 	if off&hosted.Interpolation != 0 { // it draws the newest snapshot until the next comes
-		delay = (float64(host.Config.TickRate)/float64(host.SnapshotRate) - 1) / 2
+		delay = (host.SnapshotGap() - 1) / 2
 	}
 	const drawn = 1 // an input answers the picture of the refresh before
 	switch {

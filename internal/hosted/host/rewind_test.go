@@ -13,6 +13,7 @@ import (
 func TestRewindRestsOnTheHostsOwnPings(t *testing.T) {
 	n := hosted.Peer{Driver: new(session.Driver)}
 	n.Config.TickRate, n.HalfTrip = 60, true
+	n.Clock.Speed = 1
 	var r rewinder
 	age := func() float64 { return r.age(&n, 0, &buffer{}, 0) }
 

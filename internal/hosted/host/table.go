@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep/internal/hosted"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/replay"
 )
 
 // table is the seats of a match. It turns them into a row on each tick.
@@ -85,17 +86,37 @@ func (t *table) vacate(g *guest, why instep.LeaveReason) {
 	for _, p := range g.seats {
 		t.seats[p].guest, t.seats[p].why = nil, why
 		if why == instep.TimedOut {
-			t.claims[p].Until = t.host.Tick() + t.host.Terms.Ticks(t.host.Config.Reserve)
+			t.claims[p].Until = t.host.Tick() + t.host.Live.Speed.Scale(t.host.Terms.Ticks(t.host.Config.Reserve))
 		}
 	}
 }
 
-// begin fixes the seats that start the match.
-func (t *table) begin() {
+// begin fixes the seats that start the match. Some had a player in the last tick of a saved game.
+func (t *table) begin(held []instep.Player) {
 	for p := range t.seats {
-		t.seats[p].founding = !t.seats[p].free()
-		t.row = t.row.Add(instep.Empty, nil)
+		s := &t.seats[p]
+		s.founding = !s.free()
+		if slices.Contains(held, instep.Player(p)) {
+			s.status, s.why = instep.Playing, instep.TimedOut
+		}
+		t.row = t.row.Add(s.status, t.host.Game.Zero())
 	}
+}
+
+// seating returns every seat as a game that is saved now has it.
+func (t *table) seating(bans roster.Bans) []replay.SavedSeat {
+	seats := make([]replay.SavedSeat, len(t.seats))
+	for p, s := range t.seats {
+		claim := t.claims[p]
+		if !s.unowned() {
+			claim.Until = roster.Never
+		}
+		seats[p] = claim.Saved(t.host.Tick(), bans)
+		if s.status.Held() {
+			seats[p].Tenure = replay.Held
+		}
+	}
+	return seats
 }
 
 // advance moves each seat on by a tick, and builds that tick's row.

@@ -5,6 +5,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 )
 
 // Bookmark is a ledger at its confirmed tick, as plain data.
@@ -13,12 +14,14 @@ type Bookmark struct {
 	Roster  roster.Roster
 	Check   hashcheck.Checker
 	Pause   Pause
+	Live    terms.Live
+	Carry   Carry
 	Cursors []stream.Cursor // by member
 }
 
 // Bookmark returns one that shares the ledger's memory, to be encoded at once.
 func (l *Ledger) Bookmark() Bookmark {
-	s := Bookmark{Tick: l.confirmed, Roster: l.Roster, Check: l.Check, Pause: l.Pause}
+	s := Bookmark{Tick: l.confirmed, Roster: l.Roster, Check: l.Check, Pause: l.Pause, Live: l.Live, Carry: l.Carry}
 	for _, t := range l.Tracks {
 		s.Cursors = append(s.Cursors, t.final.Cursor)
 	}
@@ -29,10 +32,10 @@ func (l *Ledger) Bookmark() Bookmark {
 // takes over, or nil if the bookmark breaks the rules.
 func Restore(rules Rules, s *Bookmark) *Ledger {
 	if !sane(s.Tick) || s.Pause.By < 0 || int(s.Pause.By) >= rules.Seats || len(s.Cursors) != len(s.Roster.Members) ||
-		!s.Roster.Sound(rules.Seats) || !s.Check.Sound(&s.Roster, s.Tick) {
+		!s.Live.Speed.Sound() || uint32(s.Carry.Seats)>>rules.Seats != 0 || !s.Roster.Sound(rules.Seats) || !s.Check.Sound(&s.Roster, s.Tick) {
 		return nil
 	}
-	l := &Ledger{Roster: s.Roster, Check: s.Check, Pause: s.Pause, rules: rules, confirmed: s.Tick}
+	l := &Ledger{Roster: s.Roster, Check: s.Check, Pause: s.Pause, Live: s.Live, Carry: s.Carry, rules: rules, confirmed: s.Tick}
 	for i, m := range s.Roster.Members {
 		t, cursor := newTrack(m, rules.Inputs), s.Cursors[i]
 		if m.From >= s.Tick && cursor.Position != t.final.Position {

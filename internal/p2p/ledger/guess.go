@@ -37,8 +37,8 @@ func (l *Ledger) Guess(buf sim.Row, tick instep.Tick) (row sim.Row, pauses bool)
 			changed = true
 		}
 	}
-	if changed {
-		l.guess = l.row(l.guess, true)
+	if changed || l.Carry.Seats != 0 {
+		l.guess = l.row(l.guess, tick, true)
 	}
 	if pauses || predicts {
 		l.guessed = 0

@@ -13,7 +13,10 @@ import (
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // Rules are what every peer's ledger is set up with alike.
@@ -29,6 +32,8 @@ type Ledger struct {
 	Roster roster.Roster
 	Check  hashcheck.Checker
 	Pause  Pause
+	Live   terms.Live
+	Carry  Carry
 	// Tracks has one for each of the roster's Members, in the same order.
 	Tracks []*Track
 	// Changes is what the last NextRow did.
@@ -66,10 +71,12 @@ func (a Applicant) Request() roster.Request {
 	return roster.Request{Identity: a.Identity, Count: int(a.Seats), Seats: a.Named.Players()}
 }
 
-// Change is something that a confirmed tick did to one member.
+// Change is something that a confirmed tick did.
 type Change struct {
 	Kind  ChangeKind
-	Track *Track
+	Track *Track             // of Admitted, Removed and Paused
+	Peer  transport.Peer     // of Joined and Left
+	Seats roster.Seats       // of Joined and Left
 	Why   instep.LeaveReason // of Left and Removed
 }
 
@@ -83,16 +90,29 @@ const (
 	Left                // the tick after its last input; Removed follows
 	Removed
 	Paused
+	Switched // the live terms
 )
 
-// Found returns the ledger of a new match, or nil if the founders do not fit.
-func Found(rules Rules, founders []Applicant) *Ledger {
+// Opening is how a match starts. The zero Opening is that of a new one.
+type Opening struct {
+	Tick   instep.Tick
+	Held   roster.Seats // those that had a player in the tick before
+	Claims roster.Claims
+}
+
+// Found returns the ledger of a match at its start, or nil if the founders do not
+// fit. Whatever the tick, founders count as admitted at 0.
+func Found(rules Rules, opening Opening, founders []Applicant) *Ledger {
 	l := &Ledger{rules: rules}
+	copy(l.Roster.Claims[:], opening.Claims)
+	l.Carry.add(opening.Held, opening.Tick)
+	l.Check.Begin(opening.Tick)
 	for _, a := range founders {
-		if !l.admit(a, 0, 0) {
+		if !l.admit(a, never, opening.Tick) {
 			return nil
 		}
 	}
+	l.confirmed = opening.Tick
 	l.past.begin(l)
 	return l
 }
@@ -136,11 +156,14 @@ func (l *Ledger) NextRow(buf sim.Row) sim.Row {
 		}
 	}
 	if changed {
-		l.last = l.row(l.last, false)
+		l.last = l.row(l.last, tick, false)
 	}
 	row := append(buf[:0], l.last...)
 
 	l.confirmed++
+	if l.Carry.Seats != 0 {
+		l.setDown(tick)
+	}
 	if gone {
 		l.removeGone(tick)
 	}
@@ -165,26 +188,31 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 		l.Roster.Oust(member, instep.TimedOut) // which makes it a split like any other
 	}
 	if t.final.seat == instep.Joining {
-		l.Changes = append(l.Changes, Change{Kind: Joined, Track: t})
+		l.Changes = append(l.Changes, Change{Kind: Joined, Peer: t.Peer, Seats: t.Seats &^ l.Carry.Seats})
 	}
 	if step.Note != nil && noteCodec.Decode(&l.note, step.Note) == nil {
 		l.notes = append(l.notes, authored{Note: l.note, by: t})
 	}
 }
 
-// row builds a row from the confirmed readers, or from those that are ahead.
-func (l *Ledger) row(buf sim.Row, ahead bool) sim.Row {
+// row builds the row of a tick from the confirmed readers, or from those that are ahead.
+func (l *Ledger) row(buf sim.Row, tick instep.Tick, ahead bool) sim.Row {
 	buf = buf[:0]
-	for _, s := range l.seats[:l.rules.Seats] {
-		if s.track == nil {
-			buf = buf.Add(instep.Empty, nil)
-			continue
-		}
-		r := &s.track.final
-		if ahead {
+	for p, s := range l.seats[:l.rules.Seats] {
+		var r *reader
+		if s.track != nil && ahead {
 			r = &s.track.ahead
+		} else if s.track != nil {
+			r = &s.track.final
 		}
-		buf = buf.Add(r.seat, r.inputs[s.index])
+		switch {
+		case l.Carry.Seats&roster.Only(instep.Player(p)) != 0:
+			buf = l.addSeat(buf, instep.Player(p), r, tick)
+		case r == nil:
+			buf = buf.Add(instep.Empty, nil)
+		default:
+			buf = buf.Add(r.seat, r.inputs[s.index])
+		}
 	}
 	return buf
 }
@@ -203,10 +231,10 @@ func (l *Ledger) removeGone(tick instep.Tick) {
 			why = instep.TimedOut
 		}
 		if why == instep.TimedOut {
-			reserve = l.rules.Reserve
+			reserve = l.Live.Speed.Scale(l.rules.Reserve)
 		}
 		if t.final.seat == instep.Leaving {
-			l.Changes = append(l.Changes, Change{Kind: Left, Track: t, Why: why})
+			l.Changes = append(l.Changes, Change{Kind: Left, Peer: t.Peer, Seats: t.Seats &^ l.Carry.Seats, Why: why})
 		}
 		l.Changes = append(l.Changes, Change{Kind: Removed, Track: t, Why: why})
 		l.Roster.Remove(i, tick, reserve)
@@ -220,7 +248,30 @@ func (l *Ledger) removeGone(tick instep.Tick) {
 // Place returns why an applicant would be refused now, if it would.
 func (l *Ledger) Place(a Applicant) roster.Refusal {
 	_, refusal := l.Roster.Place(a.Request(), l.rules.Seats, l.confirmed)
+	if refusal != roster.Banned && l.locksOut(a.Badge) {
+		return roster.Locked
+	}
 	return refusal
+}
+
+// locksOut reports whether the match is locked, and a badge is a stranger's.
+func (l *Ledger) locksOut(badge roster.Badge) bool {
+	return l.Live.Locked && l.Roster.WithBadge(badge) == nil && !roster.Claims(l.Roster.Claims[:]).Know(badge)
+}
+
+// Seating returns every seat as a game that is saved at the confirmed tick has it.
+func (l *Ledger) Seating() []replay.SavedSeat {
+	seats := make([]replay.SavedSeat, l.rules.Seats)
+	for p, s := range l.seats[:len(seats)] {
+		seats[p] = l.Roster.Claims[p].Saved(l.confirmed, l.Roster.Banned)
+		if s.track != nil {
+			seats[p] = roster.Claim{Badge: s.track.Badge, Until: never}.Saved(l.confirmed, l.Roster.Banned)
+		}
+		if s.track != nil && s.track.From < l.confirmed || l.Carry.Seats.Has(instep.Player(p)) {
+			seats[p].Tenure = replay.Held
+		}
+	}
+	return seats
 }
 
 // admit seats an applicant, if it fits with the claims that hold at a tick.

@@ -33,7 +33,7 @@ func applicant(n byte, seats uint8) Applicant {
 
 // pair returns the ledger of two founders, and the writers of their streams.
 func pair(r Rules) (l *Ledger, a, b *stream.Writer) {
-	l = Found(r, []Applicant{applicant(1, 1), applicant(2, 1)})
+	l = Found(r, Opening{}, []Applicant{applicant(1, 1), applicant(2, 1)})
 	return l, new(stream.NewWriter(&l.Tracks[0].Stream)), new(stream.NewWriter(&l.Tracks[1].Stream))
 }
 
@@ -87,8 +87,8 @@ func TestATickWaitsForEveryOpenStream(t *testing.T) {
 }
 
 func TestOneStreamCarriesSeveralSeats(t *testing.T) {
-	assert.Nil(t, Found(rules, []Applicant{applicant(1, 2), applicant(2, 2)}))
-	l := Found(rules, []Applicant{applicant(1, 2)})
+	assert.Nil(t, Found(rules, Opening{}, []Applicant{applicant(1, 2), applicant(2, 2)}))
+	l := Found(rules, Opening{}, []Applicant{applicant(1, 2)})
 	new(stream.NewWriter(&l.Tracks[0].Stream)).Append(sim.LastBare.Append(sim.LastBare.Append(nil, []byte("a"), false), []byte("b"), true), stream.Extras{})
 	expect(t, l, "+a+b.")
 }

@@ -4,15 +4,17 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 )
 
 // Note is a change to the match that a member writes in its stream. It takes
 // effect right after its tick, unless it no longer makes sense by then.
 type Note struct {
 	Kind      NoteKind
-	Applicant Applicant // to admit
-	Member    roster.ID // to kick
-	Pauses    uint32    // that the author knew of, so that two at once make one pause
+	Applicant Applicant  // to admit
+	Member    roster.ID  // to kick
+	Pauses    uint32     // that the author knew of, so that two at once make one pause
+	Live      terms.Live // its speed or its lock, to set
 }
 
 // NoteKind tells Notes apart.
@@ -24,6 +26,8 @@ const (
 	NoteKick
 	NotePause
 	NoteShare // every member takes a snapshot, so that a follower can fetch it from any
+	NoteSpeed
+	NoteLock
 )
 
 var noteCodec = wire.Codec[Note]()
@@ -42,7 +46,15 @@ func (l *Ledger) apply(n *authored) {
 	}
 	switch n.Kind {
 	case NoteAdmit:
-		l.admit(n.Applicant, l.confirmed, l.confirmed+l.rules.Lead)
+		if !l.locksOut(n.Applicant.Badge) {
+			l.admit(n.Applicant, l.confirmed, l.confirmed+l.Live.Speed.Scale(l.rules.Lead))
+		}
+	case NoteSpeed:
+		if n.Live.Speed.Sound() {
+			l.Live.Speed, l.Changes = n.Live.Speed, append(l.Changes, Change{Kind: Switched})
+		}
+	case NoteLock:
+		l.Live.Locked, l.Changes = n.Live.Locked, append(l.Changes, Change{Kind: Switched})
 	case NoteKick:
 		for i := range l.Roster.Members {
 			if m := &l.Roster.Members[i]; m.ID == n.Member {

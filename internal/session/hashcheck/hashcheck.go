@@ -42,6 +42,14 @@ type Account struct {
 	Side    uint32          // its digest in that verdict
 }
 
+// Begin starts the checker of a match whose first tick is not always 0. The ticks of
+// that window before it count as agreed.
+func (c *Checker) Begin(tick instep.Tick) {
+	const agreed = 1 // any hash but that of a tick which went unhashed
+	c.From = tick / Window * Window
+	c.Hashes = slices.Repeat([]uint64{agreed}, int(tick-c.From))
+}
+
 // Add makes a member answer for the windows from its first input on.
 func (c *Checker) Add(m roster.Member) {
 	c.Accounts = append(c.Accounts, Account{

@@ -2,6 +2,7 @@ package hello
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -16,10 +17,23 @@ const (
 	founderFresh = 600 * time.Millisecond
 )
 
-// Candidate reports whether a contact could start a match with this peer.
+// Gathers reports whether a contact waits to play on this peer's terms.
+func (c *Contact) Gathers(now time.Duration) bool {
+	return c.Fresh(now) && c.Status.Phase == Gathering && c.Status.Seats > 0 && c.Differs == nil && c.Refused == 0
+}
+
+// Candidate reports whether a contact could start a match with this peer now.
 func (c *Contact) Candidate(now time.Duration) bool {
-	return c.Fresh(now) && now-c.Heard < founderFresh && c.Status.Phase == Gathering &&
-		c.Status.Seats > 0 && c.Differs == nil && c.Refused == 0
+	return c.Gathers(now) && now-c.Heard < founderFresh
+}
+
+// Latecomer reports whether a contact that gathers on other terms arrived after a
+// player who has this peer's, or after one who has yet to say. self is 0 for a spectator.
+func (r *Room) Latecomer(odd *Contact, self transport.Peer, now time.Duration) bool {
+	earlier := func(c *Contact) bool {
+		return c.Peer < odd.Peer && (c.Gathers(now) || c.Present && c.Nonce == 0 && now-c.Since < 2*grace)
+	}
+	return odd.Status.Phase == Gathering && (self != 0 && self < odd.Peer || slices.ContainsFunc(r.Contacts, earlier))
 }
 
 // Leader returns who is to start the match: the lowest of self and the candidates

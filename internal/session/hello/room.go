@@ -11,6 +11,7 @@ package hello
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -50,6 +51,7 @@ var messageCodec = wire.Codec[message]()
 type Room struct {
 	Nonce    wire.Nonce
 	Terms    *terms.Terms
+	Resumes  uint32     // the Game of this peer's Save, which is a term for those who have one
 	Contacts []*Contact // ascending by Peer
 
 	in, out message
@@ -124,7 +126,7 @@ func (r *Room) Receive(from transport.Peer, packet []byte, now, wait time.Durati
 	h := &r.in
 	if protocol != wire.Protocol {
 		*h = message{Echo: now, Status: Status{Seats: 1}}
-	} else if messageCodec.Decode(h, in.Rest()) != nil || len(h.Status.Members) > instep.MaxSeats || h.Status.Phase > Gone {
+	} else if messageCodec.Decode(h, in.Rest()) != nil || max(len(h.Status.Members), len(h.Status.Arrivals)) > instep.MaxSeats || h.Status.Phase > Gone {
 		return false
 	}
 	if !ok || !in.OK() || nonce == 0 {
@@ -154,13 +156,17 @@ func (r *Room) believe(c *Contact, nonce wire.Nonce, protocol uint16, now, wait 
 		c.Nonce, c.Since, c.Refused, c.trips = nonce, now, roster.Welcome, 0
 	}
 	members := append(c.Status.Members[:0], h.Status.Members...)
+	arrivals := append(c.Status.Arrivals[:0], h.Status.Arrivals...)
 	c.Status, c.Refusal, c.Heard, c.echo = h.Status, h.Refusal, now, h.Echo
-	c.Status.Members = members
+	c.Status.Members, c.Status.Arrivals = members, arrivals
 
 	if protocol != wire.Protocol {
 		c.Differs = []state.Difference{{Path: "protocol", A: strconv.Itoa(wire.Protocol), B: strconv.Itoa(int(protocol))}}
 	} else {
 		c.Differs = r.Terms.Compare(&h.Terms)
+	}
+	if theirs := h.Status.Save.Game; r.Resumes != 0 && theirs != 0 && theirs != r.Resumes {
+		c.Differs = append(c.Differs, state.Difference{Path: "the saved game", A: fmt.Sprintf("match %08x", r.Resumes), B: fmt.Sprintf("match %08x", theirs)})
 	}
 	if trip := now - h.Echo - h.Hold - wait; c.trips == 0 || trip < c.trip {
 		c.trip = trip

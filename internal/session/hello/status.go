@@ -27,11 +27,14 @@ type Status struct {
 	Phase Phase
 	Seats uint8 // that it has or wants; 0 for a spectator
 	Badge roster.Badge
+	Save  Save
 
 	// These count while it gathers.
 	Named    roster.Seats   // the seats that it wants, if it names them
 	JoinOnly bool           // it never leads
 	Leader   transport.Peer // whom it will start with
+	Arrivals []Arrival      // at a host, the first of them
+	Missing  uint16         // the seats that a host still waits for
 
 	// The rest describes a member's match.
 	Match   wire.Nonce  // of its leader, which names it
@@ -40,7 +43,37 @@ type Status struct {
 	Seed    uint64
 	Tick    instep.Tick // confirmed
 	Steady  bool        // it hears every member that it counts on
+	Locked  bool        // its free seats are
+	Doubt   Doubt
 	Members []Member
+}
+
+// Save names the saved game that a peer holds. Of a running match, only Game counts.
+type Save struct {
+	Game uint32 // by [roster.GameOf]; 0 for none
+	Tick instep.Tick
+	Sum  uint32 // of its content
+}
+
+// Beats reports whether a match should go on from s rather than from o: the later save wins.
+func (s Save) Beats(o Save) bool {
+	return s.Game != 0 && (o.Game == 0 || cmp.Or(cmp.Compare(s.Tick, o.Tick), cmp.Compare(s.Sum, o.Sum)) > 0)
+}
+
+// Doubt is how likely it was, when a match began, that the room had one already.
+type Doubt uint8
+
+// The doubts.
+const (
+	NoDoubt    Doubt = iota // every earlier arrival had been heard
+	OutOfReach              // one could not be reached, and has probably left
+	Unanswered              // a peer was there, but silent
+)
+
+// Arrival is a peer that waits for a host to start.
+type Arrival struct {
+	Peer  transport.Peer
+	Seats uint16
 }
 
 // Member is one entry of a Status's roster.

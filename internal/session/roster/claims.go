@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -77,6 +78,17 @@ func (cs Claims) Deal(requests []Request, tick instep.Tick) [][]instep.Player {
 		}
 	}
 	return dealt
+}
+
+// Saved returns a seat that nobody holds, as a game that is saved at a tick has it.
+func (c Claim) Saved(tick instep.Tick, bans Bans) replay.SavedSeat {
+	switch {
+	case slices.ContainsFunc(bans, func(banned Identity) bool { return banned.Badge == c.Badge }):
+		return replay.SavedSeat{}
+	case c.Until > tick:
+		return replay.SavedSeat{Tenure: replay.Kept, Badge: c.Badge}
+	}
+	return replay.SavedSeat{Badge: c.Badge}
 }
 
 // Never is a tick by which every claim has lapsed.

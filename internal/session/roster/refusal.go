@@ -1,6 +1,12 @@
 package roster
 
-import "github.com/instep-netcode/instep"
+import (
+	"fmt"
+
+	"github.com/instep-netcode/instep"
+)
+
+var errNoResume = fmt.Errorf("%w: this peer's Match.Resume was not accepted; give the file to the host, or set AcceptResume there", instep.ErrConfig)
 
 // Refusal is why a peer is turned away.
 type Refusal uint8
@@ -17,6 +23,7 @@ const (
 	TooLarge           // the state cannot be sent
 	SeatTaken          // the seats that it names, or those of a saved game, are another's
 	Locked             // the match takes no strangers
+	NoResume           // a host takes no saved game from it
 )
 
 // Err returns the error of a refused session. A Mismatch has its own.
@@ -32,6 +39,8 @@ func (r Refusal) Err() error {
 		return instep.ErrStateTooLarge
 	case SeatTaken:
 		return instep.ErrSeatTaken
+	case NoResume:
+		return errNoResume
 	case Locked:
 		return instep.ErrLocked
 	case TokenInUse:

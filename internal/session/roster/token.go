@@ -39,6 +39,9 @@ func (p Pass) Proof(peer transport.Peer) uint64 {
 	return digest(binary.LittleEndian.AppendUint64(nil, uint64(p)), uint64(peer))
 }
 
+// GameOf returns a name for the match with a seed, from which the seed cannot be worked out.
+func GameOf(seed uint64) uint32 { return max(uint32(digest([]byte("instep game"), seed)), 1) }
+
 func digest(key []byte, n uint64) uint64 {
 	sum := sha256.Sum256(binary.LittleEndian.AppendUint64(slices.Clip(key), n))
 	return binary.LittleEndian.Uint64(sum[:])

@@ -19,6 +19,9 @@ const MaxTickRate = 240
 // minUpload is the lowest Match.MaxUpload.
 const minUpload = 32_000
 
+// ErrSpectatorResumes is the error for a peer with no say in a match that brings a saved game.
+var ErrSpectatorResumes = fmt.Errorf("%w: Resume is set, but a spectator cannot decide the state; give the file to a player", instep.ErrConfig)
+
 // Resolve returns the match with its defaults filled in, or every setting that
 // is out of range. An offline match has no Conn.
 func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
@@ -65,6 +68,7 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 		checkSeats(&m),
 		Within("TickRate", m.TickRate, 1, MaxTickRate),
 		Within("OnDesync", m.OnDesync, instep.StopOnDesync, instep.RepairOnDesync),
+		Within("OnMismatch", m.OnMismatch, instep.StopOnMismatch, instep.RefuseOnMismatch),
 		Within("MaxRepairs", m.MaxRepairs, 1, math.MaxInt32),
 		Within("ResyncEvery", cmp.Or(m.ResyncEvery, time.Second), time.Second, 24*time.Hour),
 		Within("Timeout", m.Timeout, 500*time.Millisecond, time.Hour),

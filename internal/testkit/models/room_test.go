@@ -21,6 +21,8 @@ import (
 type session interface {
 	instep.Session
 	instep.Controls
+	instep.Director
+	instep.Saver
 }
 
 // world sums up every frame, and counts what happens to each seat.
@@ -84,6 +86,10 @@ func inEveryModel(t *testing.T, match instep.Match, test func(t *testing.T, r *r
 	inModes(t, match, test, "rollback", "lockstep", "authority")
 }
 
+func betweenEquals(t *testing.T, match instep.Match, test func(t *testing.T, r *room)) {
+	inModes(t, match, test, "rollback", "lockstep")
+}
+
 func newRoom(t *testing.T, mode string, match instep.Match) *room {
 	return &room{Room: virtual.NewRoom(1, netsim.WiFi), t: t, mode: mode, match: match}
 }
@@ -132,6 +138,9 @@ func (p *peer) refresh(now time.Time) {
 
 func (p *peer) id() transport.Peer { return p.machine.Conn.Self() }
 
+// crash stops a process without a word.
+func (p *peer) crash() { p.machine.Refresh = nil }
+
 // play runs until each of some peers has confirmed another second of ticks.
 func (r *room) play(peers ...*peer) {
 	r.t.Helper()
@@ -173,6 +182,8 @@ func told[E instep.Event](p *peer) (found []E) {
 	return found
 }
 
+func token(token string) func(*setup)           { return func(s *setup) { s.Token = token } }
 func seats(seats ...instep.Player) func(*setup) { return func(s *setup) { s.Seats = seats } }
 
 func joinOnly(s *setup) { s.JoinOnly, s.Host = true, false }
+func watching(s *setup) { s.Spectate = true }
