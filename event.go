@@ -71,14 +71,15 @@ const (
 func (r LeaveReason) String() string { return name(r, "quit", "timed out", "kicked", "faulty") }
 
 // Interrupted says that a peer has gone silent. [Resumed] follows or, once
-// Remaining has passed, [Left].
+// Remaining has passed, [Left]. While the match is paused, nobody times out.
 type Interrupted struct {
 	Peer      transport.Peer
 	Players   []Player
 	Remaining time.Duration
 }
 
-// Resumed says that an interrupted peer is heard again.
+// Resumed says that an interrupted peer is heard again. During a pause it also
+// comes when another process with that peer's token has loaded the match.
 type Resumed struct {
 	Peer    transport.Peer
 	Players []Player
@@ -157,7 +158,7 @@ func (d Desynced) String() string {
 
 // Resynced says that the match goes on from an agreed state, with Tick next to
 // run: a desync was repaired, or this peer came back from the losing side of a
-// split. Whatever the game's loop derived from the old state is out of date.
+// split, or moved to the other of two matches that began in one room. Whatever the game's loop derived from the old state is out of date.
 type Resynced struct {
 	Tick  Tick
 	Local []Player // may differ after a split, if a seat was taken meanwhile

@@ -51,11 +51,13 @@ func Previous[W any](s Session) *W {
 // Controls is what can be done to a live match, under any network model. Between
 // equal peers every seated player has a say; with a host, only the host has.
 type Controls interface {
-	// Pause stops the match on the same tick everywhere; see [Paused].
+	// Pause stops the match on the same tick everywhere; see [Paused]. Nobody times out
+	// meanwhile, so a game that pauses on [Interrupted] waits as long as it likes.
 	Pause()
 	// Unpause ends a pause, whoever began it.
 	Unpause()
 	// Kick removes the peer that holds a seat and refuses its token from then on.
+	// It does not wait for a peer that is silent.
 	Kick(Player) error
 	// Token returns the secret to give as Match.Token after a restart.
 	Token() string

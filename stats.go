@@ -12,6 +12,7 @@ type Stats struct {
 	Phase Phase
 	Hash  uint64 // of the state after the last confirmed tick
 
+	Seed   uint64  // of the match, as in [Started]; it changes only if two matches become one
 	Speed  float64 // of play, as [Director] set it
 	Locked bool    // the free seats are
 

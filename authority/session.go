@@ -98,10 +98,11 @@ func (s *Session[I]) Stats() instep.Stats { return s.peer.Stats() }
 // the replay. It leaves the Conn open.
 func (s *Session[I]) Close() error { return s.peer.Close() }
 
-// Pause stops the match. On a client it does nothing.
+// Pause stops the match, and nobody times out meanwhile. A client cannot, but
+// if it is Interrupted it then waits for its host beyond Match.Timeout.
 func (s *Session[I]) Pause() { s.peer.Role().Pause() }
 
-// Unpause ends a pause. On a client it does nothing.
+// Unpause ends a pause, or a client's wait.
 func (s *Session[I]) Unpause() { s.peer.Role().Unpause() }
 
 // Kick removes the client that holds a seat, and refuses its token and its

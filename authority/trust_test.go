@@ -3,6 +3,7 @@ package authority_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"slices"
 	"testing"
@@ -78,7 +79,7 @@ func TestRefusalsAreNamedOnBothSides(t *testing.T) {
 	picky := r.add(virtual.Display{}, func(c *authority.Config) { c.MaxLatency = 20 * time.Millisecond })
 	r.Run(4 * time.Second)
 	assert.ErrorContains(t, other.err, `Version ("2" here, "" there)`)
-	assert.ErrorContains(t, eventsOf[instep.Refused](host)[0].Err, `Version ("" here, "2" there)`)
+	assert.Contains(t, fmt.Sprint(eventsOf[instep.Refused](host)), `Version ("" here, "2" there)`)
 	assert.ErrorIs(t, extra.err, instep.ErrFull)
 	assert.ErrorIs(t, twin.err, instep.ErrTokenInUse)
 	assert.ErrorIs(t, picky.err, instep.ErrLatency)

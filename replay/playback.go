@@ -174,7 +174,7 @@ func (p *Playback[I]) Previous() state.Value { return p.track.previous }
 
 // Stats returns the figures that apply to a replay: Phase, Hash and Refreshes.
 func (p *Playback[I]) Stats() instep.Stats {
-	stats := instep.Stats{Speed: p.speed, Phase: instep.PhaseRunning, Hash: p.track.game.Hash(), Dilation: 1, Refreshes: p.refreshes}
+	stats := instep.Stats{Seed: p.track.whole.Seed, Speed: p.speed, Phase: instep.PhaseRunning, Hash: p.track.game.Hash(), Dilation: 1, Refreshes: p.refreshes}
 	switch {
 	case p.err != nil && p.err != instep.ErrClosed: //nolint:errorlint // Close sets this very value
 		stats.Phase = instep.PhaseFailed

@@ -2,6 +2,7 @@ package p2p
 
 import (
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -32,6 +33,9 @@ func (m *match) hideMatch() {
 func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
 	switch c.Kind {
 	case ledger.Removed:
+		if c.Track.Stream.Ending() == wire.Replaced && m.Shown() { // no Left will end the silence
+			m.TellSilence(c.Track.Peer, c.Track.Players, false, 0)
+		}
 		m.ForgetSilence(c.Track.Peer)
 	case ledger.Switched:
 		m.SetLive(m.ledger.Live)
@@ -57,6 +61,7 @@ func (m *match) pausesAfter(tick instep.Tick) bool {
 
 func (m *match) tellPause() {
 	if m.Shown() {
+		m.TellUnpaused() // a hold that a spectator has played past
 		m.TellPaused(m.ledger.Pause.At, m.ledger.Pause.By)
 	}
 }
@@ -64,7 +69,7 @@ func (m *match) tellPause() {
 // tellUnpause tells the game's loop when the pause that it knows of is over.
 func (m *match) tellUnpause() {
 	pause := &m.ledger.Pause
-	if at, told := m.PausedAt(); told && m.Shown() && (!pause.On() || pause.At != at) {
+	if at, told := m.PausedAt(); told && m.Shown() && !m.hold.on() && (!pause.On() || pause.At != at) {
 		m.TellUnpaused()
 	}
 }

@@ -171,6 +171,9 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 		f.reload()
 		return true
 	}
+	if !f.fed || h.hold.Count > f.match.hold.Count {
+		f.match.hold = h.hold
+	}
 	if h.stable > f.stable {
 		f.grew = f.driver.Now()
 	}

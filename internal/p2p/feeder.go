@@ -33,6 +33,7 @@ type feeder struct {
 	mesh   *mesh
 
 	author      *author
+	pauser      *pauser
 	subscribers []*subscriber
 	request     request // the message that is being read, kept to save an allocation
 	library     library
@@ -86,6 +87,9 @@ func (f *feeder) takeRequest(from *address, body []byte) bool {
 	}
 	if req.Unpause == f.match.ledger.Pause.At && f.match.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
 		f.match.ledger.Pause.Lift(req.Unpause)
+	}
+	if req.Release == f.match.hold.Count && f.match.ledger.Roster.WithBadge(s.applicant.Badge) != nil {
+		f.pauser.release()
 	}
 	s.take(req, f.match.ledger.Confirmed(), f.driver.Now())
 	f.offerSnapshot(s)
@@ -164,6 +168,7 @@ func (f *feeder) liftPauseOf(s *subscriber) {
 	for _, l := range f.mesh.links {
 		if !l.counted() && l.track.Badge == s.applicant.Badge {
 			f.match.ledger.Pause.Abandon(l.track.Seats)
+			f.pauser.abandon(l.track.Seats)
 		}
 	}
 }
@@ -195,14 +200,14 @@ func (f *feeder) feedAll() {
 
 func (f *feeder) feedOne(s *subscriber) {
 	s.fedAt = f.driver.Now()
-	h := feedHeader{attempt: s.attempt, reload: s.reload, stable: f.mesh.stable(), lifted: f.match.ledger.Pause.Lifted, silent: f.match.silentSeats()}
+	h := feedHeader{attempt: s.attempt, reload: s.reload, stable: f.mesh.stable(), lifted: f.match.ledger.Pause.Lifted, silent: f.match.silentSeats(), hold: f.match.hold}
 	if l := f.mesh.linkTo(s.Peer); l != nil && l.In == s.In && l.counted() {
 		h.pass = f.match.pass
 	}
 	if s.snapshot != nil {
 		h.offers, h.stable = true, s.snapshot.tick
 	}
-	var header [40]byte
+	var header [48]byte
 	out := newPacker(f.mesh, &s.address, budget.Feed, h.append(header[:0]))
 	for i := range s.senders {
 		if t := f.match.ledger.Track(s.senders[i].id); t != nil && !s.reload {

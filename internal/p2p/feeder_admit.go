@@ -5,12 +5,11 @@ import (
 
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
-	"github.com/instep-netcode/instep/internal/p2p/vote"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
 )
 
-// This file finds the facts on which a follower that wants seats is admitted.
+// This file finds the facts on which a follower is admitted.
 
 // consider admits or refuses a follower that wants seats, when it can.
 func (f *feeder) consider(s *subscriber) {
@@ -31,7 +30,7 @@ func (f *feeder) consider(s *subscriber) {
 	case roster.Refuse:
 		f.driver.Refuse(c, why)
 	case roster.DropTwin:
-		f.mesh.linkTo(twin.Peer).Stance = vote.Frozen
+		f.mesh.dropReturned(f.mesh.linkTo(twin.Peer))
 	case roster.Admit:
 		f.author.addNote(ledger.Note{Kind: ledger.NoteAdmit, Applicant: s.applicant})
 		s.admitting = f.mesh.own.Stream.Horizon() + 1
@@ -62,10 +61,28 @@ func (f *feeder) judgeTwin(s *subscriber, l *link) roster.Twin {
 	switch {
 	case l == nil:
 		return roster.LivingTwin
-	case !l.counted() || l.Peer == s.Peer || l.silence(f.driver.Now()) >= session.InterruptAfter:
+	case !l.counted() || l.Peer == s.Peer || l.missed && l.silence(f.driver.Now()) >= session.InterruptAfter:
 		return roster.SilentTwin
 	case l.met && f.driver.Now()-s.since > f.driver.Config.Timeout:
 		return roster.LivingTwin
 	}
 	return roster.HeardTwin
+}
+
+// reopen takes back the refusal of spectators for whom there was no room, once there is.
+func (f *feeder) reopen() {
+	for _, c := range f.driver.Room.Contacts {
+		if c.Refused == roster.Busy && f.spectators() < f.driver.Config.MaxSpectators {
+			c.Refuse(roster.Welcome)
+		}
+	}
+}
+
+func (f *feeder) spectators() (n int) {
+	for _, s := range f.subscribers {
+		if s.watches() {
+			n++
+		}
+	}
+	return n
 }

@@ -95,7 +95,7 @@ func (f *follower) couldFeed(c *hello.Contact) bool {
 		return false
 	case !f.Started():
 		return true
-	case f.Config.Spectate:
+	case f.Config.Spectate || f.pass == 0: // without a pass, it has given up a match of its own for this one
 		return c.Status.Match == f.id
 	}
 	return f.hasPlayed(c)
@@ -132,6 +132,10 @@ func (f *follower) secede() {
 	f.Config.Logger.Info("the side that this peer gave way to is gone; playing on alone")
 	f.Renew()
 	f.ledger.Secede(f.applicant())
+	f.hold = hold{}
+	if f.pass == 0 { // it never had a seat in that match, so this is a new one
+		f.id, f.pass, f.ledger.Doubt = f.Room.Nonce, f.Secret.Pass(f.Room.Nonce), hello.Unanswered
+	}
 	f.referee, f.finish = newReferee(f.match), finish{}
 	f.Confirm(f)
 	if f.ownTrack() == nil {
@@ -152,6 +156,9 @@ func (f *follower) Simulate(due int) {
 		f.load(data)
 	}
 	f.tellUnpause()
+	if f.hold.on() && f.feed.stable <= f.ledger.Confirmed() {
+		f.tellHold()
+	}
 	f.referee.tend(f)
 	if !f.feed.loaded() {
 		return

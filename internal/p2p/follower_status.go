@@ -25,7 +25,7 @@ func (f *follower) OwesHello(c *hello.Contact) bool {
 
 func (f *follower) Describe(*hello.Contact) {
 	f.Hello.Phase, f.Hello.Match, f.Hello.Pass, f.Hello.Members = hello.Following, f.id, 0, nil
-	f.Hello.Save = hello.Save{}
+	f.Hello.Save, f.Hello.Steady = hello.Save{}, f.feed.loaded()
 }
 
 func (f *follower) Leave(why error) { f.SayGoodbye(why, f.Room.Contacts...) }
@@ -44,7 +44,7 @@ func (f *follower) Activity() instep.Phase {
 
 // heldUpByPause reports whether a pause keeps this peer from its seats.
 func (f *follower) heldUpByPause() bool {
-	return !f.Config.Spectate && f.feed.loaded() && f.ledger.Pause.On()
+	return !f.Config.Spectate && f.feed.loaded() && f.waiting()
 }
 
 func (f *follower) Measure(stats *instep.Stats) {
@@ -66,7 +66,7 @@ func (f *follower) Measure(stats *instep.Stats) {
 // Unpause asks the feeder to end a pause. It does so only for a peer that was a player when the pause began.
 func (f *follower) Unpause() {
 	if f.heldUpByPause() {
-		f.feed.request.Unpause = f.ledger.Pause.At
+		f.feed.request.Unpause, f.feed.request.Release = f.ledger.Pause.At, f.hold.Count
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -93,7 +92,11 @@ func (g *gatherer) lead() bool {
 	if !start || slices.ContainsFunc(g.Room.Contacts, fetching) {
 		return false
 	}
-	return g.start(g.Room.Nonce, cmp.Or(g.Config.Seed, g.drawSeed()), g.Secret.Pass(g.Room.Nonce), g.deal(contacts))
+	own := hello.Status{Match: g.Room.Nonce, Seed: cmp.Or(g.Config.Seed, g.drawSeed()), Pass: g.Secret.Pass(g.Room.Nonce)}
+	if !g.Resume.Exists() { // a saved game gives way to no other
+		own.Doubt = g.Room.Doubt(g.Self, g.Now())
+	}
+	return g.start(&own, g.deal(contacts))
 }
 
 // deal returns this peer and some contacts in Peer order, each named with the seats
@@ -170,19 +173,19 @@ func (g *gatherer) startWith(leader *hello.Status) bool {
 	isMe := func(a ledger.Applicant) bool {
 		return a.Identity == me.Identity && a.Seats == me.Seats && (me.Named == 0 || a.Named == me.Named)
 	}
-	return slices.ContainsFunc(founders, isMe) && g.start(leader.Match, leader.Seed, leader.Pass, founders)
+	return slices.ContainsFunc(founders, isMe) && g.start(leader, founders)
 }
 
-// start makes this peer a member of a new match, unless the founders do not fit in it.
-func (g *gatherer) start(id wire.Nonce, seed uint64, pass roster.Pass, founders []ledger.Applicant) bool {
+// start makes this peer a member of its leader's new match, unless the founders do not fit in it.
+func (g *gatherer) start(leader *hello.Status, founders []ledger.Applicant) bool {
 	opening := g.Resume.Opening()
-	founded := ledger.Found(g.rules, ledger.Opening{Tick: opening.Tick, Held: roster.SeatsOf(opening.Held), Claims: opening.Claims}, founders)
+	founded := ledger.Found(g.rules, ledger.Opening{Tick: opening.Tick, Held: roster.SeatsOf(opening.Held), Claims: opening.Claims, Doubt: leader.Doubt}, founders)
 	if founded == nil {
 		return false
 	}
 	m := unknownMatch(g.Peer)
-	m.id, m.pass, m.ledger = id, pass, founded
-	g.Resume.Begin(seed)
+	m.id, m.pass, m.ledger = leader.Match, leader.Pass, founded
+	g.Resume.Begin(leader.Seed)
 	takeSeats(m, opening.Tick)
 	return true
 }

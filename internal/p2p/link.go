@@ -30,12 +30,15 @@ type link struct {
 	heard         time.Duration // when it was last heard
 	heardDirectly time.Duration // when it was last heard without a relay
 	confirmed     instep.Tick   // the most that it has reported
+	kicked        bool          // this member has kicked it
+	missed        bool          // the game's loop has had an update in which to act on its silence
 
 	forwardedAt time.Duration // when it was last sent the streams of others
 	ballotAt    time.Duration // when it was last sent a ballot
 	noticesAt   time.Duration // when it was last sent notices of broken links
 	relayedAt   time.Duration // when a packet was last sent towards it through a relay
 	delivery    delivery
+	holdGossip  holdGossip
 }
 
 // expect gives a new member time before its silence counts.

@@ -22,17 +22,19 @@ type match struct {
 	ledger  *ledger.Ledger
 	referee referee
 	finish  finish
+	hold    hold
+	stopAt  instep.Tick // the tick that a hold lets no member run
 }
 
 // unknownMatch returns a match with no name and no members yet.
 func unknownMatch(p *Peer) *match {
-	m := &match{Peer: p, ledger: ledger.Found(p.rules, ledger.Opening{}, nil)}
+	m := &match{Peer: p, stopAt: roster.Never, ledger: ledger.Found(p.rules, ledger.Opening{}, nil)}
 	m.referee = newReferee(m)
 	return m
 }
 
 func (m *match) Halted() bool {
-	return m.finish.final || m.referee.repairing() || m.ledger.Pause.On()
+	return m.finish.final || m.referee.repairing() || m.ledger.Pause.On() || m.ledger.Confirmed() >= m.stopAt
 }
 
 func (m *match) Ready() bool                 { return m.ledger.Ready() }

@@ -11,6 +11,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -25,13 +26,12 @@ type member struct {
 	courier  courier  // sends that stream, and receives those of the others
 	pacer    pacer    // steers the clock and the input delay
 	voter    voter    // notices silence, and votes on it
+	pauser   pauser   // pauses the match
 	feeder   feeder   // serves followers
 	splitter splitter // finds the other side of a split
 
-	window       int         // how many ticks may run on guesses at the present speed
-	directedBy   instep.Tick // this member's notes on the live terms are all confirmed by this tick
-	pauseAsked   bool        // a note that asks for a pause is on its way
-	unpauseAsked bool        // the game has already asked to end that pause
+	window     int         // how many ticks may run on guesses at the present speed
+	directedBy instep.Tick // this member's notes on the live terms are all confirmed by this tick
 }
 
 var (
@@ -53,7 +53,8 @@ func takeSeats(of *match, stable instep.Tick) *member {
 	m.pacer = pacer{driver: d, match: of, mesh: links}
 	m.courier = courier{driver: d, match: of, mesh: links, author: &m.author, steering: &m.pacer.steering}
 	m.voter = voter{driver: d, match: of, mesh: links}
-	m.feeder = feeder{driver: d, match: of, mesh: links, author: &m.author}
+	m.pauser = pauser{driver: d, match: of, mesh: links, author: &m.author}
+	m.feeder = feeder{driver: d, match: of, mesh: links, author: &m.author, pauser: &m.pauser}
 	m.splitter = splitter{driver: d, match: of, mesh: links, seatedAt: of.Now(), caughtUpAt: of.Now()}
 
 	m.fitSpeed()
@@ -90,6 +91,8 @@ func (m *member) dispatch(peer transport.Peer, packet []byte, direct bool) bool 
 		return m.referee.takeChunk(peer, body)
 	case wire.KindBallot:
 		return from.link != nil && m.voter.takeBallot(from.link, body)
+	case wire.KindHold:
+		return from.link != nil && m.pauser.take(from.link, body)
 	case wire.KindForward:
 		return from.link != nil && m.voter.takeForward(from.link, body)
 	case wire.KindRoutes:
@@ -105,21 +108,27 @@ func (m *member) Tend() {
 		m.RefuseMismatches()
 	}
 	m.voter.callRoll()
+	m.pauser.tend()
 	m.router.gossip()
 	m.voter.castBallot()
 	m.pacer.followDelay()
 	m.feeder.tend()
+	m.feeder.reopen()
 	if side := m.splitter.strongerSide(); side != nil {
 		m.yield(side)
+	} else if rival := m.splitter.strongerRival(); rival != nil {
+		m.yield(rival)
+		m.id, m.pass = rival.Status.Match, 0
 	}
 }
 
-// yield leaves this side of a split, to come back on the other as a late joiner.
+// yield leaves this side of a split, or this match, to join another as a latecomer.
 func (m *member) yield(to *hello.Contact) {
 	m.Config.Logger.Info("giving way to the other side of a split", "peer", to.Peer)
 	m.closeStream(wire.Lost)
 	m.hideMatch()
 	m.Renew()
+	m.hold, m.stopAt = hold{}, roster.Never
 	follow(m.match, to)
 }
 
@@ -128,6 +137,9 @@ func (m *member) Simulate(due int) {
 		return
 	}
 	m.tellUnpause()
+	if m.hold.on() {
+		m.pauser.stop()
+	}
 	m.referee.tend(m)
 	m.runDue(m, session.Guessing{MaxPrediction: m.window, From: m.ledger}, due, m.pacer.pace)
 	if m.concluding() {
@@ -136,9 +148,12 @@ func (m *member) Simulate(due int) {
 }
 
 // start shows a new match once its founder has timed its links, and reports
-// whether it has. That starts the founders together, and with the right delay.
+// whether it has. That starts the founders together, and with the right delay. One
+// that hangs is not waited for long, as the game's loop can only then act on it.
 func (m *member) start() bool {
-	if slices.ContainsFunc(m.links, func(l *link) bool { return l.counted() && !l.timing.Measured() }) {
+	const hangsAfter = 3 * time.Second
+	untimed := func(l *link) bool { return l.counted() && !l.timing.Measured() && m.Now()-l.heard < hangsAfter }
+	if slices.ContainsFunc(m.links, untimed) {
 		return false
 	}
 	m.pacer.resetDelay()
@@ -177,7 +192,7 @@ func (m *member) Announce(tick instep.Tick) {
 
 func (m *member) Review(tick instep.Tick, hash uint64) {
 	if m.pausesAfter(tick) {
-		m.beginPause()
+		m.pauser.begin()
 	}
 	if digest, complete := m.recordHash(tick, hash); complete && tick >= m.own.From {
 		m.author.addDigest(digest)

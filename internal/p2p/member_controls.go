@@ -13,34 +13,18 @@ import (
 // inControl reports whether this peer has a say in the match.
 func (m *member) inControl() bool { return m.Shown() && !m.Failed() && !m.ending() }
 
-// Pause writes a note, so that the match stops on the same tick everywhere.
+// Pause stops the match, unless it stands still already.
 func (m *member) Pause() {
-	if !m.inControl() || m.ledger.Pause.On() {
-		return
-	}
-	m.unpauseAsked = false
-	if !m.pauseAsked {
-		m.pauseAsked = true
-		m.author.addNote(ledger.Note{Kind: ledger.NotePause, Pauses: m.ledger.Pause.Count})
+	if m.inControl() {
+		m.pauser.pause()
 	}
 }
 
 // Unpause ends a pause, whoever began it, or the one that this member has asked for.
 func (m *member) Unpause() {
 	if m.inControl() {
-		m.unpauseAsked = m.pauseAsked
-		m.ledger.Pause.Lift(m.ledger.Pause.At)
+		m.pauser.unpause()
 	}
-}
-
-// beginPause acts on a pause that the ledger has just reached.
-func (m *member) beginPause() {
-	m.tellPause()
-	if m.unpauseAsked {
-		m.ledger.Pause.Lift(m.ledger.Pause.At)
-	}
-	m.pauseAsked, m.unpauseAsked = false, false
-	m.tellUnpause()
 }
 
 // AskSpeed writes a note that changes the speed of play.
@@ -73,7 +57,8 @@ func (m *member) fitSpeed() {
 	m.pacer.resetDelay()
 }
 
-// Kick writes a note that removes the peer that holds a seat.
+// Kick writes a note that removes the peer that holds a seat. If that peer is silent,
+// the note cannot be confirmed, and the voter puts it out instead.
 func (m *member) Kick(seat instep.Player) error {
 	if !m.inControl() {
 		return errNoSeat(seat)
@@ -85,6 +70,7 @@ func (m *member) Kick(seat instep.Player) error {
 	case holder.ID == m.own.ID:
 		return fmt.Errorf("instep: cannot kick player %d: it is local; to leave, Close the session", seat)
 	}
-	m.author.addNote(ledger.Note{Kind: ledger.NoteKick, Member: holder.ID})
+	m.author.addNote(ledger.Note{Kind: ledger.NoteKick, Member: holder.ID, Applicant: ledger.Applicant{Identity: holder.Identity}})
+	m.linkTo(holder.Peer).kicked = true
 	return nil
 }

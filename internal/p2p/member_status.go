@@ -34,6 +34,7 @@ func (m *member) Describe(to *hello.Contact) {
 	}
 	h.Match, h.Seed, h.Proof = m.id, m.Seed(), m.pass.Proof(m.Self)
 	h.Save.Game = roster.GameOf(m.Seed())
+	h.Locked, h.Doubt = m.Live.Locked, m.ledger.Doubt
 	h.Tick, h.Steady = m.ledger.Confirmed(), m.steady()
 	h.Pass, h.Members = 0, h.Members[:0]
 	if l := m.linkTo(to.Peer); l != nil && l.track.Nonce == to.Nonce {

@@ -48,6 +48,16 @@ func (m *mesh) removeLink(t *ledger.Track) {
 	m.links = slices.DeleteFunc(m.links, func(l *link) bool { return l.track == t })
 }
 
+// dropReturned freezes a member that is coming back under another nonce. If the
+// match has waited for it, its seats are not left in between.
+func (m *mesh) dropReturned(l *link) {
+	cause := vote.Silence
+	if m.waiting() {
+		cause = vote.Replaced
+	}
+	l.FreezeFor(cause)
+}
+
 // linkTo returns the link to a peer, or nil if it is no member.
 func (m *mesh) linkTo(peer transport.Peer) *link {
 	for _, l := range m.links {

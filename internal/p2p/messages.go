@@ -30,6 +30,7 @@ type request struct {
 	Secret  roster.Secret
 	Ready   bool        // the follower has caught up, and wants its seats now
 	Unpause instep.Tick // the follower was a player when this pause began, and ends it
+	Release uint32      // the same for the hold with this Count
 	Done    bool        // the follower has seen the match end
 
 	Fetching  bool // the follower has part of the snapshot of the tick Confirmed, and would like the rest
@@ -62,6 +63,7 @@ type feedHeader struct {
 	lifted  instep.Tick  // pauses up to this tick are over
 	silent  roster.Seats // those whose members the feeder does not hear
 	pass    roster.Pass  // set once the follower is admitted
+	hold    hold         // zero until there has been one
 }
 
 // The flags of a feed.
@@ -69,6 +71,7 @@ const (
 	feedReload = 1 << iota
 	feedPass
 	feedOffers
+	feedHold
 )
 
 func (h feedHeader) append(buf []byte) []byte {
@@ -82,12 +85,18 @@ func (h feedHeader) append(buf []byte) []byte {
 	if h.pass != 0 {
 		flags |= feedPass
 	}
+	if h.hold.Count != 0 {
+		flags |= feedHold
+	}
 	buf = binary.LittleEndian.AppendUint16(append(buf, byte(wire.KindFeed), flags), uint16(h.silent))
 	buf = wire.AppendCount(buf, h.attempt)
 	buf = wire.AppendCount(buf, h.stable)
 	buf = wire.AppendCount(buf, h.lifted)
 	if h.pass != 0 {
 		buf = binary.LittleEndian.AppendUint64(buf, uint64(h.pass))
+	}
+	if h.hold.Count != 0 {
+		buf = append(wire.AppendCount(buf, h.hold.Count), byte(h.hold.By))
 	}
 	return buf
 }
@@ -100,6 +109,9 @@ func readFeedHeader(r *wire.Reader) feedHeader {
 	}
 	if flags&feedPass != 0 {
 		h.pass = roster.Pass(r.Uint64())
+	}
+	if flags&feedHold != 0 {
+		h.hold = hold{Count: uint32(r.Count()), By: instep.Player(r.Byte() % instep.MaxSeats)}
 	}
 	return h
 }

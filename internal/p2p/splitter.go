@@ -52,6 +52,9 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 	}
 	movedOn := l != nil && (c.Nonce != l.track.Nonce || c.Status.Phase == hello.Gone)
 	if movedOn && c.Heard > l.heardDirectly { // its goodbye was lost
+		if c.Status.Phase != hello.Gone && c.Status.Badge == l.track.Badge {
+			s.mesh.dropReturned(l)
+		}
 		l.Stance = vote.Frozen
 		l = nil
 	}
@@ -66,7 +69,7 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 		return true
 	}
 	if l != nil {
-		l.Stance = vote.Frozen
+		s.mesh.dropReturned(l)
 	}
 	return false
 }

@@ -21,6 +21,9 @@ const (
 
 var ballotCodec = wire.Codec[vote.Ballot]()
 
+// endings is how a vote closes a stream, by its cause.
+var endings = [...]wire.Ending{vote.Silence: wire.Lost, vote.Replaced: wire.Replaced, vote.Kicked: wire.Kicked}
+
 // voter notices which members are silent, and takes this member's part in the
 // vote on where their streams end. Package vote has the rules.
 type voter struct {
@@ -28,9 +31,10 @@ type voter struct {
 	match  *match
 	mesh   *mesh
 
-	others   []*vote.Other // the members whose streams were open at the last roll call
-	ballot   vote.Ballot   // this member's latest
-	received vote.Ballot   // the message that is being read, kept to save an allocation
+	spareUntil time.Duration // nobody is suspected before, as the match has been paused
+	others     []*vote.Other // the members whose streams were open at the last roll call
+	ballot     vote.Ballot   // this member's latest
+	received   vote.Ballot   // the message that is being read, kept to save an allocation
 }
 
 // callRoll takes a stance on each member, and tells the game's loop who is silent.
@@ -38,10 +42,17 @@ func (v *voter) callRoll() {
 	var silent roster.Seats
 	stable := v.mesh.stable()
 	v.others = v.others[:0]
+	if v.match.waiting() {
+		v.spareUntil = v.driver.Now() + session.AfterPause
+	}
 	for _, l := range v.mesh.links {
 		l.Newcomer = !l.met && l.track.Admitted > 0
 		if l.Newcomer && stable < l.track.Admitted {
 			l.expect(v.driver.Now()) // it is not told of its seats until then
+		}
+		l.missed = v.driver.Interrupted(l.Peer) || !v.driver.Shown()
+		if l.kicked && l.silence(v.driver.Now()) >= session.InterruptAfter {
+			l.FreezeFor(vote.Kicked)
 		}
 		l.Stance = v.stanceOn(l)
 		if theirs := &l.track.Stream; !theirs.Closed() {
@@ -60,9 +71,9 @@ func (v *voter) callRoll() {
 
 func (v *voter) stanceOn(l *link) vote.Stance {
 	switch silence := l.silence(v.driver.Now()); {
-	case l.frozen() || l.track.Stream.Ending() == wire.Lost:
+	case l.frozen() || l.track.Stream.Ending() >= wire.Lost:
 		return vote.Frozen
-	case silence >= v.driver.Config.Timeout:
+	case silence >= v.driver.Config.Timeout && v.driver.Now() >= v.spareUntil:
 		return vote.Suspect
 	case silence >= session.QuietAfter:
 		return vote.Quiet
@@ -78,12 +89,15 @@ func (v *voter) interrupted(l *link) bool {
 	return v.driver.Interrupted(l.Peer) && !v.backInPause(l)
 }
 
-// backInPause reports whether a member that was dropped during a pause has come
-// back. It cannot be seated until ticks run, and the others may be waiting for it.
+// backInPause reports whether a member that the match no longer counts on has been
+// heard of during a pause: it has quit, or has loaded the match as another process.
+// Neither shows in the log until ticks run, and the game's loop may be waiting for it.
 func (v *voter) backInPause(l *link) bool {
-	return v.match.ledger.Pause.On() && slices.ContainsFunc(v.driver.Room.Contacts, func(c *hello.Contact) bool {
-		return c.Status.Badge == l.track.Badge && c.Status.Phase == hello.Following && c.Nonce != l.track.Nonce && c.Fresh(v.driver.Now())
-	})
+	returned := func(c *hello.Contact) bool {
+		loaded := c.Status.Phase == hello.Following && c.Status.Steady
+		return c.Status.Badge == l.track.Badge && loaded && c.Nonce != l.track.Nonce && c.Fresh(v.driver.Now())
+	}
+	return v.match.waiting() && (l.track.Stream.Ending() == wire.Quit || slices.ContainsFunc(v.driver.Room.Contacts, returned))
 }
 
 // castBallot tells the others of this member's doubts, if it has any, and closes
@@ -105,7 +119,7 @@ func (v *voter) castBallot() {
 	}
 	for _, l := range v.mesh.links {
 		if l.frozen() && !l.track.Stream.Closed() {
-			l.track.Stream.Close(wire.Lost)
+			l.track.Stream.Close(endings[l.Cause])
 			v.driver.Config.Logger.Info("voted a peer out", "peer", l.Peer, "tick", l.track.Stream.Horizon())
 		}
 	}
@@ -121,7 +135,7 @@ func (v *voter) takeBallot(from *link, body []byte) bool {
 	}
 	for _, doubt := range from.Ballot.Doubts {
 		if l := v.linkWith(doubt.ID); l != nil && doubt.Stance == vote.Frozen && from.counted() {
-			l.Stance = vote.Frozen
+			l.Join(doubt.Cause)
 		}
 	}
 	if waited := v.driver.Now() - from.forwardedAt; waited >= ballotEvery/2 && v.driver.Allows(from.Peer, budget.Vote, waited) {

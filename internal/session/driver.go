@@ -28,6 +28,8 @@ const (
 	QuietAfter = 300 * time.Millisecond
 	// InterruptAfter is the silence after which the game's loop is told.
 	InterruptAfter = 450 * time.Millisecond
+	// AfterPause is how long after a pause a peer that is still silent is not dropped.
+	AfterPause = time.Second
 	// Goodbyes is how many copies go out of a packet that no later one will repeat.
 	Goodbyes = 4
 

@@ -190,7 +190,7 @@ func (r *Resumption) Opening() Opening {
 	o := Opening{Tick: r.saved.Tick, Claims: make(roster.Claims, d.Config.MaxPlayers)}
 	for p, seat := range r.saved.Seats {
 		o.Claims[p].Badge = seat.Badge
-		if seat.Tenure != replay.Free {
+		if seat.Tenure != replay.Free && o.Claims[p].Badge != (roster.Badge{}) { // a kicked player's has none
 			o.Claims[p].Until = o.Tick + d.Terms.Ticks(d.Config.Reserve)
 		}
 		if seat.Tenure == replay.Held {

@@ -15,7 +15,7 @@ import (
 // Stats returns the session's figures.
 func (d *Driver) Stats() instep.Stats {
 	stats := instep.Stats{
-		Phase: d.phase(), Hash: d.hash, Speed: d.Clock.Speed, Locked: d.Live.Locked, Dilation: cmp.Or(d.Clock.Factor, 1),
+		Phase: d.phase(), Hash: d.hash, Seed: d.Seed(), Speed: d.Clock.Speed, Locked: d.Live.Locked, Dilation: cmp.Or(d.Clock.Factor, 1),
 		Rollbacks: d.Timeline.Rollbacks, Rerun: d.Timeline.Rerun,
 		LastRollback: d.Tally.lastRollback, DeepestRollback: d.Tally.deepestRollback,
 		Refreshes: d.Tally.refreshes, Waits: d.Tally.waits,

@@ -27,6 +27,7 @@ type visitor struct {
 	host     session.Address // the one peer that is believed; Peer is 0 until it is chosen
 	heard    time.Duration   // when the host was last heard
 	asked    time.Duration   // when it was last asked for a place
+	patient  bool            // the game's loop would wait for the silent host for ever
 	playhead playhead
 
 	warned bool          // the log has told of an effect that cannot be decoded
@@ -69,7 +70,7 @@ func (v *visitor) checkHost() bool {
 	same := c != nil && c.Nonce == v.host.Nonce
 	movedOn := c != nil && c.Nonce != 0 && !same
 	switch {
-	case v.Now()-v.heard >= v.Config.Timeout || movedOn:
+	case v.Now()-v.heard >= v.Config.Timeout && !v.patient || movedOn:
 		v.loseHost()
 	case same && c.Refusal.Err() != nil:
 		v.Fail(c.Refusal.Err())
@@ -85,6 +86,7 @@ func (v *visitor) tellSilence() {
 	if v.Started() && !v.Failed() {
 		v.TellSilence(v.host.Peer, nil, silence >= session.InterruptAfter, v.Config.Timeout-silence)
 	}
+	v.patient = v.patient && v.Interrupted(v.host.Peer)
 }
 
 // loseHost gives up on the host. If the game's loop never heard of its match,
@@ -131,9 +133,12 @@ func (v *visitor) Awaited() transport.Peer    { return v.host.Peer }
 func (*visitor) Local() []instep.Player       { return nil }
 func (*visitor) Rewound(instep.Player) uint16 { return 0 }
 
+// Pause cannot stop the host, but waits for one that is silent.
+func (v *visitor) Pause() { v.patient = v.Interrupted(v.host.Peer) }
+
+func (v *visitor) Unpause() { v.patient = false }
+
 // The rest is for the host alone to know or to do.
 
 func (*visitor) Guessed(instep.Player) int64 { return 0 }
-func (*visitor) Pause()                      {}
-func (*visitor) Unpause()                    {}
 func (*visitor) Kick(instep.Player) error    { return errors.New("authority: only the host can kick") }

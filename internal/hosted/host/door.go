@@ -89,7 +89,7 @@ func (d *door) consider(a *applicant) (decided bool) {
 		return false
 	}
 	twin := slices.IndexFunc(d.match.guests, func(g *guest) bool { return g.who.Badge == who.Badge })
-	if twin >= 0 && d.driver.Now()-d.match.guests[twin].heard >= session.InterruptAfter {
+	if twin >= 0 && d.match.guests[twin].replaceable(d.driver.Now()) {
 		application.Twin = roster.SilentTwin
 	} else if twin >= 0 || a.Secret == d.driver.Secret {
 		application.Twin = a.twin(d.driver.Now())
@@ -110,12 +110,13 @@ func (d *door) consider(a *applicant) (decided bool) {
 
 func (d *door) vacancyFor(a *applicant) roster.Vacancy {
 	wanted := int(a.Seats)
-	_, refusal := d.match.table.place(a.request())
+	seats, refusal := d.match.table.place(a.request())
+	returns := len(seats) > 0 && d.match.table.returnsTo(seats[0], a.Secret.Badge())
 	sawItBegin := d.match.status == hosted.Over && d.match.table.claims.Know(a.Secret.Badge()) // a player may always see the end
 	switch {
 	case wanted == 0 && d.spectators() >= d.driver.Config.MaxSpectators && !sawItBegin:
 		return roster.NoVacancy
-	case wanted > 0 && d.match.table.vacating():
+	case wanted > 0 && !returns && d.match.table.vacating():
 		return roster.VacantSoon
 	case wanted > d.peer.MaxLocal || refusal == roster.Full:
 		return roster.NoVacancy

@@ -20,6 +20,7 @@ type guest struct {
 	joined bool            // it founded the match, or a Step has seen it in its seats
 	off    hosted.Features // those that it has switched off
 
+	missed   bool          // the game's loop has had an update in which to act on its silence, or will never hear of it
 	met      bool          // it has sent a Command
 	heard    time.Duration // when it was last heard
 	wantedAt time.Duration // when it last asked for chunks
@@ -37,6 +38,11 @@ type guest struct {
 }
 
 func (g *guest) watches() bool { return len(g.seats) == 0 }
+
+// replaceable reports whether a peer with the same token is taken for this client's new process.
+func (g *guest) replaceable(now time.Duration) bool {
+	return g.missed && now-g.heard >= session.InterruptAfter
+}
 
 // viewpoint returns the seats whose secrets the client may know. A latecomer has
 // none until Step has seen it join: what they hold before is the last holder's.

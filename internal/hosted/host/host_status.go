@@ -88,6 +88,7 @@ func (h *host) Unpause() {
 	h.setStatus(hosted.Running)
 	h.TellUnpaused()
 	h.forgetLeads()
+	h.stopAwaiting()
 }
 
 func (h *host) AskSpeed(speed terms.Speed) { h.wanted.Speed = speed }

@@ -27,21 +27,23 @@ const (
 type match struct {
 	*hosted.Peer
 	table   table
-	guests  []*guest                      // ascending by Peer
-	retired map[transport.Peer]wire.Nonce // the nonce under which each client was last dropped
+	guests  []*guest                        // ascending by Peer
+	retired map[transport.Peer]wire.Nonce   // the nonce under which each client was last dropped
+	awaited map[roster.Badge]transport.Peer // the interrupted peers that new processes are replacing
 	banned  roster.Bans
 	pool    snapshot.Pool // the memory of the snapshots that are under way
 
-	wanted    terms.Live // those that hold after the next tick
-	begun     bool       // the first seats are given out, and ticks run once their holders have loaded
-	status    hosted.Status
-	statusAt  time.Duration
-	newStatus bool       // the clients have yet to be told of it
-	bye       hosted.Bye // the message that is being sent, kept to save an allocation
+	wanted     terms.Live // those that hold after the next tick
+	begun      bool       // the first seats are given out, and ticks run once their holders have loaded
+	status     hosted.Status
+	statusAt   time.Duration
+	spareUntil time.Duration // nobody times out before, as the match has been paused
+	newStatus  bool          // the clients have yet to be told of it
+	bye        hosted.Bye    // the message that is being sent, kept to save an allocation
 }
 
 func newMatch(peer *hosted.Peer) *match {
-	return &match{Peer: peer, table: newTable(peer), pool: snapshot.NewPool(peer.Header().State), retired: map[transport.Peer]wire.Nonce{}}
+	return &match{Peer: peer, table: newTable(peer), pool: snapshot.NewPool(peer.Header().State), retired: map[transport.Peer]wire.Nonce{}, awaited: map[roster.Badge]transport.Peer{}}
 }
 
 func (m *match) setStatus(status hosted.Status) {
@@ -78,19 +80,52 @@ func (m *match) add(g *guest) {
 
 // callRoll drops the clients that have gone, and tells the game's loop of those that are silent.
 func (m *match) callRoll() {
+	if m.status == hosted.Paused {
+		m.spareUntil = m.Now() + session.AfterPause
+	}
 	for _, g := range slices.Backward(m.guests) {
 		silence, c := m.Now()-g.heard, m.Room.Contact(g.Peer)
 		movedOn := c != nil && c.Nonce != 0 && c.Nonce != g.Nonce
+		timedOut := silence >= m.Config.Timeout && (m.Now() >= m.spareUntil || g.watches())
+		g.missed = m.Interrupted(g.Peer) || g.watches() || m.status != hosted.Running || g.buffer.stream.Closed()
 		switch quit := g.buffer.stream.Closed(); {
-		case quit && (m.status != hosted.Running || g.watches() || silence >= m.Config.Timeout):
+		case quit && (m.status != hosted.Running || g.watches() || timedOut):
 			m.drop(g, instep.Quit)
 		case quit: // its last inputs are being played
-		case silence >= m.Config.Timeout || g.news.Len()-g.sender.Acked > maxBacklog || movedOn:
+		case timedOut || g.news.Len()-g.sender.Acked > maxBacklog || movedOn:
 			m.drop(g, instep.TimedOut)
+		case m.replaces(g):
 		case !g.watches() && m.status != hosted.Over:
-			m.TellSilence(g.Peer, g.seats, silence >= session.InterruptAfter, m.Config.Timeout-silence)
+			m.TellSilence(g.Peer, g.seats, silence >= session.InterruptAfter, max(m.Config.Timeout-silence, 0))
 		}
 	}
+}
+
+// replaces reports whether a client is a new process of a peer that the game's loop
+// waits for. Once it has loaded the match, that peer is told of as back.
+func (m *match) replaces(g *guest) bool {
+	if len(m.awaited) == 0 {
+		return false
+	}
+	old, awaited := m.awaited[g.who.Badge]
+	if awaited && g.snapshots.Acked() >= 0 {
+		m.TellSilence(old, g.seats, false, 0)
+		delete(m.awaited, g.who.Badge)
+	}
+	return awaited
+}
+
+// stopAwaiting is for when ticks run again. Those who are not back by now are Left.
+func (m *match) stopAwaiting() {
+	for _, g := range m.guests {
+		if old, awaited := m.awaited[g.who.Badge]; awaited {
+			m.TellSilence(old, g.seats, false, 0)
+		}
+	}
+	for _, peer := range m.awaited {
+		m.ForgetSilence(peer)
+	}
+	clear(m.awaited)
 }
 
 // drop removes a client. Its seats are Leaving on the next tick. A backward walk
@@ -99,7 +134,14 @@ func (m *match) drop(g *guest, why instep.LeaveReason) {
 	m.Config.Logger.Info("a client leaves", "peer", g.Peer, "reason", why)
 	m.guests = slices.DeleteFunc(m.guests, func(other *guest) bool { return other == g })
 	m.retired[g.Peer] = g.Nonce
-	m.ForgetSilence(g.Peer)
+	switch missed := m.status == hosted.Paused && m.Interrupted(g.Peer); {
+	case missed && why == instep.TimedOut:
+		m.awaited[g.who.Badge] = g.Peer
+	case missed && why == instep.Quit: // no tick can tell of that yet, and the game's loop may be waiting for it
+		m.TellSilence(g.Peer, g.seats, false, 0)
+	default:
+		m.ForgetSilence(g.Peer)
+	}
 	m.table.vacate(g, why)
 	g.snapshots.Close()
 

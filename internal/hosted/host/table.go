@@ -57,7 +57,15 @@ func (t *table) ownSeat() instep.Player {
 
 // place returns the seats that a peer would get, or why it gets none.
 func (t *table) place(r roster.Request) ([]instep.Player, roster.Refusal) {
-	return t.claims.Pick(r, t.host.Tick(), func(p instep.Player) bool { return t.seats[p].free() })
+	return t.claims.Pick(r, t.host.Tick(), func(p instep.Player) bool { return t.seats[p].free() || t.returnsTo(p, r.Badge) })
+}
+
+// returnsTo reports whether a peer can take over its own seat before any tick has
+// seen it leave, as the match is paused.
+func (t *table) returnsTo(p instep.Player, badge roster.Badge) bool {
+	_, paused := t.host.PausedAt()
+	s := &t.seats[p]
+	return paused && s.unowned() && s.status.Held() && s.why == instep.TimedOut && t.claims[p].Badge == badge
 }
 
 // vacating reports whether a seat whose holder has gone needs another tick to be free.

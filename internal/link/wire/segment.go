@@ -21,20 +21,33 @@ const (
 	Ongoing Ending = iota
 	Quit           // its owner left for good
 	Lost           // its owner fell silent, or left meaning to come back
+
+	// Only a vote closes a stream in these ways.
+
+	Replaced // its owner was waited for, and is back as another member
+	Kicked   // its owner was kicked, and fell silent before a note could say so
 )
 
 // Append appends the segment in full, as feeds and forwards carry it.
 func (s Segment) Append(buf []byte) []byte {
 	buf = AppendCount(buf, s.Start)
-	buf = AppendCount(buf, s.Horizon<<2|instep.Tick(s.Ending))
+	buf = AppendCount(buf, s.Horizon<<2|instep.Tick(min(s.Ending, Replaced)))
+	if s.Ending >= Replaced { // two bits have no room for more
+		buf = append(buf, byte(s.Ending-Replaced))
+	}
 	return AppendSized(buf, s.Data)
 }
 
 // Segment returns what [Segment.Append] wrote.
 func (r *Reader) Segment() Segment {
 	start, horizon := r.Count(), r.Count()
-	s := Segment{Start: start, Horizon: instep.Tick(horizon >> 2), Ending: Ending(horizon & 3), Data: r.Sized()}
-	if s.Ending > Lost || len(s.Data) > MaxSegment {
+	s := Segment{Start: start, Horizon: instep.Tick(horizon >> 2), Ending: Ending(horizon & 3)}
+	var more byte
+	if s.Ending == Replaced {
+		more = r.Byte()
+	}
+	s.Ending, s.Data = s.Ending+Ending(more), r.Sized()
+	if more > byte(Kicked-Replaced) || len(s.Data) > MaxSegment {
 		r.fail()
 	}
 	return s

@@ -49,6 +49,8 @@ const (
 	KindPart    // from the host: part of a snapshot
 	KindBye     // from the host: you are not in the match
 
+	// KindHold is between equal peers: the match waits for a silent member, or no longer does.
+	KindHold Kind = 0x3f
 	// KindProbe starts a [Probe], which another packet follows. Its low bits are a number.
 	KindProbe Kind = 0x40
 	// KindInputs has the sender's own stream. Its low bits are flags.

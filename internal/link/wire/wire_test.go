@@ -54,7 +54,7 @@ func TestAReaderReadsWhatWasAppendedAndFailsOnEveryPrefix(t *testing.T) {
 func TestAReaderRefusesWhatIsOutOfRange(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"number": Segment{Start: maxNumber + 1}.Append(nil),
-		"ending": Segment{Ending: Lost + 1}.Append(nil),
+		"ending": Segment{Ending: Kicked + 1}.Append(nil),
 		"size":   Segment{Data: make([]byte, MaxSegment+1)}.Append(nil),
 	} {
 		r := NewReader(append(data, 1))
@@ -107,4 +107,13 @@ func TestInputsThatCannotBeRightAreDropped(t *testing.T) {
 
 	sent.Segment.Horizon, sent.Segment.Ending = -1, Quit
 	assert.False(t, got.Parse(sent.Append(nil, 5, true), 5, Known{Written: 10, Received: 20}), "it could not be forwarded")
+}
+
+func TestASegmentKeepsEachEnding(t *testing.T) {
+	for ending := range Kicked + 1 {
+		want := Segment{Start: 5, Data: []byte{7}, Horizon: 900, Ending: ending}
+		r := NewReader(want.Append(nil))
+		assert.Equal(t, want, r.Segment())
+		assert.True(t, r.OK())
+	}
 }

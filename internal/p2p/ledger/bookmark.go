@@ -4,6 +4,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/session/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 )
@@ -16,12 +17,13 @@ type Bookmark struct {
 	Pause   Pause
 	Live    terms.Live
 	Carry   Carry
+	Doubt   hello.Doubt
 	Cursors []stream.Cursor // by member
 }
 
 // Bookmark returns one that shares the ledger's memory, to be encoded at once.
 func (l *Ledger) Bookmark() Bookmark {
-	s := Bookmark{Tick: l.confirmed, Roster: l.Roster, Check: l.Check, Pause: l.Pause, Live: l.Live, Carry: l.Carry}
+	s := Bookmark{Tick: l.confirmed, Roster: l.Roster, Check: l.Check, Pause: l.Pause, Live: l.Live, Carry: l.Carry, Doubt: l.Doubt}
 	for _, t := range l.Tracks {
 		s.Cursors = append(s.Cursors, t.final.Cursor)
 	}
@@ -35,7 +37,7 @@ func Restore(rules Rules, s *Bookmark) *Ledger {
 		!s.Live.Speed.Sound() || uint32(s.Carry.Seats)>>rules.Seats != 0 || !s.Roster.Sound(rules.Seats) || !s.Check.Sound(&s.Roster, s.Tick) {
 		return nil
 	}
-	l := &Ledger{Roster: s.Roster, Check: s.Check, Pause: s.Pause, Live: s.Live, Carry: s.Carry, rules: rules, confirmed: s.Tick}
+	l := &Ledger{Roster: s.Roster, Check: s.Check, Pause: s.Pause, Live: s.Live, Carry: s.Carry, Doubt: s.Doubt, rules: rules, confirmed: s.Tick}
 	for i, m := range s.Roster.Members {
 		t, cursor := newTrack(m, rules.Inputs), s.Cursors[i]
 		if m.From >= s.Tick && cursor.Position != t.final.Position {

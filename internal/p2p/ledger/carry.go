@@ -6,6 +6,9 @@ import (
 	"github.com/instep-netcode/instep/internal/sim"
 )
 
+// carryLeads is how long a replaced member's seats are carried, in multiples of Rules.Lead.
+const carryLeads = 4
+
 // Carry is the seats that Step goes on seeing as Playing, with the zero input, while
 // they pass to a new member: those of a saved game, and those of a player who was
 // waited for and has come back as another process. It is plain data.

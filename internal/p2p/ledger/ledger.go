@@ -12,6 +12,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/hashcheck"
+	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/sim"
@@ -34,6 +35,8 @@ type Ledger struct {
 	Pause  Pause
 	Live   terms.Live
 	Carry  Carry
+	// Doubt is that of the peer which started the match.
+	Doubt hello.Doubt
 	// Tracks has one for each of the roster's Members, in the same order.
 	Tracks []*Track
 	// Changes is what the last NextRow did.
@@ -98,12 +101,13 @@ type Opening struct {
 	Tick   instep.Tick
 	Held   roster.Seats // those that had a player in the tick before
 	Claims roster.Claims
+	Doubt  hello.Doubt
 }
 
 // Found returns the ledger of a match at its start, or nil if the founders do not
 // fit. Whatever the tick, founders count as admitted at 0.
 func Found(rules Rules, opening Opening, founders []Applicant) *Ledger {
-	l := &Ledger{rules: rules}
+	l := &Ledger{rules: rules, Doubt: opening.Doubt}
 	copy(l.Roster.Claims[:], opening.Claims)
 	l.Carry.add(opening.Held, opening.Tick)
 	l.Check.Begin(opening.Tick)
@@ -187,6 +191,9 @@ func (l *Ledger) read(i int, t *Track, tick instep.Tick) {
 	if l.Check.Diverged(i) {
 		l.Roster.Oust(member, instep.TimedOut) // which makes it a split like any other
 	}
+	if t.final.seat == instep.Leaving && !member.Ousted && t.Stream.Ending() == wire.Replaced {
+		l.Carry.add(t.Seats, tick+l.Live.Speed.Scale(carryLeads*l.rules.Lead))
+	}
 	if t.final.seat == instep.Joining {
 		l.Changes = append(l.Changes, Change{Kind: Joined, Peer: t.Peer, Seats: t.Seats &^ l.Carry.Seats})
 	}
@@ -227,11 +234,14 @@ func (l *Ledger) removeGone(tick instep.Tick) {
 		why, reserve := instep.Quit, instep.Tick(0)
 		if member.Ousted {
 			why = member.Why
-		} else if t.Stream.Ending() == wire.Lost {
+		} else if t.Stream.Ending() == wire.Kicked {
+			why = instep.Kicked
+			l.Roster.Banned.Add(member.Identity)
+		} else if t.Stream.Ending() >= wire.Lost {
 			why = instep.TimedOut
 		}
 		if why == instep.TimedOut {
-			reserve = l.Live.Speed.Scale(l.rules.Reserve)
+			reserve = max(l.Live.Speed.Scale(l.rules.Reserve), l.Carry.Until[t.Players[0]]-tick)
 		}
 		if t.final.seat == instep.Leaving {
 			l.Changes = append(l.Changes, Change{Kind: Left, Peer: t.Peer, Seats: t.Seats &^ l.Carry.Seats, Why: why})

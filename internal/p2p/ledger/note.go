@@ -11,7 +11,7 @@ import (
 // effect right after its tick, unless it no longer makes sense by then.
 type Note struct {
 	Kind      NoteKind
-	Applicant Applicant  // to admit
+	Applicant Applicant  // to admit, or to ban if the member to kick has gone by then
 	Member    roster.ID  // to kick
 	Pauses    uint32     // that the author knew of, so that two at once make one pause
 	Live      terms.Live // its speed or its lock, to set
@@ -56,11 +56,7 @@ func (l *Ledger) apply(n *authored) {
 	case NoteLock:
 		l.Live.Locked, l.Changes = n.Live.Locked, append(l.Changes, Change{Kind: Switched})
 	case NoteKick:
-		for i := range l.Roster.Members {
-			if m := &l.Roster.Members[i]; m.ID == n.Member {
-				l.Roster.Oust(m, instep.Kicked)
-			}
-		}
+		l.kick(n.Member, n.Applicant.Identity)
 	case NoteShare:
 		l.Shares = true
 	case NotePause:
@@ -69,6 +65,17 @@ func (l *Ledger) apply(n *authored) {
 			l.Pause.At, l.Pause.By = l.confirmed, n.by.Players[0]
 			l.Changes = append(l.Changes, Change{Kind: Paused, Track: n.by})
 		}
+	}
+}
+
+func (l *Ledger) kick(id roster.ID, who roster.Identity) {
+	for i := range l.Roster.Members {
+		if m := &l.Roster.Members[i]; m.ID == id || m.Badge == who.Badge {
+			l.Roster.Oust(m, instep.Kicked)
+		}
+	}
+	if !l.Roster.Banned.Has(who) && who.Peer != 0 {
+		l.Roster.Banned.Add(who)
 	}
 }
 

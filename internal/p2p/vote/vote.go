@@ -35,10 +35,22 @@ const (
 	Frozen
 )
 
+// Cause is why a member is frozen. A voter knows of one when it freezes, and from
+// then on takes only a higher one from other voters, just as with the stream itself.
+type Cause uint8
+
+// The causes.
+const (
+	Silence  Cause = iota
+	Replaced       // the match has waited for it, and it is back as another member
+	Kicked
+)
+
 // Doubt is a peer's stance on one member, and how much of its stream it holds.
 type Doubt struct {
 	ID      roster.ID
 	Stance  Stance
+	Cause   Cause
 	Offset  int64
 	Horizon instep.Tick
 }
@@ -60,6 +72,16 @@ type Other struct {
 
 	cast time.Duration // when the ballot came
 }
+
+// FreezeFor freezes the member without waiting for the others, unless it is frozen already.
+func (o *Other) FreezeFor(cause Cause) {
+	if o.Stance != Frozen {
+		o.Stance, o.Cause = Frozen, cause
+	}
+}
+
+// Join joins another voter's freeze of the member.
+func (o *Other) Join(cause Cause) { o.Stance, o.Cause = Frozen, max(o.Cause, min(cause, Kicked)) }
 
 // Receive keeps a ballot of the member if it is the latest.
 func (o *Other) Receive(b *Ballot, now time.Duration) bool {
@@ -123,7 +145,9 @@ func (b *Ballot) Decided(others []*Other) bool {
 
 func (b *Ballot) agrees(other *Ballot) bool {
 	for _, d := range b.Doubts {
-		same := func(e Doubt) bool { return e.ID == d.ID && e.Stance == Frozen && e.Horizon == d.Horizon }
+		same := func(e Doubt) bool {
+			return e.ID == d.ID && e.Stance == Frozen && e.Horizon == d.Horizon && e.Cause == d.Cause
+		}
 		if d.Stance == Frozen && !slices.ContainsFunc(other.Doubts, same) {
 			return false
 		}

@@ -13,6 +13,8 @@ const (
 	// grace is how long a peer that is in the room but has not had its say holds
 	// up the start of a match.
 	grace = time.Second
+	// earlierGrace is the same for a peer that arrived earlier, and so may have a match.
+	earlierGrace = 5 * time.Second
 	// founderFresh is how lately a peer must have been heard to start with it.
 	founderFresh = 600 * time.Millisecond
 )
@@ -43,7 +45,8 @@ func (r *Room) Latecomer(odd *Contact, self transport.Peer, now time.Duration) b
 func (r *Room) Leader(self transport.Peer, now time.Duration) transport.Peer {
 	leader := self
 	for _, c := range r.Contacts {
-		if c.Present && c.Nonce == 0 && now-c.Since < grace {
+		waited := now - max(c.Since, c.Heard)
+		if c.unanswering(now) && (waited < grace || c.Peer < self && waited < earlierGrace) {
 			return 0
 		}
 		if c.Candidate(now) && !c.Status.JoinOnly {
@@ -51,6 +54,28 @@ func (r *Room) Leader(self transport.Peer, now time.Duration) transport.Peer {
 		}
 	}
 	return leader
+}
+
+// unanswering reports whether a contact is there, and may have a match that it is not telling of.
+func (c *Contact) unanswering(now time.Duration) bool {
+	return c.Present && (c.Nonce == 0 || c.Status.Phase == Playing && !c.Fresh(now))
+}
+
+// Doubt returns that of a match which this peer would start now.
+func (r *Room) Doubt(self transport.Peer, now time.Duration) Doubt {
+	unheard := self - 1 // of the earlier arrivals
+	for _, c := range r.Contacts {
+		if c.unanswering(now) {
+			return Unanswered
+		}
+		if c.Peer < self && c.Fresh(now) {
+			unheard--
+		}
+	}
+	if unheard > 0 {
+		return OutOfReach
+	}
+	return NoDoubt
 }
 
 // Founders returns the candidates to start with, for a leader that has seats of

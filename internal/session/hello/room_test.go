@@ -148,9 +148,13 @@ func TestContactsAreBoundedAndForgottenOnceGone(t *testing.T) {
 func TestTheLowestPeerLeadsOnceOthersHaveSpokenAndNamedIt(t *testing.T) {
 	r := newRoom()
 	assert.Zero(t, r.views[2].Leader(2, 0))
-	assert.EqualValues(t, 2, r.views[2].Leader(2, grace))
+	assert.EqualValues(t, 1, r.views[1].Leader(1, grace))
+	assert.Zero(t, r.views[2].Leader(2, grace), "an earlier arrival may have a match")
+	assert.EqualValues(t, 2, r.views[2].Leader(2, earlierGrace))
+	assert.Equal(t, Unanswered, r.views[2].Doubt(2, earlierGrace))
 	r.chat(2)
 	assert.EqualValues(t, 1, r.views[2].Leader(2, r.now))
+	assert.Equal(t, NoDoubt, r.views[2].Doubt(2, r.now))
 
 	starts := func(seats int, maxTrip time.Duration) bool {
 		founders, start := r.views[1].Founders(1, seats, maxTrip, r.now)

@@ -42,7 +42,7 @@ type Status struct {
 	Proof   uint64      // of the pass
 	Seed    uint64
 	Tick    instep.Tick // confirmed
-	Steady  bool        // it hears every member that it counts on
+	Steady  bool        // it hears every member that it counts on; of a follower, it has loaded the match
 	Locked  bool        // its free seats are
 	Doubt   Doubt
 	Members []Member

@@ -3,6 +3,8 @@
 package record
 
 import (
+	"cmp"
+	"errors"
 	"io"
 
 	"github.com/instep-netcode/instep"
@@ -12,11 +14,14 @@ import (
 	"github.com/instep-netcode/instep/replay"
 )
 
+var errOtherSeed = errors.New("instep: the replay ends here, as this peer has moved to the room's other match, which has another seed")
+
 // Recorder does nothing before Begin, after a failure, or with nowhere to write.
 type Recorder struct {
 	out    io.Writer
 	events *eventq.Queue
 	writer *replay.Writer
+	seed   uint64 // of the header
 	turn   replay.Turn
 	err    error
 }
@@ -27,11 +32,14 @@ func New(out io.Writer, events *eventq.Queue) Recorder { return Recorder{out: ou
 // Begin starts the replay at a state, or goes on from it if it has started.
 func (r *Recorder) Begin(h replay.Header, tick instep.Tick, s sim.Save) {
 	switch {
+	case r.writer != nil && h.Seed != r.seed:
+		r.check(cmp.Or(r.writer.Close(), errOtherSeed))
 	case r.writer != nil:
 		r.writer.Resync(tick, s.View())
 		r.check(r.writer.Err())
 	case r.out != nil && r.err == nil:
 		var err error
+		r.seed = h.Seed
 		r.writer, err = replay.NewWriter(r.out, h, tick, s.View())
 		r.check(err)
 	}

@@ -56,6 +56,10 @@ func TestNarrowCampaign(t *testing.T) { playSeeds(t, campaign.GenerateNarrow) }
 
 func TestNarrowHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateNarrowHosted) }
 
+func TestDirectedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateDirected) }
+
+func TestDirectedHostedCampaign(t *testing.T) { playSeeds(t, campaign.GenerateDirectedHosted) }
+
 func TestSeedRepeatsExactly(t *testing.T) {
 	for seed := range uint64(10) {
 		once, _ := play(campaign.Generate(seed))

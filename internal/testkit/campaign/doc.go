@@ -40,6 +40,16 @@
 //	                       full speed and in bounded memory, or have ended it alike
 //	together               check that no living player was ever dropped or resynced
 //
+// [GenerateDirected] and [GenerateDirectedHosted] add what a game does to its match.
+// All who play together must then have been told of the same speed and lock:
+//
+//	[patient]              for match and join: pause on Interrupted, unpause on Resumed
+//	speed NAME FACTOR, lock NAME, unlock NAME
+//	resume NAME A,B,C B    NAME saves and all stop; A, B and C start again in that
+//	                       order, B with the file; check the tick and their seats
+//	running                check that nobody is paused or loading
+//	intact                 check that no seat was ever left
+//
 // A match with the word narrow has lines with a rate and Steps that take time.
 // [GenerateNarrow] and [GenerateNarrowHosted] draw those. These must hold as well:
 //

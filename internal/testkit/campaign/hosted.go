@@ -54,7 +54,7 @@ func (p *peer) openHosted() (err error) {
 		p.match.truth = truth{host: p, hashes: []uint64{h.value.Hash()}, told: h.told, orders: map[uint32]uint32{}}
 	}
 	h.Session, err = authority.New(world, h.sample, p.conn, authority.Config{
-		Match: c.Match, Host: c.hosts, Effects: []instep.AnyEffect{instep.Effect[Spark]{}},
+		Match: c.Match, Host: c.hosts, AcceptResume: true, Effects: []instep.AnyEffect{instep.Effect[Spark]{}},
 	})
 	p.session, p.machine.Refresh = h, h.refresh
 	p.err, p.ended, p.stopped, p.input = nil, nil, false, Input{}
@@ -174,10 +174,13 @@ func (h *hosted) effect(e instep.Effect[Spark]) {
 func (m *match) watchHosted() error {
 	host := m.truth.host
 	host.session.Unpause()
+	for _, p := range m.running() {
+		p.session.Unpause() // it may be waiting for a host that has gone
+	}
 	m.run(time.Second)
 	on := host.running() && host.session.Stats().Phase == instep.PhaseRunning
 	for _, p := range m.running() {
-		stats, second := p.session.Stats(), instep.Tick(max(p.config.TickRate, 60))
+		stats, second := p.session.Stats(), instep.Tick(float64(max(p.config.TickRate, 60))*max(host.session.Stats().Speed, 1))
 		switch {
 		case p.ended != nil && host.ended != nil && *p.ended != *host.ended:
 			return fmt.Errorf("%s ended on %v, and the host on %v", p.name, *p.ended, *host.ended)
@@ -186,6 +189,8 @@ func (m *match) watchHosted() error {
 			return fmt.Errorf("%s is %v", p.name, stats.Phase)
 		case host.session.Tick()-p.session.Confirmed() > second/2 || p.session.Tick()-host.session.Tick() > second/3:
 			return fmt.Errorf("%s is at ticks %d to %d, and the host at %d", p.name, p.session.Confirmed(), p.session.Tick(), host.session.Tick())
+		case p.live.agrees(host) != nil:
+			return fmt.Errorf("%s %w", p.name, p.live.agrees(host))
 		}
 	}
 	if !on {

@@ -29,6 +29,7 @@ type match struct {
 	dropped   []string            // peers that timed out while they were running
 	truth     truth               // of a hosted match
 	vigil     *vigil              // of a narrow match
+	left      int                 // how often any peer was told of a Left
 	corrupted bool
 	violation error
 }
@@ -51,6 +52,10 @@ func (m *match) confirmedByAny(at moment) bool {
 }
 
 func (m *match) noteLeft(e instep.Left) {
+	m.left++
+	if e.Peer == 0 {
+		return // a player of a saved game
+	}
 	if p := m.byPeer(e.Peer); e.Reason == instep.TimedOut && p.running() {
 		m.dropped = append(m.dropped, p.name)
 	}
@@ -137,7 +142,7 @@ func (m *match) watch() error {
 		case phase == instep.PhaseEnded || phase == instep.PhaseGathering && (over || deserted):
 		case phase != instep.PhaseRunning || !p.witness.live:
 			return fmt.Errorf("%s is %v", p.name, phase)
-		case float64(ticks) < 0.5*span.Seconds()*float64(cmp.Or(p.config.TickRate, 60)):
+		case float64(ticks) < 0.5*span.Seconds()*p.session.Stats().Speed*float64(cmp.Or(p.config.TickRate, 60)):
 			return fmt.Errorf("%s confirmed only %d ticks in %v", p.name, ticks, span)
 		default:
 			playing = append(playing, p)
@@ -160,6 +165,9 @@ func agree(peers []*peer) error {
 		}
 		if got := p.witness.step(want.tick); got.tick != want.tick || got.after != want.after {
 			return fmt.Errorf("%s and %s differ at tick %d", p.name, slowest.name, want.tick)
+		}
+		if err := p.live.agrees(slowest); err != nil {
+			return fmt.Errorf("%s %w", p.name, err)
 		}
 		for _, seat := range p.session.Local() {
 			held[seat] = true

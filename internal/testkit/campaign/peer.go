@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -18,6 +19,8 @@ import (
 type session interface {
 	instep.Session
 	instep.Controls
+	instep.Director
+	instep.Saver
 }
 
 // config is how a peer is set up.
@@ -25,6 +28,8 @@ type config struct {
 	instep.Match
 	mode          string
 	hosts         bool
+	patient       bool   // its game pauses on Interrupted, and unpauses on Resumed
+	file          []byte // a saved game
 	delay, window int
 	ballast       int // bytes of state that do not compress
 	orders        int // the most in one input
@@ -57,10 +62,15 @@ type peer struct {
 	stopped  bool // by the script
 	desynced bool // since the last Resynced
 	resyncs  int
+	live     live
 }
 
 // open starts a session on the peer's machine.
 func (p *peer) open() error {
+	p.config.Resume = nil
+	if p.config.file != nil {
+		p.config.Resume = bytes.NewReader(p.config.file)
+	}
 	if p.config.mode == "authority" {
 		return p.openHosted()
 	}
@@ -124,6 +134,7 @@ func (p *peer) update(now time.Time) {
 // tell passes an event on to those who keep track of all kinds.
 func (p *peer) tell(event instep.Event) {
 	p.match.transcript.add(p, event)
+	p.heed(event)
 	if p.match.vigil != nil {
 		p.match.vigil.hear(p, event)
 	}
@@ -162,7 +173,7 @@ func (p *peer) handle(event instep.Event) bool {
 		} else {
 			p.resyncs++
 		}
-		p.desynced = false
+		p.desynced, w.seed = false, p.session.Stats().Seed
 		w.begin(e.Tick, e.Local, repaired)
 	case instep.Joined:
 		w.told = append(w.told, e)

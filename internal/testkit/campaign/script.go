@@ -78,6 +78,14 @@ func (m *match) do(command string, args []string) {
 		m.tune(args[0], args[1:])
 	case "together":
 		m.together()
+	case "running":
+		m.goingOn()
+	case "intact":
+		m.intact()
+	case "resume":
+		m.resume(m.named(args[0]), strings.Split(args[1], ","), strings.Split(args[2], ","))
+	case "speed", "lock", "unlock":
+		m.direct(command, m.named(args[0]), args[1:])
 	case "cut", "sever", "split", "heal", "link":
 		m.doToNetwork(command, args)
 	default:
@@ -257,6 +265,8 @@ func (c *config) set(key, value string) {
 		*texts[key] = value
 	case key == "host":
 		c.hosts = true
+	case key == "patient":
+		c.patient = true
 	case key == "watch":
 		c.Spectate = true
 	case key == "desync":

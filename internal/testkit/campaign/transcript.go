@@ -34,7 +34,12 @@ func (t *transcript) tick(tick instep.Tick) string {
 }
 
 func (t *transcript) add(p *peer, what any) {
-	name := func(id transport.Peer) string { return p.match.byPeer(id).name }
+	name := func(id transport.Peer) string {
+		if id == 0 {
+			return "an absent player"
+		}
+		return p.match.byPeer(id).name
+	}
 	var text string
 	switch e := what.(type) {
 	case instep.Started:
@@ -58,6 +63,10 @@ func (t *transcript) add(p *peer, what any) {
 		text = fmt.Sprintf("paused at %s by seat %d", t.tick(e.Tick), e.By)
 	case instep.Unpaused:
 		text = "unpaused at " + t.tick(e.Tick)
+	case instep.SpeedChanged:
+		text = fmt.Sprintf("speed %v from %s", e.Speed, t.tick(e.Tick))
+	case instep.LockChanged:
+		text = fmt.Sprintf("locked %v from %s", e.Locked, t.tick(e.Tick))
 	case instep.Ended:
 		text = "ends at " + t.tick(e.Tick)
 	case instep.Desynced:

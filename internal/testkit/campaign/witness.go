@@ -35,6 +35,7 @@ type witness struct {
 	seed    uint64
 	fresh   bool // it has yet to be given its first state
 	sampled map[instep.Player][]Input
+	carried map[instep.Player]bool // local seats that may be running on zero inputs, as they have not been seen Joining
 	fired   map[instep.Effect[Spark]]int
 	told    []instep.Event // Joined, Left and confirmed effects that are not matched to a tick yet
 
@@ -85,9 +86,9 @@ func (w *witness) begin(tick instep.Tick, local []instep.Player, keepInputs bool
 	w.sim = instep.NewSim(&w.shadow, instep.Match{Seed: w.seed, TickRate: w.peer.config.TickRate})
 	w.sim.SetTick(tick)
 	if !keepInputs {
-		w.sampled = map[instep.Player][]Input{}
+		w.sampled, w.carried = map[instep.Player][]Input{}, map[instep.Player]bool{}
 		for _, p := range local {
-			w.sampled[p] = nil
+			w.sampled[p], w.carried[p] = nil, true
 		}
 	}
 }
@@ -191,7 +192,8 @@ func (w *witness) check(s *step) {
 func (w *witness) checkInputs(s *step) {
 	for i, seat := range s.seats {
 		p := instep.Player(i)
-		if queue, local := w.sampled[p]; local && seat.Held() {
+		if _, local := w.sampled[p]; local && seat.Held() && !w.idles(p, seat, s.inputs[p]) {
+			queue := w.sampled[p]
 			if in := s.inputs[p]; len(queue) == 0 || queue[0].Buttons != in.Buttons || !slices.Equal(queue[0].Orders, in.Orders) {
 				w.requireLoading(true, "ran tick %d on an input of seat %d that is not the next one sampled", s.tick, p)
 				return
@@ -199,6 +201,23 @@ func (w *witness) checkInputs(s *step) {
 			w.sampled[p] = queue[1:]
 		}
 	}
+}
+
+// idles reports whether a local seat is still carried over from its last holder, and
+// runs on the zero input. Its own first inputs may be zero too, so those go unchecked.
+func (w *witness) idles(p instep.Player, seat instep.Seat, in Input) bool {
+	zero := func(in Input) bool { return in.Buttons == 0 && len(in.Orders) == 0 }
+	if !w.carried[p] || seat == instep.Joining {
+		w.carried[p] = false
+		return false
+	}
+	if !zero(in) {
+		w.carried[p] = false
+		for len(w.sampled[p]) > 0 && zero(w.sampled[p][0]) {
+			w.sampled[p] = w.sampled[p][1:]
+		}
+	}
+	return w.carried[p]
 }
 
 // finish checks that nothing was told that no confirmed tick accounts for.
