@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -32,7 +31,7 @@ var modes = map[string]func(*peer, transport.Conn, instep.Match) (instep.Session
 		return lockstep.New(p.world, p.input, conn, lockstep.Config{Match: match})
 	},
 	"authority": func(p *peer, conn transport.Conn, match instep.Match) (instep.Session, error) {
-		return authority.New(p.world, p.input, conn, authority.Config{Match: match, Host: p.hosts, Effects: effects})
+		return authority.New(p.world, p.input, conn, authority.Config{Match: match, Host: p.hosts, AcceptResume: true, Effects: effects})
 	},
 }
 
@@ -42,8 +41,8 @@ var effects = []instep.AnyEffect{
 	instep.Effect[rules.RoundBegan]{}, instep.Effect[rules.RoundOver]{},
 }
 
-// connect enters the room and starts the peer's session. The record may be nil.
-func (p *peer) connect(ctx context.Context, room room, opts *options, record io.Writer) (err error) {
+// connect enters the room and starts the peer's session, with the settings of its own that are in match.
+func (p *peer) connect(ctx context.Context, room room, opts *options, match instep.Match) (err error) {
 	p.conn, err = rtc.Join(ctx, room.url, rtc.Config{Password: opts.password, ICEServers: opts.ice, Scope: room.scope})
 	if err != nil {
 		return err
@@ -52,17 +51,11 @@ func (p *peer) connect(ctx context.Context, room room, opts *options, record io.
 	if link, err := netsim.ParseLink(opts.net); err == nil { // without -net there is no name
 		conn = netsim.Wrap(conn, rand.Uint64(), link)
 	}
-	onDesync := instep.StopOnDesync
+	match.Players, match.Version, match.Spectate = 2, rules.Version, p.part == watching
 	if opts.repair {
-		onDesync = instep.RepairOnDesync
+		match.OnDesync = instep.RepairOnDesync
 	}
-	p.session, err = modes[opts.mode](p, conn, instep.Match{
-		Players:  2,
-		Version:  rules.Version,
-		OnDesync: onDesync,
-		Spectate: p.part == watching,
-		Record:   record,
-	})
+	p.session, err = modes[opts.mode](p, conn, match)
 	if err != nil {
 		p.conn.Close()
 	}

@@ -64,6 +64,15 @@ func (p *peer) close() error { return errors.Join(p.session.Close(), p.conn.Clos
 
 // playLive plays one match over the network.
 func playLive(ctx context.Context, opts *options, con console, record io.Writer) (err error) {
+	own := instep.Match{Record: record, Token: opts.token} // what the first peer has, and a second bot has not
+	saved, err := openSaves(opts)
+	if err != nil {
+		return err
+	}
+	if saved != nil {
+		defer saved.Close()
+		own.Resume = saved
+	}
 	place := room{url: opts.join, invite: opts.join}
 	if opts.join == "" {
 		var stop func()
@@ -91,13 +100,16 @@ func playLive(ctx context.Context, opts *options, con console, record io.Writer)
 
 	fmt.Fprintf(con.out, "Duel: %s, at %s\n", m.title, place.url)
 	for _, p := range m.peers {
-		if err := p.connect(ctx, place, opts, record); err != nil {
+		if err := p.connect(ctx, place, opts, own); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, p.close()) }()
-		record = nil // one copy is enough
+		own = instep.Match{}
 	}
 	if err := m.show(ctx, con); err != nil {
+		if opts.save != "" {
+			err = errors.Join(err, m.peers[0].save(opts.save, con.out))
+		}
 		return advise(err, opts)
 	}
 	if err := report(con.out, m.peers); err != nil {

@@ -117,6 +117,23 @@ func TestAnInterruptedPlayerForfeits(t *testing.T) {
 	assert.Contains(t, host.exits(0), "Blue wins by forfeit")
 }
 
+func TestASavedMatchGoesOnWithTheSameFighters(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "match.save")
+	blue := start(t, "-host", "127.0.0.1:0", "-token", "blue", "-save", file)
+	gold := start(t, "-join", blue.room(), "-token", "gold")
+	blue.await("fight!")
+	blue.interrupt()
+	gold.interrupt()
+	tick := strings.TrimPrefix(regexp.MustCompile(`Saved at tick \d+`).FindString(blue.exits(statusInterrupted)), "Saved at ")
+	require.NotEmpty(t, tick)
+	assert.Contains(t, start(t, "-save", file).exits(statusFailed), "cannot -save")
+
+	gold = start(t, "-host", "127.0.0.1:0", "-token", "gold")
+	blue = start(t, "-join", gold.room(), "-token", "blue", "-resume", file)
+	assert.Equal(t, "Blue goes on from "+tick, blue.await(`\w+ goes on from tick \d+`))
+	assert.Equal(t, "Gold goes on from "+tick, gold.await(`\w+ goes on from tick \d+`))
+}
+
 func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
 	host := start(t, "-host", "127.0.0.1:0")
 	guest := start(t, "-join", host.room(), "-mode", "lockstep")
@@ -128,7 +145,7 @@ func TestADesyncIsNamedAndFails(t *testing.T) {
 	opts, err := parseOptions([]string{"-join", host.room(), "-mode", "lockstep"}, console{})
 	require.NoError(t, err)
 	faulty := newPeer(byBot, opts)
-	require.NoError(t, faulty.connect(t.Context(), room{url: opts.join}, opts, nil))
+	require.NoError(t, faulty.connect(t.Context(), room{url: opts.join}, opts, instep.Match{}))
 	defer faulty.close()
 	for len(host.status) == 0 {
 		time.Sleep(refresh)

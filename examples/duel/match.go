@@ -88,6 +88,9 @@ func (m *match) update(now time.Time) error {
 					p.seat = e.Local[0]
 					m.scene.Labels[p.seat] = map[string]string{byKeys: "you", byBot: "bot"}[p.part]
 				}
+				if e.Tick > 0 && i == 0 && m.playback == nil {
+					fmt.Fprintf(m.lines, "%s goes on from tick %d.\n", p.name(), e.Tick)
+				}
 			case instep.Ended:
 				p.ended = &e
 			}

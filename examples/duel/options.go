@@ -29,6 +29,8 @@ const usage = `Duel is a fighting game that shows Instep at work, over real WebR
   duel -join ws://localhost:7800/rooms/duel  and the other, or with -play watch look on
   duel -record my.replay                     keep the match,
   duel -replay my.replay                     and see it again
+  duel -save my.save                         keep the match when you stop it,
+  duel -resume my.save                       and go on with it
 
 Keys: ` + screen.PadHelp + `
       Block sweeps with s as well. Up close, forward and j throws.
@@ -55,6 +57,7 @@ type options struct {
 	host, join, password           string
 	ice                            []rtc.ICEServer
 	record, replay                 string
+	save, resume, token            string
 	repair                         bool
 }
 
@@ -85,6 +88,10 @@ func parseOptions(args []string, con console) (*options, error) {
 	flags.BoolVar(&o.repair, "repair", false, "repair a desync and play on, as the arcade does, instead of stopping")
 	flags.StringVar(&o.record, "record", "", "write a replay to this new `file`")
 	flags.StringVar(&o.replay, "replay", "", "play back this `file`")
+
+	flags.StringVar(&o.save, "save", "", "if the match is stopped early, save it to this `file`: a new one, or that of -resume")
+	flags.StringVar(&o.resume, "resume", "", "go on from the match in this `file`; one side's copy is enough")
+	flags.StringVar(&o.token, "token", "", "a `secret` of your own that wins your fighter back, after -resume or a restart")
 
 	flags.SetOutput(io.Discard)
 	err := flags.Parse(args)
@@ -126,6 +133,8 @@ func (o *options) check(flags *flag.FlagSet, con console) error {
 		return fmt.Errorf("-join %q is not a room's URL; it looks like ws://localhost:7800/rooms/duel", o.join)
 	case o.bothSides() && (o.play == watching || o.ice != nil || o.password != ""):
 		return errors.New("-play watch, -ice and -password need -host or -join")
+	case o.save != "" && o.mode == "authority" && o.join != "":
+		return errors.New("with -mode authority only the host can -save")
 	case o.play == byKeys && !con.playable():
 		return errors.New("-play keys needs a terminal for both input and output; use -play bot")
 	}

@@ -102,6 +102,7 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 	room := virtual.NewRoom(1, netsim.LAN)
 	c.others = map[wire.Kind]int{}
 	var machines []*virtual.Machine
+	var peers []*Peer
 	join := func(spectate bool) {
 		i, m := len(machines), room.Add(virtual.Display{Hz: 30})
 		var conn transport.Conn = m.Conn
@@ -122,7 +123,7 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 			_ = s.Update(now) // a session may fail over such packets, but not panic or hang
 			s.Stats()
 		}
-		machines = append(machines, m)
+		machines, peers = append(machines, m), append(peers, s)
 	}
 	for range 3 {
 		join(false)
@@ -137,12 +138,15 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 	room.Run(100 * time.Millisecond)
 	machines[2].Refresh = nil
 	room.Run(1500 * time.Millisecond)
+	peers[0].Source().Pause() // which becomes a hold
+	room.Freeze(machines[1], 700*time.Millisecond)
+	room.Run(time.Second)
 	return c.others
 }
 
 var kinds = []wire.Kind{
 	wire.KindHello, wire.KindFollow, wire.KindFeed, wire.KindBallot, wire.KindForward,
-	wire.KindWant, wire.KindChunk, wire.KindRoutes, wire.KindRelay, wire.KindInputs, wire.KindProbe,
+	wire.KindWant, wire.KindChunk, wire.KindRoutes, wire.KindRelay, wire.KindInputs, wire.KindProbe, wire.KindHold,
 }
 
 func TestTheFuzzedMatchUsesEveryKindOfPacket(t *testing.T) {

@@ -18,10 +18,15 @@ var (
 
 // checkConn refuses a nil pointer in a Conn, which is what a failed dial leaves behind.
 func checkConn(conn transport.Conn) error {
-	if v := reflect.ValueOf(conn); v.Kind() == reflect.Pointer && v.IsNil() {
+	if isNilPointer(conn) {
 		return fmt.Errorf("%w: the Conn is a nil %T; check the error of the call that returned it, or pass a plain nil to play offline", instep.ErrConfig, conn)
 	}
 	return nil
+}
+
+func isNilPointer(value any) bool {
+	v := reflect.ValueOf(value)
+	return v.Kind() == reflect.Pointer && v.IsNil()
 }
 
 // keepsConn reports whether the session can go on with its Conn, which reaches some

@@ -63,6 +63,9 @@ func (r *Resumption) read(file io.Reader) error {
 	if file == nil {
 		return nil
 	}
+	if isNilPointer(file) {
+		return fmt.Errorf("%w: Resume is a nil %T; leave it unset on a peer that has no file", instep.ErrConfig, file)
+	}
 	game, err := replay.ReadSavedGame(file)
 	if err != nil {
 		return err

@@ -23,8 +23,8 @@ func TestTheCheckersNoticeABrokenProtocol(t *testing.T) {
 	}
 	for name, m := range map[string]struct{ file, sound, broken, complaint string }{
 		"the vote cuts off confirmed inputs": {
-			"p2p/voter.go", "l.track.Stream.Close(wire.Lost)",
-			"l.track.Stream.Rewind(l.Horizon - 3); l.track.Stream.Close(wire.Lost)", `dropped|lost the match|desync|did not resume`,
+			"p2p/voter.go", "l.track.Stream.Close(endings[l.Cause])",
+			"l.track.Stream.Rewind(l.Horizon - 3); l.track.Stream.Close(endings[l.Cause])", `dropped|lost the match|desync|did not resume`,
 		},
 		"a rollback does not restore": {
 			"sim/timeline/timeline.go", "t.slot(tick).state.Restore()", "", `on a state that is not the last one's`,

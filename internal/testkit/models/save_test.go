@@ -238,6 +238,7 @@ func TestASaveThatCannotBeUsedIsNamedAndTheGameLeftAlone(t *testing.T) {
 			assert.ErrorContains(t, err, "cannot resume the saved game")
 			return err
 		}
+		assert.ErrorContains(t, refused(func(s *setup) { s.Resume = (*bytes.Reader)(nil) }), "Resume is a nil *bytes.Reader")
 		assert.ErrorIs(t, refused(resume(nil)), replay.ErrEmpty)
 		assert.ErrorIs(t, refused(resume(file[:len(file)-1])), replay.ErrIncomplete)
 		assert.ErrorIs(t, refused(resume(slices.Concat(file[:99], []byte{^file[99]}, file[100:]))), replay.ErrDamaged)
