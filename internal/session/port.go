@@ -136,7 +136,7 @@ func (p *Port) Serve(to transport.Peer, key transfer.Key, blob *transfer.Blob, r
 }
 
 // take gives a hello to the room, any other packet to the source, and its probe to the budget.
-func (p *Port) take(packet transport.Packet, source Source) {
+func (p *Port) take(packet transport.Packet, source Handler) {
 	p.traffic.packetsReceived++
 	p.traffic.bytesReceived += int64(len(packet.Data))
 	inner := transport.Packet{From: packet.From, Data: wire.Unwrap(packet.Data)}

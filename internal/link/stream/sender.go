@@ -24,6 +24,9 @@ const (
 // acknowledgement is overdue, from the oldest gap on and as the budget allows.
 type Sender struct {
 	Acked int64 // bytes that the peer is known to hold
+	// Overlap, if above 0, is how many bytes that have gone before a packet repeats, however
+	// much room there is. It is for a busy stream, of which a round trip holds many packets.
+	Overlap int64
 
 	sent       int64         // bytes that have gone at least once
 	timed      int64         // bytes that had gone by timedAt
@@ -63,13 +66,13 @@ func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair b
 	if s.Len()-d.sent > freeRepeat && !path.Allows(budget.Input, 0) { // a packet that goes out of turn stays small
 		room = 2 * freeRepeat
 	}
-	if s.Len()-acked <= room && (!repair || !path.Silent() && path.Allows(budget.Repair, 0)) {
+	if s.Len()-acked <= room && (!repair || d.Overlap == 0 && !path.Silent() && path.Allows(budget.Repair, 0)) {
 		s.cut(seg, acked, s.Len())
 		d.sent, d.timed, d.timedAt, d.overdue = s.Len(), s.Len(), path.Now(), 0
 		return repair
 	}
 
-	from, to := max(acked, d.sent-freeRepeat), d.sent
+	from, to := max(acked, d.sent-max(freeRepeat, min(d.Overlap, room/2))), d.sent
 	if d.sent-acked < freeFlight && !path.Silent() {
 		to = min(s.Len(), from+room)
 	}

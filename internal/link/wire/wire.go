@@ -49,6 +49,13 @@ const (
 	KindPart    // from the host: part of a snapshot
 	KindBye     // from the host: you are not in the match
 
+	// The kinds between a sequencer and its clients, which package sequenced describes.
+
+	KindApply  // to the sequencer: let me in, and here is how far I have come
+	KindAnswer // from the sequencer: what to do next
+	KindUp     // to the sequencer: my inputs, hashes and requests
+	KindDown   // from the sequencer: the log of the match
+
 	// KindHold is between equal peers: the match waits for a silent member, or no longer does.
 	KindHold Kind = 0x3f
 	// KindProbe starts a [Probe], which another packet follows. Its low bits are a number.

@@ -37,6 +37,8 @@ type Contact struct {
 	Since   time.Duration      // when its nonce was learnt, or else it appeared
 	Heard   time.Duration
 
+	Sequencer bool // it runs no game, and orders the inputs of those who do
+
 	seen       wire.Nonce    // the nonce in its latest hello, valid or not
 	seenStamp  time.Duration // the stamp in that hello
 	seenAt     time.Duration // when that hello came
@@ -94,6 +96,9 @@ func (c *Contact) Ungreeted(now time.Duration) time.Duration { return now - c.gr
 
 // Waiting reports whether the contact is owed an answer or news.
 func (c *Contact) Waiting() bool { return c.news || c.unanswered == 0 }
+
+// Spoken reports whether the contact has ever greeted this peer.
+func (c *Contact) Spoken() bool { return c.seen != 0 }
 
 // Watches reports whether the contact has said that it wants no seat.
 func (c *Contact) Watches() bool { return c.watches }

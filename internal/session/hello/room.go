@@ -159,6 +159,7 @@ func (r *Room) believe(c *Contact, nonce wire.Nonce, protocol uint16, now, wait 
 	arrivals := append(c.Status.Arrivals[:0], h.Status.Arrivals...)
 	c.Status, c.Refusal, c.Heard, c.echo = h.Status, h.Refusal, now, h.Echo
 	c.Status.Members, c.Status.Arrivals = members, arrivals
+	c.Sequencer = h.Terms.Mode == terms.Sequencer
 
 	if protocol != wire.Protocol {
 		c.Differs = []state.Difference{{Path: "protocol", A: strconv.Itoa(wire.Protocol), B: strconv.Itoa(int(protocol))}}

@@ -24,6 +24,9 @@ const (
 	Lockstep Mode = iota
 	Rollback
 	Authority
+	SequencedLockstep
+	SequencedRollback
+	Sequencer // of a sequencer's own hellos
 )
 
 func (m Mode) String() string {
@@ -34,6 +37,12 @@ func (m Mode) String() string {
 		return "rollback"
 	case Authority:
 		return "authority"
+	case SequencedLockstep:
+		return "sequenced lockstep"
+	case SequencedRollback:
+		return "sequenced rollback"
+	case Sequencer:
+		return "sequencer"
 	}
 	return "mode " + strconv.Itoa(int(m))
 }
