@@ -104,7 +104,7 @@ func (r *referee) tend(role party) {
 		r.endRepair()
 	case r.repairing():
 		role.mend()
-	case r.driver.Now()-r.needed > 2*r.driver.Config.Timeout:
+	case r.driver.Now()-r.needed > 2*fetchPatience(r.driver): // a peer may first wait that long for another source
 		r.cases, r.told, r.offer = nil, 0, nil
 	}
 }
