@@ -68,6 +68,8 @@ type serveCommand struct {
 	RelayRatePerAddr  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_ADDRESS" name:"relay-rate-per-address" default:"4096" help:"KiB a second relayed for one address."`
 	RelayRatePerPeer  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_PEER" default:"1024" help:"KiB a second relayed for one peer."`
 
+	Broadcasts broadcastFlags `embed:"" group:"Broadcasts"`
+
 	NATS         string `group:"Cluster" env:"INSTEP_NATS" name:"nats" placeholder:"URL" help:"Share rooms with other nodes through this NATS, which needs JetStream."`
 	NATSCreds    string `group:"Cluster" env:"INSTEP_NATS_CREDS" placeholder:"FILE" help:"NATS credentials file."`
 	NATSReplicas count  `group:"Cluster" env:"INSTEP_NATS_REPLICAS" default:"1" help:"Copies of the rooms within a NATS cluster."`
@@ -111,7 +113,7 @@ func (c *serveCommand) Validate() error {
 	case c.Drain < 0:
 		return errors.New("--drain must not be negative")
 	}
-	return cmp.Or(checkSecret("--secret", c.Secret), checkSecret("--token-secret", c.TokenSecret))
+	return cmp.Or(c.Broadcasts.check(), checkSecret("--secret", c.Secret), checkSecret("--token-secret", c.TokenSecret))
 }
 
 func (c *serveCommand) Run(ctx context.Context, con *console) error {
@@ -170,6 +172,7 @@ func (c *serveCommand) config(logger *slog.Logger) server.Config {
 		NATS:   natscluster.Config{URL: c.NATS, Credentials: c.NATSCreds, Replicas: int(c.NATSReplicas)},
 		Logger: logger,
 	}
+	cfg.Broadcast = c.Broadcasts.limits()
 	if c.TokenSecret != nil {
 		cfg.Tokens = c.TokenAudience.key(*c.TokenSecret)
 	}

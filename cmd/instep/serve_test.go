@@ -51,7 +51,15 @@ func TestEveryServeFlagHasAVariableAndIsDocumented(t *testing.T) {
 	}
 	parser, _ := parseServe(t)
 	flags := parser.Model.Flags[1:] // after --help
-	require.Len(t, flags, reflect.TypeFor[serveCommand]().NumField())
+	fields := 0
+	for field := range reflect.TypeFor[serveCommand]().Fields() {
+		if _, embedded := field.Tag.Lookup("embed"); embedded {
+			fields += field.Type.NumField()
+		} else {
+			fields++
+		}
+	}
+	require.Len(t, flags, fields)
 	for _, flag := range flags {
 		assert.Equal(t, []string{"INSTEP_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}, flag.Envs)
 		assert.Regexp(t, "--(no-)?"+flag.Name+"[` ]", string(manual))

@@ -69,12 +69,17 @@ func (p *ports) openTURN(cfg Config) error {
 }
 
 // roomConnections allows twice the hub's limits, so that whoever passes those is
-// still told why. Relays come on top, so that they cannot crowd out the rooms.
+// still told why. Relays and broadcasts come on top, so that they cannot crowd out the rooms.
 func roomConnections(cfg Config) connlimit.Limits {
 	limits := connlimit.Limits{Exempt: cfg.Proxies}
 	if cfg.TURNTLSListen != "" {
 		relays := cfg.Relay.Quotas.Connections()
 		limits.Total, limits.PerAddress = relays.Total, relays.PerAddress
+	}
+	if cfg.Broadcast != nil {
+		b := cfg.Broadcast.WithDefaults()
+		limits.Total += b.Viewers + b.Broadcasts
+		limits.PerAddress += b.ViewersPerAddress + b.BroadcastsPerAddress
 	}
 	limits.Total += 2 * cmp.Or(cfg.Limits.Clients, hub.DefaultLimits.Clients)
 	limits.PerAddress += 2 * cmp.Or(cfg.Limits.ClientsPerAddress, hub.DefaultLimits.ClientsPerAddress)

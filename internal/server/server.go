@@ -18,6 +18,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/instep-netcode/instep/internal/server/broadcast"
+	"github.com/instep-netcode/instep/internal/server/broadcastwire"
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/natscluster"
 	"github.com/instep-netcode/instep/internal/server/relay"
@@ -47,6 +49,8 @@ type Config struct {
 	// It may be the same as Listen.
 	TURNTLSListen string
 	ICE           ICE
+
+	Broadcast *broadcast.Limits // optional
 
 	NATS  natscluster.Config // used if it has a URL; its Secret and Logger are filled in
 	Lease time.Duration      // see hub.Config
@@ -102,7 +106,7 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 
 	metrics := newMetrics()
 	s.hub = hub.New(s.hubConfig(metrics))
-	s.route(metrics.handler(s))
+	s.route(metrics.handler(s), s.broadcasts(metrics.registry))
 	return s, nil
 }
 
@@ -133,7 +137,7 @@ func (s *Server) hubConfig(observer hub.Observer) hub.Config {
 	return cfg
 }
 
-func (s *Server) route(metrics http.Handler) {
+func (s *Server) route(metrics, broadcasts http.Handler) {
 	public, private := s.ports.rooms, s.ports.metrics
 	s.URL, s.MetricsURL = "ws://"+public.Addr().String(), "http://"+public.Addr().String()+"/metrics"
 	if s.cfg.TLS != nil {
@@ -158,6 +162,8 @@ func (s *Server) route(metrics http.Handler) {
 		// Any WebSocket goes to the hub, which can say what is wrong with its URL.
 		if r.Header.Get("Upgrade") != "" && r.Header.Get("Sec-WebSocket-Key") != "" || strings.HasPrefix(r.URL.Path, "/rooms/") {
 			s.hub.ServeHTTP(w, r)
+		} else if strings.HasPrefix(r.URL.Path, broadcastwire.Path) {
+			broadcasts.ServeHTTP(w, r)
 		} else {
 			pages.ServeHTTP(w, r)
 		}
@@ -202,7 +208,7 @@ func (s *Server) Shutdown(drain time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	for _, web := range s.webs {
-		_ = web.Close() // it leaves WebSockets alone, and other requests take no time
+		_ = web.Close() // it leaves WebSockets alone, and viewers ask again
 	}
 	s.serving.Wait()
 	if s.hub.Shutdown(ctx) != nil {

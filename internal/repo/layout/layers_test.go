@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"pace", "browser"},
 	{"state"},
 	{"transport", "internal/server/hub", "internal/server/roomwire", "internal/server/connlimit"},
+	{"internal/server/broadcast", "internal/server/broadcastwire"},
 	{"."},
 	{"replay", "hitbox", "physics"},
 	{"internal/link"},
@@ -39,7 +40,7 @@ var layers = [][]string{
 	},
 	{"internal/session"},
 	{"internal/p2p", "internal/hosted"},
-	{"lockstep", "rollback", "authority"},
+	{"lockstep", "rollback", "authority", "broadcast"},
 	{"internal/server"},
 	{"desync", "internal/testkit", "internal/repo"},
 	{"cmd", "examples"},
@@ -128,7 +129,7 @@ func TestInternalHasADozenFoldersAtMost(t *testing.T) {
 }
 
 func TestAGameLinksNoServerOrToolCode(t *testing.T) {
-	loaded := load(t, packages.NeedImports|packages.NeedDeps, platforms[0], "./fixed", "./rollback", "./lockstep", "./authority", "./transport/rtc")
+	loaded := load(t, packages.NeedImports|packages.NeedDeps, platforms[0], "./fixed", "./rollback", "./lockstep", "./authority", "./broadcast", "./transport/rtc")
 	for p := range packages.Postorder(loaded) {
 		assert.NotRegexp(t, `nats-io|prometheus|alecthomas/kong|golang-jwt|x/tools|chromedp|testify|^testing$`, p.PkgPath)
 	}
