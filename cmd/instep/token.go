@@ -13,7 +13,7 @@ import (
 )
 
 type tokenCommand struct {
-	Room          string        `arg:"" help:"The room's name: what follows /rooms/ in its URL."`
+	Room          string        `arg:"" help:"The room's name: what follows /rooms/ in its URL. GAME/* is a game's directory, with all its rooms."`
 	TokenSecret   *string       `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
 	TokenAudience audience      `env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"The server's --token-audience."`
 	TTL           time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
@@ -25,7 +25,8 @@ func (*tokenCommand) Help() string {
 
 	export INSTEP_TOKEN_SECRET=$(openssl rand -hex 32)
 	instep serve &
-	instep token friday --ttl 2h --capacity 4`
+	instep token friday --ttl 2h --capacity 4
+	instep token 'duel/*'`
 }
 
 func (c *tokenCommand) Validate() error {
@@ -39,10 +40,11 @@ func (c *tokenCommand) Validate() error {
 }
 
 func (c *tokenCommand) Run(con *console) error {
-	if err := hub.CheckRoomName(c.Room); err != nil {
+	room, err := hub.RoomName(c.Room)
+	if err != nil {
 		return exit(statusUsage, err)
 	}
-	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: c.Room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
+	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ type metrics struct {
 	registry                 *prometheus.Registry
 	joins, refusals          *prometheus.CounterVec
 	joinTime                 prometheus.Histogram
+	answerTime               *prometheus.HistogramVec
 	messages, bytes, dropped prometheus.Counter
 }
 
@@ -38,6 +39,10 @@ func newMetrics() *metrics {
 			Namespace: "instep", Name: "join_seconds", Help: "Time from a hello to its welcome.",
 			Buckets: prometheus.ExponentialBuckets(0.0005, 3, 10),
 		}),
+		answerTime: add.NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: "instep", Name: "directory_seconds", Help: "Time from a request of the directory to its answer.",
+			Buckets: prometheus.ExponentialBuckets(0.0005, 3, 14),
+		}, []string{"ask"}),
 	}
 }
 
@@ -59,6 +64,11 @@ func (m *metrics) Forwarded(bytes int) {
 
 func (m *metrics) Dropped() { m.dropped.Inc() }
 
+// Answered is called only with the asks that the protocol has.
+func (m *metrics) Answered(ask roomwire.Ask, took time.Duration) {
+	m.answerTime.WithLabelValues(string(ask)).Observe(took.Seconds())
+}
+
 // handler serves the metrics, with those that the parts of s count themselves.
 func (m *metrics) handler(s *Server) http.Handler {
 	add := promauto.With(m.registry)
@@ -70,6 +80,8 @@ func (m *metrics) handler(s *Server) http.Handler {
 	}
 	gauge("clients", "Clients connected.", func() int { clients, _ := s.hub.Size(); return clients })
 	gauge("rooms", "Rooms with a client on this node.", func() int { _, rooms := s.hub.Size(); return rooms })
+	gauge("listed_rooms", "Rooms that are listed, on any node.", s.hub.Listed)
+	gauge("searches", "Clients on this node that wait for a quick match.", s.hub.Searching)
 	if r := s.relay; r != nil {
 		gauge("relays", "TURN relays open.", func() int { return r.Stats().Relays })
 		total("relay_bytes_total", "Bytes relayed.", func() uint64 { return r.Stats().Bytes })

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -24,6 +25,9 @@ type Config struct {
 	// Capacity is the most peers in the room, if this one is its first. The
 	// default is the server's limit.
 	Capacity int
+	// JoinOnly makes Join fail with [signal.ErrNoRoom] if nobody is in the room, where
+	// it would open it. A room with a code is always joined so.
+	JoinOnly bool
 
 	// Topology says which peers link with each other. The default is Mesh.
 	Topology Topology
@@ -110,7 +114,7 @@ func (c Config) resolve(room string) (Config, error) {
 	}
 	if c.Scope == ScopeAuto {
 		c.Scope = ScopeNetwork
-		if u, err := url.Parse(room); err == nil && isLoopback(u.Hostname()) {
+		if u, err := url.Parse(roomwire.TrimAddress(room)); err == nil && isLoopback(u.Hostname()) {
 			c.Scope = ScopeLoopback
 		}
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 // Conn is this machine's place in a room. As with any [transport.Conn], one
-// goroutine at a time sends and receives; any may call Links, Failures, SignalErr and
-// Close.
+// goroutine at a time sends and receives; any may call Links, Failures, SignalErr,
+// SetListing, Unlist and Close.
 type Conn struct {
 	mesh  *mesh
 	peers []transport.Peer
@@ -27,7 +27,8 @@ var (
 
 // Join enters the room at a URL such as ws://localhost:7800/rooms/friday, and
 // links with the peers that are there already. Later ones are linked as they
-// arrive. The context bounds only the joining.
+// arrive. The context bounds only the joining. A [signal.Directory] finds a room by
+// its code, from a list or by quick match.
 //
 // It fails if the room has peers and none can be reached, with a [LinkError] for
 // each. Once one is linked it waits two seconds at most for the rest, and goes on
@@ -48,7 +49,7 @@ func join(ctx context.Context, room string, cfg Config, newStack func(Config) (*
 	if err != nil {
 		return nil, fmt.Errorf("rtc: cannot start WebRTC: %w", err)
 	}
-	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Topology: cfg.Topology})
+	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Topology: cfg.Topology, JoinOnly: cfg.JoinOnly})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSignal, err)
 	}
@@ -120,6 +121,13 @@ func (c *Conn) Failures() iter.Seq[*LinkError] { return c.mesh.failures.drain }
 // links that work go on, but none is made or replaced. An error that wraps
 // [signal.ErrOffline] passes when the server is back; any other is final.
 func (c *Conn) SignalErr() error { return c.mesh.view.Load().signalErr }
+
+// SetListing makes a room with a code public, or changes what its listing says. See
+// [signal.Client.SetListing].
+func (c *Conn) SetListing(listing signal.Listing) error { return c.mesh.client.SetListing(listing) }
+
+// Unlist takes back this peer's listing.
+func (c *Conn) Unlist() { c.mesh.client.Unlist() }
 
 // Close implements [transport.Conn]. It returns within two seconds, in which it
 // delivers what was sent.

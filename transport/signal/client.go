@@ -3,7 +3,6 @@ package signal
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"sync"
 
@@ -25,6 +24,9 @@ type Config struct {
 	Capacity int
 	// Topology says which peers this one sees. The default is Mesh.
 	Topology Topology
+	// JoinOnly makes Dial fail with ErrNoRoom if nobody is in the room, where it would
+	// open it. A room with a code is always joined so.
+	JoinOnly bool
 }
 
 // Client is one peer's place in a room. It is safe for concurrent use.
@@ -32,6 +34,7 @@ type Client struct {
 	self     transport.Peer
 	topology Topology
 	redialer redialer
+	lister   *lister // nil if this client cannot list its room
 	events   chan Event
 	ctx      context.Context // done once closed
 	cancel   context.CancelFunc
@@ -46,25 +49,34 @@ type Client struct {
 }
 
 // Dial joins the room at a URL such as ws://localhost:7800/rooms/friday, and
-// opens the room if it is empty. The context bounds only the joining.
+// opens the room if it is empty. A [Directory] gives the URLs of rooms with codes.
+// The context bounds only the joining.
 func Dial(ctx context.Context, room string, cfg Config) (*Client, error) {
-	address, err := socketURL(room)
+	address, err := parseAddress(room)
 	if err != nil {
 		return nil, err
 	}
 	if cfg.Topology > StarClient {
 		return nil, fmt.Errorf("signal: Config.Topology is %d; use Mesh, StarHost or StarClient", cfg.Topology)
 	}
-	l, err := connect(ctx, address, roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Role: roomwire.Roles[cfg.Topology]})
+	hello := roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Role: roomwire.Roles[cfg.Topology], JoinOnly: cfg.JoinOnly}
+	coded := address.Query().Has(roomwire.CodeParameter)
+	if coded || cfg.JoinOnly {
+		hello.Version = roomwire.DirectoryVersion
+	}
+	l, err := connect(ctx, address.String(), hello)
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{
-		redialer: redialer{url: address},
+		redialer: redialer{url: address.String()},
 		topology: Topology(max(0, slices.Index(roomwire.Roles[:], l.welcome.Role))),
 		self:     l.welcome.Peer,
 		events:   make(chan Event, queueLength),
 		done:     make(chan struct{}),
+	}
+	if coded && c.topology != StarClient {
+		c.lister = &lister{gameVersion: l.welcome.GameVersion}
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	go c.run(l, c.attach(l))
@@ -73,20 +85,6 @@ func Dial(ctx context.Context, room string, cfg Config) (*Client, error) {
 		return nil, &refusal{roomwire.BadRole, "the server is too old to keep a star's clients apart; update it, or use a mesh"}
 	}
 	return c, nil
-}
-
-var socketSchemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
-
-func socketURL(room string) (string, error) {
-	u, err := url.Parse(room)
-	if err != nil || socketSchemes[u.Scheme] == "" || u.Host == "" {
-		return "", fmt.Errorf("signal: %q is not a room's URL; write it like ws://localhost:7800/rooms/friday", room)
-	}
-	if u.Fragment != "" {
-		return "", fmt.Errorf("signal: %q has a fragment; write # in a room's name as %%23", room)
-	}
-	u.Scheme = socketSchemes[u.Scheme]
-	return u.String(), nil
 }
 
 // Self returns this peer's number, which never changes. Numbers come from the
@@ -222,6 +220,9 @@ func (c *Client) attach(l *link) (missed []Event) {
 		if !slices.Contains(c.peers, peer) {
 			missed = append(missed, Event{Kind: Arrived, Peer: peer})
 		}
+	}
+	if c.lister != nil {
+		c.lister.attach(l)
 	}
 	c.link, c.peers, c.ice, c.ticket = l, present, l.welcome.ICE, l.welcome.Ticket
 	return missed

@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,12 +38,21 @@ type link struct {
 	checking    atomic.Bool   // a ping was sent lately
 }
 
-// connect says hello and waits for the welcome.
+// firstAnswers holds the type of message that each hello gets.
+var firstAnswers = map[roomwire.Ask]roomwire.Type{
+	"":                 roomwire.Welcome,
+	roomwire.AskCreate: roomwire.Room,
+	roomwire.AskFind:   roomwire.Room,
+	roomwire.AskList:   roomwire.Page,
+	roomwire.AskMatch:  roomwire.Waiting,
+}
+
+// connect says hello and waits for the welcome, or for the directory's first answer.
 func connect(ctx context.Context, url string, hello roomwire.Message) (*link, error) {
-	hello.Type, hello.Version = roomwire.Hello, roomwire.Version
+	hello.Type, hello.Version = roomwire.Hello, cmp.Or(hello.Version, roomwire.Version)
 	frame := hello.Encode()
 	if len(frame) > roomwire.MaxFrame {
-		return nil, fmt.Errorf("signal: the password and token are too long: they must fit in %d bytes", roomwire.MaxFrame)
+		return nil, fmt.Errorf("signal: the password, token or code is too long: together they must fit in %d bytes", roomwire.MaxFrame)
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -54,8 +64,11 @@ func connect(ctx context.Context, url string, hello roomwire.Message) (*link, er
 	greeted := time.Now()
 	_ = s.write(ctx, frame) // if this fails so does the read, after any refusal
 	welcome, err := readMessage(ctx, s)
-	if err == nil && (welcome.Type != roomwire.Welcome || welcome.Peer == 0) {
-		err = errors.New("its answer is not a welcome")
+	if want := firstAnswers[hello.Ask]; err == nil && (welcome.Type != want || want == roomwire.Welcome && welcome.Peer == 0) {
+		err = fmt.Errorf("its answer is not a %s", want)
+	}
+	if r, ok := errors.AsType[*refusal](err); ok && r.code == roomwire.BadVersion && hello.Version == roomwire.DirectoryVersion {
+		r.reason = "it is too old for codes, lists, quick match and JoinOnly; update the server"
 	}
 	if err != nil {
 		s.close()

@@ -28,10 +28,12 @@ type ServerConfig struct {
 	// Proxies are the reverse proxies whose X-Forwarded-For header is believed.
 	Proxies []netip.Prefix
 	// Authorize, if set, decides whether a newcomer's token admits it to a room.
-	// The client is shown the error.
+	// The client is shown the error. For a game's [Directory] and all its rooms with
+	// codes, room is the game's name followed by "/*".
 	Authorize func(room, token string) error
 	// ICEServers, if set, returns the STUN and TURN servers for a peer. It is
-	// called on joining and every ten minutes, and should not block.
+	// called on joining and every ten minutes, and should not block. A room with a
+	// code is named like "duel/KQ7-M4X".
 	ICEServers func(room string, peer transport.Peer) []ICEServer
 
 	// RoomCapacity is the most peers in a room, up to 1,024. The default is 64.
@@ -59,7 +61,7 @@ type ServerConfig struct {
 }
 
 // Server is a signalling server: an http.Handler for URLs that end in
-// /rooms/NAME. It is not available in the browser.
+// /rooms/NAME, which also serves every [Directory]. It is not available in the browser.
 type Server struct{ hub *hub.Hub }
 
 // NewServer returns a server with no rooms.

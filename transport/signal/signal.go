@@ -6,6 +6,9 @@
 // it exchanges small messages with the others. When the connection breaks it
 // reconnects by itself and keeps its number.
 //
+// A [Directory] helps players to a room: by a short code, from a list, or by quick
+// match.
+//
 // A [Server] is an http.Handler to embed in a native program. The command
 // "instep serve" is the same server with STUN, TURN, metrics and clustering.
 package signal
@@ -68,14 +71,16 @@ func (k Kind) String() string {
 }
 
 // Errors for use with errors.Is. Whatever the server turns down is ErrRefused,
-// and may also be one of the five after it.
+// and may also be one of the seven after it.
 var (
-	ErrRefused  = errors.New("signal: refused by the server")
-	ErrPassword = errors.New("signal: wrong password")
-	ErrToken    = errors.New("signal: token not accepted")
-	ErrRoomFull = errors.New("signal: room is full")
-	ErrTopology = errors.New("signal: the room cannot take this topology")
-	ErrBusy     = errors.New("signal: server is busy") // at a limit or restarting: try later
+	ErrRefused   = errors.New("signal: refused by the server")
+	ErrPassword  = errors.New("signal: wrong password")
+	ErrToken     = errors.New("signal: token not accepted")
+	ErrRoomFull  = errors.New("signal: room is full")
+	ErrTopology  = errors.New("signal: the room cannot take this topology")
+	ErrBusy      = errors.New("signal: server is busy") // at a limit or restarting: try later
+	ErrNoRoom    = errors.New("signal: no such room")   // a wrong code, or JoinOnly and nobody there
+	ErrOldServer = errors.New("signal: the server has no directory")
 
 	ErrOffline = errors.New("signal: the server is out of reach")
 	ErrClosed  = errors.New("signal: client is closed")
@@ -99,6 +104,10 @@ func (r *refusal) Unwrap() []error {
 		return []error{ErrRefused, ErrRoomFull}
 	case r.code == roomwire.BadRole:
 		return []error{ErrRefused, ErrTopology}
+	case r.code == roomwire.NoRoom:
+		return []error{ErrRefused, ErrNoRoom}
+	case r.code == roomwire.BadVersion:
+		return []error{ErrRefused, ErrOldServer}
 	case r.code.Temporary():
 		return []error{ErrRefused, ErrBusy}
 	}

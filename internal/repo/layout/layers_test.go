@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"fixed"},
 	{"pace", "browser"},
 	{"state"},
-	{"transport", "internal/server/hub", "internal/server/roomwire", "internal/server/connlimit"},
+	{"transport", "internal/server/hub", "internal/server/directory", "internal/server/roomwire", "internal/server/connlimit"},
 	{"internal/server/broadcast", "internal/server/broadcastwire"},
 	{"."},
 	{"replay", "hitbox", "physics"},

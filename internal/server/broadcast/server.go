@@ -72,7 +72,10 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 	_, path, _ := strings.Cut(r.URL.EscapedPath(), broadcastwire.Path)
 	parts := strings.SplitN(strings.TrimSuffix(path, "/"), "/", 4)
 	name, err := url.PathUnescape(parts[0])
-	if err != nil || hub.CheckRoomName(name) != nil {
+	if err == nil {
+		name, err = hub.RoomName(name)
+	}
+	if err != nil {
 		return refuse(broadcastwire.Malformed, "a broadcast's name, which follows %s in its URL, must be 1 to %d bytes of UTF-8 with no control characters",
 			broadcastwire.Path, hub.MaxRoomName)
 	}

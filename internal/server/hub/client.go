@@ -21,6 +21,7 @@ type client struct {
 	hub     *Hub
 	visitor Visitor
 	member  Member       // set once, on joining
+	listed  *Listed      // guarded by its room's mu
 	heard   atomic.Int64 // when its last message came, as time since hub.started
 }
 
@@ -33,8 +34,11 @@ func (c *client) run() error {
 	if err != nil {
 		return err
 	}
+	if hello.Ask != "" {
+		return c.answer(hello)
+	}
 	began := time.Now()
-	m, err := h.identify(c.visitor.Room, hello, began)
+	m, err := h.admission(&c.visitor, hello, began)
 	if err != nil {
 		return err
 	}
@@ -45,13 +49,18 @@ func (c *client) run() error {
 	defer h.exit(r, c.visitor)
 
 	ctx, cancel := context.WithTimeout(h.ctx, stepTimeout)
-	err = r.join(ctx, c, m, c.welcome)
+	join := func() error { return r.join(ctx, c, m, hello.JoinOnly, c.welcome) }
+	if r.code != "" && m.Peer == 0 {
+		err = h.guess(c.visitor, join)
+	} else {
+		err = join()
+	}
 	cancel()
 	if err != nil {
 		return h.unavailable(err)
 	}
 	h.cfg.Observer.Joined(m.Peer != 0, time.Since(began))
-	h.cfg.Logger.Debug("joined", "room", r.name, "peer", c.member.Peer, "address", c.visitor.Address, "resumed", m.Peer != 0)
+	h.cfg.Logger.Debug("joined", "room", c.visitor.label(), "peer", c.member.Peer, "address", c.visitor.Address, "resumed", m.Peer != 0)
 
 	c.watch(began)
 	cause := c.relay(r)
@@ -71,8 +80,8 @@ func (c *client) awaitHello() (roomwire.Message, error) {
 	case err != nil:
 	case hello.Type != roomwire.Hello:
 		err = refuse(roomwire.Malformed, "the first message must be a hello")
-	case hello.Version != roomwire.Version:
-		err = refuse(roomwire.BadVersion, "the client speaks version %d of the protocol and the server %d; update the older one", hello.Version, roomwire.Version)
+	case hello.Version != roomwire.Version && hello.Version != roomwire.DirectoryVersion:
+		err = refuse(roomwire.BadVersion, "the client speaks version %d of the protocol and the server %d; update the older one", hello.Version, roomwire.DirectoryVersion)
 	}
 	return hello, err
 }
@@ -104,6 +113,22 @@ func (c *client) relay(r *room) error {
 	if c.member.Role == roomwire.Host {
 		perSecond *= hostRateFactor
 	}
+	listings := rate.NewLimiter(listRate, listBurst)
+	return c.listen(perSecond, func(m roomwire.Message) error {
+		switch {
+		case m.Type == roomwire.Signal:
+			r.forward(c, m.Peer, m.Data)
+		case m.Type == roomwire.List && listings.Allow():
+			return r.list(c, m)
+		case m.Type == roomwire.List:
+			return refuse(roomwire.TooFast, "a client may change its listing %d times a second", listRate)
+		}
+		return nil
+	})
+}
+
+// listen answers pings and passes other messages to handle, until either fails.
+func (c *client) listen(perSecond int, handle func(roomwire.Message) error) error {
 	limiter := rate.NewLimiter(rate.Limit(perSecond), max(perSecond*burstSeconds, 1+roomwire.MaxFrame>>10))
 	for {
 		m, size, err := c.read()
@@ -114,10 +139,12 @@ func (c *client) relay(r *room) error {
 			return errGoodbye
 		case !limiter.AllowN(time.Now(), 1+size>>10):
 			return refuse(roomwire.TooFast, "a client may send %d messages or KiB a second", perSecond)
-		case m.Type == roomwire.Signal:
-			r.forward(c, m.Peer, m.Data)
 		case m.Type == roomwire.Ping:
 			c.send(pongFrame)
+		default:
+			if err := handle(m); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -142,7 +169,7 @@ func (c *client) watch(renewed time.Time) {
 			c.end(refuse(roomwire.TooSlow, "the client was silent for %v", cfg.Idle))
 			return
 		}
-		if time.Since(renewed) >= cfg.Renew {
+		if c.member.Peer != 0 && time.Since(renewed) >= cfg.Renew {
 			renewed = time.Now()
 			c.send(c.credentials(roomwire.Renew, c.member).Encode())
 		}
@@ -168,7 +195,7 @@ func (c *client) credentials(kind roomwire.Type, m Member) roomwire.Message {
 	})}
 	if ice := c.hub.cfg.ICE; ice != nil {
 		visitor := c.visitor
-		visitor.Peer = m.Peer
+		visitor.Room, visitor.Peer = visitor.label(), m.Peer
 		message.ICE = ice(visitor)
 	}
 	return message

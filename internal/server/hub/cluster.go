@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -21,6 +22,10 @@ type Cluster interface {
 	Publish(room string, news News) error
 	// Subscribe passes on what other hubs publish for a room.
 	Subscribe(room string, deliver func(News)) (cancel func(), err error)
+	// Announce sends the directory's news to all other hubs, as Publish does a room's.
+	Announce(directory.News) error
+	// Listen passes on what other hubs announce. It is called once.
+	Listen(deliver func(directory.News))
 }
 
 // News is a changed record, or a message from one member to another.

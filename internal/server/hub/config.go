@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -48,6 +49,26 @@ type Visitor struct {
 	Peer    transport.Peer
 	Address netip.Prefix // what the limits count as one address
 	Host    string       // the name under which it reached the server
+
+	Game string         // the name in its URL, which for the directory is a game's
+	Code directory.Code // of its room in that game, if the URL has one
+
+	spelling string // of the name in its URL, if that is not Room
+}
+
+// inRoom returns v as a visitor to one of its game's rooms. The room's name has a
+// control character, so that no URL can name it but by its code.
+func (v Visitor) inRoom(code directory.Code) Visitor {
+	v.Room, v.Code, v.spelling = v.Game+"\x1f"+string(code), code, ""
+	return v
+}
+
+// label returns the name of v's room for people to read.
+func (v Visitor) label() string {
+	if v.Code != "" {
+		return v.Game + "/" + string(v.Code)
+	}
+	return v.Room
 }
 
 // Limits bounds what clients can make a hub hold or do.
@@ -83,6 +104,11 @@ const (
 	maxQueue       = 256 << 10
 	stepTimeout    = 10 * time.Second // for a hello, a write, or a change to a room
 	ticketLifetime = 24 * time.Hour
+
+	guessBurst    = 30              // wrong codes from one address, at once
+	guessInterval = 2 * time.Second // and between further ones
+	listRate      = 4               // listings a second from one client
+	listBurst     = 80              // which covers those that a stalled connection has held back
 )
 
 // Observer is told what happens, for metrics. Its methods must not block.
@@ -91,14 +117,16 @@ type Observer interface {
 	Refused(roomwire.Code)
 	Forwarded(bytes int)
 	Dropped()
+	Answered(ask roomwire.Ask, took time.Duration)
 }
 
 type unobserved struct{}
 
-func (unobserved) Joined(bool, time.Duration) {}
-func (unobserved) Refused(roomwire.Code)      {}
-func (unobserved) Forwarded(int)              {}
-func (unobserved) Dropped()                   {}
+func (unobserved) Joined(bool, time.Duration)           {}
+func (unobserved) Refused(roomwire.Code)                {}
+func (unobserved) Forwarded(int)                        {}
+func (unobserved) Answered(roomwire.Ask, time.Duration) {}
+func (unobserved) Dropped()                             {}
 
 func (c Config) withDefaults() Config {
 	d := DefaultLimits

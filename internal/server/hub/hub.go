@@ -1,12 +1,11 @@
 //go:build !js
 
 // Package hub is the signalling server: it keeps rooms of WebSocket clients,
-// numbers them, and forwards their messages. A hub works alone, or shares its
-// rooms with others through a Cluster.
+// numbers them, forwards their messages, and serves the directory. A hub works
+// alone, or shares its rooms with others through a Cluster.
 package hub
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -30,6 +29,7 @@ type Hub struct {
 	ctx     context.Context // done once shutting down
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	clerk   *clerk
 
 	mu        sync.Mutex // taken before any room's
 	clients   map[*client]struct{}
@@ -44,6 +44,7 @@ type address struct {
 	clients int
 	rooms   map[string]int // its clients in each
 	joins   *rate.Limiter
+	guesses *rate.Limiter // of wrong codes
 }
 
 // New returns a hub with no rooms.
@@ -58,7 +59,10 @@ func New(cfg Config) *Hub {
 		floor:     numberAt(now),
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
+	h.clerk = newClerk(h)
 	if cfg.Cluster != nil {
+		cfg.Cluster.Listen(h.clerk.hear)
+		h.clerk.start()
 		h.running.Go(func() { h.every(h.cfg.Lease/3, h.renewLeases) })
 	}
 	return h
@@ -93,7 +97,7 @@ func (h *Hub) finish(c *client, cause error) {
 	if r, ok := errors.AsType[*refusal](c.cause); ok {
 		h.cfg.Observer.Refused(r.code)
 	}
-	h.cfg.Logger.Debug("disconnected", "room", c.visitor.Room, "peer", c.member.Peer, "address", c.visitor.Address, "cause", c.cause)
+	h.cfg.Logger.Debug("disconnected", "room", c.visitor.label(), "peer", c.member.Peer, "address", c.visitor.Address, "cause", c.cause)
 	<-c.closed
 }
 
@@ -127,12 +131,16 @@ func (h *Hub) address(block netip.Prefix) *address {
 	if time.Since(h.swept) > burstSeconds*time.Second {
 		h.swept = time.Now()
 		maps.DeleteFunc(h.addresses, func(_ netip.Prefix, a *address) bool {
-			return a.clients == 0 && a.joins.Tokens() >= float64(burst)
+			return a.clients == 0 && len(a.rooms) == 0 && a.joins.Tokens() >= float64(burst) && a.guesses.Tokens() >= guessBurst
 		})
 	}
 	a := h.addresses[block]
 	if a == nil {
-		a = &address{rooms: map[string]int{}, joins: rate.NewLimiter(rate.Limit(h.cfg.JoinRate), burst)}
+		a = &address{
+			rooms:   map[string]int{},
+			joins:   rate.NewLimiter(rate.Limit(h.cfg.JoinRate), burst),
+			guesses: rate.NewLimiter(rate.Every(guessInterval), guessBurst),
+		}
 		h.addresses[block] = a
 	}
 	return a
@@ -144,30 +152,6 @@ func (h *Hub) disconnect(c *client) {
 	delete(h.clients, c)
 	h.addresses[c.visitor.Address].clients--
 	h.running.Done()
-}
-
-// identify checks a hello and returns the member that it asks to be.
-func (h *Hub) identify(room string, hello roomwire.Message, now time.Time) (Member, error) {
-	sign := signer(h.cfg.Secret)
-	if hello.Ticket != "" {
-		t, err := sign.open(room, hello.Ticket, now)
-		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role()}, err
-	}
-	if !slices.Contains(roomwire.Roles[:], hello.Role) {
-		return Member{}, refuse(roomwire.Malformed, "a role is %q, %q or none", roomwire.Host, roomwire.Client)
-	}
-	if hello.Capacity < 0 || hello.Capacity > h.cfg.RoomCapacity {
-		return Member{}, refuse(roomwire.Malformed, "a room's capacity on this server is from 1 to %d, not %d", h.cfg.RoomCapacity, hello.Capacity)
-	}
-	granted := 0
-	if h.cfg.Authorize != nil {
-		var err error
-		if granted, err = h.cfg.Authorize(room, hello.Token); err != nil {
-			return Member{}, refuse(roomwire.BadToken, "%.300s", err)
-		}
-	}
-	capacity := min(cmp.Or(granted, hello.Capacity, h.cfg.RoomCapacity), h.cfg.RoomCapacity)
-	return Member{Lock: sign.lock(room, hello.Password), Capacity: capacity, Role: hello.Role}, nil
 }
 
 // enter counts v against the limits on rooms and returns its room, which stays
@@ -184,7 +168,7 @@ func (h *Hub) enter(v Visitor) (*room, error) {
 		if len(h.rooms) >= h.cfg.Rooms {
 			return nil, refuse(roomwire.ServerFull, "the server is at its limit of %d rooms; try again later", h.cfg.Rooms)
 		}
-		r = &room{hub: h, name: v.Room, turn: make(chan struct{}, 1), record: Record{Last: h.floor}, clients: map[transport.Peer]*client{}}
+		r = &room{hub: h, name: v.Room, game: v.Game, code: v.Code, turn: make(chan struct{}, 1), record: Record{Last: h.floor}, clients: map[transport.Peer]*client{}}
 		if cluster := h.cfg.Cluster; cluster != nil {
 			var err error
 			if r.unsubscribe, err = cluster.Subscribe(r.name, r.hear); err != nil {
@@ -195,12 +179,50 @@ func (h *Hub) enter(v Visitor) (*room, error) {
 	}
 	r.users++
 	a.rooms[v.Room]++
+	h.endVigil(r)
 	return r, nil
 }
 
+// exit undoes enter. If the room is to stay open while it is empty, that is put off, so
+// the room goes on counting against its last visitor's address.
 func (h *Hub) exit(r *room, v Visitor) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	r.mu.Lock()
+	held := time.Until(time.UnixMilli(r.record.Opening.Until))
+	r.mu.Unlock()
+	if r.users > 1 || held <= 0 || h.ctx.Err() != nil {
+		h.release(r, v)
+		return
+	}
+	own := &vigil{visitor: v}
+	r.vigil = own
+	own.timer = time.AfterFunc(held, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if r.vigil == own {
+			h.endVigil(r)
+		}
+	})
+}
+
+// vigil is an exit that has been put off.
+type vigil struct {
+	visitor Visitor
+	timer   *time.Timer
+}
+
+// endVigil makes the exit from r that was put off, if any. h.mu is held.
+func (h *Hub) endVigil(r *room) {
+	if v := r.vigil; v != nil {
+		r.vigil = nil
+		v.timer.Stop()
+		h.release(r, v.visitor)
+	}
+}
+
+// release stops counting v in r, and forgets r if that was its last user. h.mu is held.
+func (h *Hub) release(r *room, v Visitor) {
 	a := h.addresses[v.Address]
 	a.rooms[v.Room]--
 	if a.rooms[v.Room] == 0 {
@@ -220,16 +242,16 @@ func (h *Hub) exit(r *room, v Visitor) {
 	h.floor = min(max(h.floor, r.record.Last), numberAt(time.Now()))
 }
 
-// unavailable turns a failure of the server's own into a refusal.
+// unavailable turns a failure of the server's own into a refusal, and passes on all else.
 func (h *Hub) unavailable(err error) error {
-	if _, ok := errors.AsType[*refusal](err); ok {
+	if _, ok := errors.AsType[*refusal](err); ok || err == nil {
 		return err
 	}
 	if h.ctx.Err() != nil {
 		return errShutdown
 	}
 	h.cfg.Logger.Warn("cannot admit a client", "error", err)
-	return refuse(roomwire.Unavailable, "the server cannot reach its rooms; try again shortly")
+	return errCutOff
 }
 
 // Size returns how many clients are connected, and in how many rooms.
@@ -244,6 +266,9 @@ func (h *Hub) Size() (clients, rooms int) {
 func (h *Hub) Shutdown(ctx context.Context) error {
 	h.mu.Lock()
 	h.stop()
+	for _, r := range h.rooms {
+		h.endVigil(r)
+	}
 	clients := slices.Collect(maps.Keys(h.clients))
 	h.mu.Unlock()
 	for _, c := range clients {

@@ -151,7 +151,7 @@ func TestWhatIsNotTheProtocolIsRefusedByName(t *testing.T) {
 			g.write([]byte(frame))
 			g.refused(roomwire.Malformed)
 		}
-		assert.Contains(t, w.knock(visit{hello: roomwire.Message{Version: 2}}).refused(roomwire.BadVersion), "version 2")
+		assert.Contains(t, w.knock(visit{hello: roomwire.Message{Version: 3}}).refused(roomwire.BadVersion), "version 3")
 		for _, room := range []string{strings.Repeat("x", MaxRoomName+1), "a\nb", "a\x00", "\xff"} {
 			w.knock(visit{room: room}).refused(roomwire.BadRoom)
 		}

@@ -18,6 +18,9 @@ type Record struct {
 	Last    transport.Peer // the highest number handed out
 	Members []Member       // by ascending Peer
 	Left    transport.Peer `json:",omitempty"` // who said goodbye in this change
+
+	Opening Opening `json:",omitzero"` // of a room with a code
+	Listed  *Listed `json:",omitempty"`
 }
 
 // Member is one connected peer.
@@ -88,7 +91,11 @@ func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 		}
 	}
 	if m.Peer == 0 {
-		if others == 0 && len(r.Members) > 0 {
+		away, held := r.heldFor()
+		if held {
+			m.Capacity = away.Capacity
+		}
+		if others == 0 && len(r.Members) > 0 || held && away.Lock != m.Lock {
 			return m, refuse(roomwire.BadPassword, "the password is not the one that this room was opened with")
 		}
 		if r.Last == math.MaxUint32 {
@@ -115,11 +122,12 @@ func (r *Record) roleFor(m Member) (roomwire.Role, error) {
 	has := func(role roomwire.Role) bool {
 		return slices.ContainsFunc(r.Members, func(other Member) bool { return other.Lock == m.Lock && other.Role == role })
 	}
-	star := has(roomwire.Host) || has(roomwire.Client)
+	away, held := r.heldFor()
+	star := has(roomwire.Host) || has(roomwire.Client) || held && away.Role != roomwire.Equal
 	switch {
 	case m.Role == roomwire.Equal && star:
 		return roomwire.Client, nil
-	case m.Role != roomwire.Equal && !star && has(roomwire.Equal):
+	case m.Role != roomwire.Equal && !star && (held || has(roomwire.Equal)):
 		return "", refuse(roomwire.BadRole, "the room was opened as a mesh, so it cannot be a star; have clients join as clients, or the host first")
 	case m.Role == roomwire.Host && has(roomwire.Host):
 		return "", refuse(roomwire.BadRole, "the room has a host already; join as a client, or use another room")

@@ -20,4 +20,7 @@ func refuse(code roomwire.Code, format string, args ...any) error {
 	return &refusal{code, fmt.Sprintf(format, args...)}
 }
 
-var errShutdown = refuse(roomwire.Unavailable, "the server is shutting down; try again shortly")
+var (
+	errShutdown = refuse(roomwire.Unavailable, "the server is shutting down; try again shortly")
+	errCutOff   = refuse(roomwire.Unavailable, "the server cannot reach its rooms; try again shortly")
+)

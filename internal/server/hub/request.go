@@ -13,11 +13,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/instep-netcode/instep/internal/server/connlimit"
+	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
 )
 
-// CheckRoomName returns an error unless name may be a room's.
-func CheckRoomName(name string) error {
+// RoomName returns the name of the room that is meant by one as it was typed or pasted.
+func RoomName(typed string) (string, error) {
+	if tidy := directory.RoomName(typed); utf8.ValidString(typed) && checkRoomName(tidy) == nil {
+		return tidy, nil
+	}
+	return typed, checkRoomName(typed)
+}
+
+func checkRoomName(name string) error {
 	if name == "" || len(name) > MaxRoomName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return refuse(roomwire.BadRoom, "a room's name, which follows /rooms/ in its URL, must be 1 to %d bytes of UTF-8 with no control characters", MaxRoomName)
 	}
@@ -33,12 +41,28 @@ func (h *Hub) inspect(r *http.Request) (Visitor, error) {
 	if origin := r.Header.Get("Origin"); !originAllowed(origin, r.Host, h.cfg.Origins) {
 		return v, refuse(roomwire.BadOrigin, "pages from %.100q may not use this server; add that origin to the allowed ones", origin)
 	}
-	_, name, _ := strings.Cut(r.URL.Path, "/rooms/")
-	if err := CheckRoomName(name); err != nil {
+	_, typed, _ := strings.Cut(r.URL.Path, "/rooms/")
+	name, err := RoomName(strings.Clone(typed))
+	if err != nil {
 		return v, err
 	}
-	v.Room = strings.Clone(name)
+	v.Room, v.Game = name, name
+	if query := r.URL.Query(); query.Has(roomwire.CodeParameter) {
+		code, err := parseCode(query.Get(roomwire.CodeParameter))
+		return v.inRoom(code), err
+	}
+	if typed != name && checkRoomName(typed) == nil {
+		v.spelling = strings.Clone(typed)
+	}
 	return v, nil
+}
+
+func parseCode(typed string) (directory.Code, error) {
+	code, err := directory.ParseCode(typed)
+	if err != nil {
+		return "", refuse(roomwire.NoRoom, "%s", err)
+	}
+	return code, nil
 }
 
 func originAllowed(origin, host string, patterns []string) bool {

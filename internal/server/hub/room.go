@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -17,8 +18,11 @@ import (
 type room struct {
 	hub         *Hub
 	name        string
-	users       int    // clients in or entering it; guarded by hub.mu
-	unsubscribe func() // nil without a cluster
+	game        string
+	code        directory.Code // empty if it is known by its name
+	vigil       *vigil         // while it is open but empty; guarded by hub.mu
+	users       int            // clients in or entering it; guarded by hub.mu
+	unsubscribe func()         // nil without a cluster
 
 	turn chan struct{} // held while changing the record, which may take a while
 
@@ -41,9 +45,14 @@ func (r *room) change(ctx context.Context, edit func(*Record) error, commit func
 		return ctx.Err()
 	}
 	cluster := r.hub.cfg.Cluster
+	var relisted bool
 	apply := func(rec *Record) error {
 		r.restate(rec, time.Now())
-		return edit(rec)
+		if err := edit(rec); err != nil {
+			return err
+		}
+		relisted = r.settleListing(rec)
+		return nil
 	}
 	var rec Record
 	var err error
@@ -54,6 +63,9 @@ func (r *room) change(ctx context.Context, edit func(*Record) error, commit func
 	}
 	if err != nil {
 		return err
+	}
+	if relisted {
+		r.hub.clerk.post(r.card(rec, time.Now()))
 	}
 
 	r.mu.Lock()
@@ -73,7 +85,7 @@ func (r *room) restate(rec *Record, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if rec.Version == 0 {
-		rec.Members = slices.Clone(r.record.Members)
+		rec.Members, rec.Opening, rec.Listed = slices.Clone(r.record.Members), r.record.Opening, r.record.Listed
 	}
 	rec.Version = max(now.UnixMicro(), rec.Version+1, r.record.Version+1)
 	rec.Last = max(rec.Last, r.record.Last)
@@ -81,7 +93,13 @@ func (r *room) restate(rec *Record, now time.Time) {
 	if r.hub.cfg.Cluster == nil {
 		return
 	}
-	rec.Members = slices.DeleteFunc(rec.Members, func(m Member) bool { return m.Expires < now.UnixMilli() })
+	rec.Members = slices.DeleteFunc(rec.Members, func(m Member) bool {
+		lapsed := m.Expires < now.UnixMilli()
+		if lapsed {
+			rec.holdFor(m, time.UnixMilli(m.Expires))
+		}
+		return lapsed
+	})
 	for _, c := range r.clients {
 		rec.put(r.leased(c.member, now))
 	}
@@ -136,7 +154,7 @@ func (r *room) announce(kind roomwire.Type, about Member) {
 }
 
 // join makes c the member m, and welcomes it.
-func (r *room) join(ctx context.Context, c *client, m Member, welcome func(Member) roomwire.Message) error {
+func (r *room) join(ctx context.Context, c *client, m Member, joinOnly bool, welcome func(Member) roomwire.Message) error {
 	var admitted Member
 	var greeting roomwire.Message
 	return r.change(ctx, func(rec *Record) (err error) {
@@ -146,8 +164,12 @@ func (r *room) join(ctx context.Context, c *client, m Member, welcome func(Membe
 			}
 		}
 		now := time.Now()
+		if err := rec.receive(c.visitor, m, joinOnly, now); err != nil {
+			return err
+		}
 		if admitted, err = rec.admit(r.leased(m, now), r.hub.cfg.RoomCapacity, now); err == nil {
 			greeting = welcome(admitted)
+			greeting.GameVersion = rec.Opening.GameVersion
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			r.joining, r.early = admitted.Peer, nil
@@ -184,6 +206,8 @@ func (r *room) leave(ctx context.Context, c *client, goodbye bool) error {
 		rec.remove(c.member)
 		if goodbye {
 			rec.Left = c.member.Peer
+		} else if _, resumed := rec.find(c.member.Peer); !resumed {
+			rec.holdFor(c.member, time.Now())
 		}
 		return nil
 	}, func() {})
@@ -217,6 +241,9 @@ func (r *room) hear(news News) {
 	switch {
 	case news.Record != nil:
 		r.adopt(*news.Record)
+		if best := r.bestListing(&r.record); best != nil && (r.record.Listed == nil || best.By < r.record.Listed.By) {
+			go r.relist() // the listing has passed to a member here
+		}
 	case r.clients[news.To] != nil:
 		r.deliver(news)
 	case news.To == r.joining && len(r.early) < maxEarly:

@@ -4,8 +4,8 @@
 //
 // Each room's record is a key in a JetStream bucket, changed by compare-and-set,
 // which makes peer numbers, capacity and passwords hold across hubs. News goes
-// over a plain subject for each room. The bucket is in memory: the hubs rebuild
-// it if it is lost.
+// over a plain subject for each room, and one for the directory. The bucket is in
+// memory: the hubs rebuild it if it is lost.
 package natscluster
 
 import (
@@ -25,13 +25,15 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/internal/server/hub"
 )
 
 const (
-	bucket       = "instep_rooms"
-	roomSubjects = "instep.rooms."
-	nodesSubject = "instep.nodes"
+	bucket           = "instep_rooms"
+	roomSubjects     = "instep.rooms."
+	nodesSubject     = "instep.nodes"
+	directorySubject = "instep.directory"
 
 	recordLifetime = 5 * time.Minute // after its last renewal
 	requestTimeout = 3 * time.Second
@@ -51,6 +53,7 @@ type Cluster struct {
 	bus      *bus
 	replicas int
 	records  atomic.Pointer[jetstream.KeyValue]
+	listener atomic.Pointer[func(directory.News)]
 }
 
 // Connect joins the cluster. From then on it reconnects for as long as it takes.
@@ -81,6 +84,9 @@ func (c *Cluster) start(ctx context.Context, secret []byte) error {
 		return errors.New("another node on this NATS has a different secret; give them all the same one")
 	}
 	if _, err := c.bus.subscribe(nodesSubject, func(m *nats.Msg) { _ = m.Respond(proof) }); err != nil {
+		return err
+	}
+	if _, err := c.bus.subscribe(directorySubject, c.hearDirectory); err != nil {
 		return err
 	}
 	return c.bus.conn().Flush()
@@ -178,6 +184,25 @@ func (c *Cluster) Subscribe(room string, deliver func(hub.News)) (cancel func(),
 			deliver(news)
 		}
 	})
+}
+
+// Announce implements hub.Cluster.
+func (c *Cluster) Announce(news directory.News) error {
+	data, err := json.Marshal(news)
+	if err != nil {
+		return err
+	}
+	return c.bus.conn().Publish(directorySubject, data)
+}
+
+// Listen implements hub.Cluster.
+func (c *Cluster) Listen(deliver func(directory.News)) { c.listener.Store(&deliver) }
+
+func (c *Cluster) hearDirectory(m *nats.Msg) {
+	var news directory.News
+	if deliver := c.listener.Load(); deliver != nil && json.Unmarshal(m.Data, &news) == nil {
+		(*deliver)(news)
+	}
 }
 
 // Connected reports whether NATS is in reach.

@@ -9,8 +9,11 @@ import (
 )
 
 const (
-	// Version is the protocol version that a hello must name.
+	// Version is the protocol version that a hello names, unless it needs the next.
 	Version = 1
+	// DirectoryVersion is named by a hello that needs the directory. A server that
+	// has none refuses it, where it would ignore a new field and open a room.
+	DirectoryVersion = 2
 	// MaxData is the most bytes in one message between peers.
 	MaxData = 16 << 10
 	// MaxFrame bounds a WebSocket message: MaxData in base64, and its envelope.
@@ -24,17 +27,32 @@ type Type string
 
 // The types of message.
 const (
-	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity, Role
+	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity, Role, JoinOnly
 	Bye     Type = "bye"     // client
 	Pong    Type = "pong"    // either side, in answer to a Ping
 	Signal  Type = "signal"  // either side: Peer, Data
-	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis, Role, Pongs
+	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis, Role, Pongs, GameVersion
 	Renew   Type = "renew"   // server: Ticket, ICE
 	Arrived Type = "arrived" // server: Peer
 	Away    Type = "away"    // server: Peer
 	Left    Type = "left"    // server: Peer
 	Ping    Type = "ping"    // server; client too, if the welcome has Pongs
 	Refused Type = "refused" // server: Code, Reason
+	List    Type = "list"    // client: Listing, or none to unlist; GameVersion
+	Room    Type = "room"    // server: RoomCode, GameVersion; for a match also Players, Role
+	Page    Type = "page"    // server: Rooms, Next
+	Waiting Type = "waiting" // server: IdleMillis
+)
+
+// Ask is what a hello wants of the directory. It is empty in one that enters a room.
+type Ask string
+
+// What may be asked, each with Token and GameVersion.
+const (
+	AskCreate Ask = "create" // answered by Room
+	AskFind   Ask = "find"   // with RoomCode; answered by Room
+	AskList   Ask = "list"   // with Query; answered by Page
+	AskMatch  Ask = "match"  // with Search; answered by Waiting, and later by Room
 )
 
 // Message is one WebSocket message.
@@ -54,11 +72,22 @@ type Message struct {
 	Pongs      bool             `json:"pongs,omitempty"`
 	Code       Code             `json:"code,omitempty"`
 	Reason     string           `json:"reason,omitempty"`
+
+	JoinOnly    bool     `json:"joinOnly,omitempty"`
+	Ask         Ask      `json:"ask,omitempty"`
+	GameVersion string   `json:"gameVersion,omitempty"`
+	RoomCode    string   `json:"roomCode,omitempty"`
+	Listing     *Listing `json:"listing,omitempty"`
+	Query       *Query   `json:"query,omitempty"`
+	Search      *Search  `json:"search,omitempty"`
+	Rooms       []Entry  `json:"rooms,omitempty"`
+	Next        string   `json:"next,omitempty"`
+	Players     int      `json:"players,omitempty"`
 }
 
 // Encode returns the message as JSON.
 func (m Message) Encode() []byte {
-	frame, _ := json.Marshal(m) // no field can fail
+	frame, _ := json.Marshal(m) // only a number that Search.Check refuses can fail
 	return frame
 }
 
@@ -97,6 +126,7 @@ const (
 	Malformed   Code = "malformed"
 	BadVersion  Code = "version"
 	BadRoom     Code = "room"
+	NoRoom      Code = "no_room"
 	BadOrigin   Code = "origin"
 	BadPassword Code = "password"
 	BadToken    Code = "token"
