@@ -40,7 +40,7 @@ var layers = [][]string{
 	},
 	{"internal/session"},
 	{"internal/p2p", "internal/hosted"},
-	{"lockstep", "rollback", "authority", "broadcast"},
+	{"lobby", "lockstep", "rollback", "authority", "broadcast"},
 	{"internal/server"},
 	{"desync", "internal/testkit", "internal/repo"},
 	{"cmd", "examples"},

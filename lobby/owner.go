@@ -1,0 +1,94 @@
+package lobby
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/lobby/internal/board"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// The methods of this file are the owner's. Each checks the lobby as this member sees
+// it. It takes effect at once if this member keeps the board, as the owner mostly does,
+// and otherwise after a round trip, unless the lobby has changed against it meanwhile.
+
+func (l *Lobby[P, S]) command(c board.Command) error {
+	err := l.node.Command(c)
+	l.publish()
+	return err
+}
+
+// SetSettings changes the settings, for the next match. Every ready flag falls if they
+// differ from the last. Only the owner may.
+func (l *Lobby[P, S]) SetSettings(settings S) error {
+	encoded, err := l.settings.encode(settings)
+	if err != nil {
+		return err
+	}
+	return l.command(board.Command{Verb: board.SetSettings, Settings: encoded})
+}
+
+// SetSeats moves a member to as many seats as it needs. Whoever held them gets its old
+// ones. With no seats it becomes a spectator until it is given some. Only the owner
+// may, and not during a match.
+func (l *Lobby[P, S]) SetSeats(peer transport.Peer, seats ...instep.Player) error {
+	for _, seat := range seats {
+		if seat < 0 || int(seat) >= l.match.MaxPlayers {
+			return fmt.Errorf("%w: there is no seat %d; they are from 0 to %d", ErrSeats, seat, l.match.MaxPlayers-1)
+		}
+	}
+	return l.command(board.Command{Verb: board.SetSeats, Peer: peer, Seats: board.SeatsOf(seats)})
+}
+
+// SetTeam puts a member in a team, from 0 to 255. Only the owner may.
+func (l *Lobby[P, S]) SetTeam(peer transport.Peer, team int) error {
+	if err := terms.Within("a team", team, 0, math.MaxUint8); err != nil {
+		return err
+	}
+	return l.command(board.Command{Verb: board.SetTeam, Peer: peer, Team: uint8(team)})
+}
+
+// Kick removes a member from the lobby and from its match, and refuses its Peer and its
+// token from then on. Only the owner may.
+func (l *Lobby[P, S]) Kick(peer transport.Peer) error {
+	return l.command(board.Command{Verb: board.Kick, Peer: peer})
+}
+
+// Promote makes another member the owner. Only the owner may.
+func (l *Lobby[P, S]) Promote(peer transport.Peer) error {
+	return l.command(board.Command{Verb: board.Promote, Peer: peer})
+}
+
+// CanStart returns the error that Start would, for a button and its reason.
+func (l *Lobby[P, S]) CanStart() error { return l.node.Check(board.Command{Verb: board.Start}) }
+
+// Start hands a match to every member that is not away; see [Started]. They must hold
+// at least Match.Players seats, every player but the owner must be ready, and none may
+// still be in the last match. Only the owner may.
+func (l *Lobby[P, S]) Start() error { return l.start(board.Start, nil) }
+
+// Resume is Start for a saved game, which becomes the owner's Match.Resume. Members get
+// their old seats if they come with their old tokens. The owner must have a seat.
+func (l *Lobby[P, S]) Resume(saved io.Reader) error {
+	if saved == nil {
+		return fmt.Errorf("%w: Resume needs a saved game, and this one is nil", instep.ErrConfig)
+	}
+	return l.start(board.Resume, saved)
+}
+
+func (l *Lobby[P, S]) start(verb board.Verb, saved io.Reader) error {
+	c := board.Command{Verb: verb}
+	if err := l.node.Check(c); err != nil {
+		return err
+	}
+	if saved != nil {
+		l.stage.saved = saved
+	}
+	return l.command(c)
+}
+
+// Stop ends the match for every member; see [Ended]. Only the owner may.
+func (l *Lobby[P, S]) Stop() error { return l.command(board.Command{Verb: board.Stop}) }

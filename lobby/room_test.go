@@ -1,0 +1,263 @@
+package lobby_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/authority"
+	"github.com/instep-netcode/instep/internal/testkit/virtual"
+	"github.com/instep-netcode/instep/lobby"
+	"github.com/instep-netcode/instep/lockstep"
+	"github.com/instep-netcode/instep/rollback"
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/netsim"
+)
+
+type (
+	config  = lobby.Config[Profile, Settings]
+	started = lobby.Started[Profile, Settings]
+	member  = lobby.Member[Profile]
+)
+
+// model makes the session of one network model.
+type model func(race *Race, e started) (instep.Session, error)
+
+var models = map[string]model{
+	"rollback": func(race *Race, e started) (instep.Session, error) {
+		return rollback.New(race, stride, e.Conn, rollback.Config{Match: e.Match})
+	},
+	"lockstep": func(race *Race, e started) (instep.Session, error) {
+		return lockstep.New(race, stride, e.Conn, lockstep.Config{Match: e.Match})
+	},
+	"authority": func(race *Race, e started) (instep.Session, error) {
+		host := e.Host == e.Conn.Self()
+		if !host {
+			e.Match.Record = nil
+		}
+		return authority.New(race, stride, e.Conn, authority.Config{Match: e.Match, Host: host, HostPeer: e.Host, AcceptResume: e.Resumed})
+	},
+}
+
+// room is machines with lobbies, in virtual time.
+type room struct {
+	*virtual.Room
+	tb      testing.TB
+	model   model          // with none, matches have no sessions
+	hub     transport.Peer // if not 0, the room is a star around it
+	players []*player
+}
+
+// player is one machine, which keeps all that its lobby tells it.
+type player struct {
+	*lobby.Lobby[Profile, Settings]
+	machine *virtual.Machine
+	err     error
+	events  []lobby.Event
+
+	race       Race
+	session    instep.Session
+	sessionErr error
+	seats      []instep.Player // in its latest session
+	replays    []*bytes.Buffer
+	finals     []instep.Ended
+}
+
+func newRoom(tb testing.TB, link netsim.Link) *room {
+	return &room{Room: virtual.NewRoom(1, link), tb: tb}
+}
+
+// add enters a player, with a config for two to four that the options may change.
+func (r *room) add(options ...func(*config)) *player {
+	p := &player{machine: r.Add(virtual.Display{Hz: 30})}
+	name := fmt.Sprint("player ", p.machine.Conn.Self())
+	cfg := config{Match: instep.Match{MaxPlayers: 4, TickRate: 30, Token: name}, Profile: Profile{name}, Settings: Settings{Goal: 90}}
+	for _, option := range options {
+		option(&cfg)
+	}
+	var conn transport.Conn = p.machine.Conn
+	if r.hub != 0 {
+		conn = &starConn{Conn: conn, hub: r.hub}
+	}
+	var err error
+	p.Lobby, err = lobby.New(conn, cfg)
+	require.NoError(r.tb, err)
+	p.machine.Refresh = func(now time.Time) { r.refresh(p, now) }
+	r.players = append(r.players, p)
+	return p
+}
+
+// gather enters players, and waits until they know of each other.
+func (r *room) gather(count int, options ...func(*config)) []*player {
+	for range count {
+		r.add(options...)
+	}
+	r.agree(r.players...)
+	return r.players
+}
+
+func (r *room) refresh(p *player, now time.Time) {
+	p.err = p.Update(now)
+	for event := range p.Events() {
+		p.events = append(p.events, event)
+		switch e := event.(type) {
+		case started:
+			r.play(p, e)
+		case lobby.Ended:
+			if p.session != nil {
+				require.NoError(r.tb, p.session.Close())
+			}
+			p.session = nil
+		}
+	}
+	if p.session == nil {
+		return
+	}
+	p.sessionErr = p.session.Update(now)
+	for event := range p.session.Events() {
+		switch e := event.(type) {
+		case instep.Started:
+			p.seats = e.Local
+		case instep.Ended:
+			p.finals = append(p.finals, e)
+			p.Return()
+		}
+	}
+	if p.sessionErr != nil {
+		p.Return()
+	}
+}
+
+func (r *room) play(p *player, e started) {
+	if r.model == nil {
+		return
+	}
+	replay := new(bytes.Buffer)
+	p.race, p.replays, p.seats, e.Match.Record = Race{Goal: e.Settings.Goal}, append(p.replays, replay), nil, replay
+	var err error
+	p.session, err = r.model(&p.race, e)
+	require.NoError(r.tb, err)
+	p.Track(p.session)
+}
+
+func (r *room) until(what string, done func() bool) {
+	r.tb.Helper()
+	if !r.RunUntil(time.Minute, done) {
+		for _, p := range r.players {
+			r.tb.Logf("%d: owner %d, members %+v, errors %v and %v", p.Self(), p.Owner(), p.Members(), p.err, p.sessionErr)
+		}
+		r.tb.Fatalf("waited a minute until %s", what)
+	}
+}
+
+// agree waits until the players, who are all that is left, see one lobby with an owner.
+func (r *room) agree(players ...*player) {
+	r.tb.Helper()
+	r.until("all agree", func() bool { return disagreement(players) == "" })
+}
+
+func disagreement(players []*player) string {
+	first := players[0]
+	for _, p := range players {
+		switch {
+		case p.Owner() == 0 || p.Owner() != first.Owner():
+			return "owner"
+		case p.Settings() != first.Settings():
+			return "settings"
+		case len(p.Members()) != len(players) || !slices.EqualFunc(p.Members(), first.Members(), sameMember):
+			return "members"
+		}
+	}
+	return ""
+}
+
+func sameMember(a, b member) bool {
+	return !a.Away && !b.Away && a.Peer == b.Peer && a.Profile == b.Profile && slices.Equal(a.Seats, b.Seats) &&
+		a.Team == b.Team && a.Ready == b.Ready && a.Playing == b.Playing && a.Spectate == b.Spectate
+}
+
+// start has the players get ready and the first start, and waits until all have the match.
+func (r *room) start(players ...*player) {
+	r.tb.Helper()
+	r.ready(players...)
+	require.NoError(r.tb, players[0].Start())
+	r.until("all have the match", func() bool { return all(players, (*player).inMatch) })
+}
+
+func (r *room) ready(players ...*player) {
+	r.tb.Helper()
+	for _, p := range players {
+		p.SetReady(true)
+	}
+	r.until("the owner can start", func() bool { return players[0].CanStart() == nil })
+}
+
+// finish waits until the players are back from a match that all saw to the same end.
+func (r *room) finish(players ...*player) {
+	r.tb.Helper()
+	r.until("the match is over", func() bool { return !slices.ContainsFunc(players, (*player).inMatch) })
+	for _, p := range players {
+		require.NoError(r.tb, p.sessionErr)
+		require.Len(r.tb, p.finals, len(p.replays))
+		require.Equal(r.tb, last(players[0].finals), last(p.finals))
+	}
+}
+
+func (p *player) inMatch() bool { return len(seen[started](p)) > len(seen[lobby.Ended](p)) }
+
+func (p *player) running() bool { return p.session != nil && p.session.Confirmed() > 10 }
+
+func (p *player) view(of *player) member {
+	m, _ := p.Member(of.Self())
+	return m
+}
+
+func (p *player) chat() (lines []string) {
+	for _, said := range seen[lobby.Said[Profile]](p) {
+		lines = append(lines, said.Text)
+	}
+	return lines
+}
+
+// crash turns the machine off, and takes it out of the room with no goodbye.
+func (p *player) crash() {
+	p.machine.Refresh = nil
+	_ = p.machine.Conn.Close()
+}
+
+func seen[E lobby.Event](p *player) (events []E) {
+	for _, event := range p.events {
+		if e, ok := event.(E); ok {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+func all(players []*player, holds func(*player) bool) bool {
+	return !slices.ContainsFunc(players, func(p *player) bool { return !holds(p) })
+}
+
+func last[T any](list []T) T { return list[len(list)-1] }
+
+// starConn links only the hub with the others.
+type starConn struct {
+	transport.Conn
+	hub transport.Peer
+}
+
+func (c *starConn) apart(peer transport.Peer) bool { return c.Self() != c.hub && peer != c.hub }
+
+func (c *starConn) Peers() []transport.Peer { return slices.DeleteFunc(c.Conn.Peers(), c.apart) }
+
+func (c *starConn) Send(to transport.Peer, data []byte) error {
+	if c.apart(to) {
+		to = 0
+	}
+	return c.Conn.Send(to, data)
+}

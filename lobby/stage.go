@@ -1,0 +1,148 @@
+package lobby
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/lobby/internal/node"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// gatherPatience is how long a session may wait for its players.
+	gatherPatience = 30 * time.Second
+	// lackPatience is how long it may once the lobby knows that one will not come. The
+	// match may have started elsewhere just before that player left.
+	lackPatience = 3 * time.Second
+	// matchesRemembered is how many matches a member knows that it has been handed.
+	matchesRemembered = 64
+)
+
+// stage decides when this member enters a match and when it leaves.
+type stage struct {
+	node  *node.Node
+	split *transport.Splitter
+	saved io.Reader // the game that this member has asked to resume
+
+	playing *visit       // nil in the lobby
+	ended   []*matchConn // those that stay open until the game has heard of their end
+	handed  []uint64     // the latest matches, none of which is entered again
+}
+
+// visit is this member's time in one match.
+type visit struct {
+	id        uint64
+	conn      *matchConn
+	founder   bool
+	gathering instep.Session // the tracked session, until it has started
+	since     time.Duration  // when it was tracked
+	hopefulAt time.Duration  // when the lobby last knew of nothing that keeps it from starting
+}
+
+// enter returns the Conn of the lobby's match, if this member is to enter it now.
+func (s *stage) enter() *matchConn {
+	n := s.node
+	b, card := n.Board, n.Card()
+	m := &b.Match
+	if s.playing != nil || n.Err() != nil || m.ID == 0 || m.Stopped || slices.Contains(s.handed, m.ID) || b.Member(n.Self) == nil {
+		return nil
+	}
+	founder := m.Founder(n.Self) != nil
+	if !founder && (!b.Ready(&card) || !b.Running()) {
+		return nil
+	}
+
+	s.handed = append(s.handed[max(0, len(s.handed)+1-matchesRemembered):], m.ID)
+	missed := founder && b.LacksFounder() && !b.PlayedBesides(n.Self) // it came and went while this member was away
+	card.Match, card.Number, card.Playing = m.ID, max(card.Number, m.Number), !missed
+	if !missed {
+		card.ReadyFor = 0
+		s.playing = &visit{id: m.ID, conn: openMatch(s.split, n), founder: founder}
+	}
+	n.SetCard(card)
+	if missed {
+		return nil
+	}
+	return s.playing.conn
+}
+
+// describe returns the game's Match with this member's part in the one that it has entered.
+func (s *stage) describe(match instep.Match) instep.Match {
+	n := s.node
+	m := &n.Board.Match
+	me := cmp.Or(m.Founder(n.Self), n.Board.Member(n.Self))
+	match.Players = m.Players()
+	match.Seats = me.Place.Seats.Players()
+	match.Local, match.Spectate = len(match.Seats), len(match.Seats) == 0
+	match.JoinOnly = !s.playing.founder
+	if m.Saver != 0 {
+		match.Seats, match.JoinOnly = nil, m.Saver != n.Self
+	}
+	if m.Saver == n.Self {
+		match.Resume, s.saved = s.saved, nil
+	}
+	match.JoinOnly = match.JoinOnly && !match.Spectate && m.Host != n.Self
+	return match
+}
+
+func (s *stage) track(session instep.Session) {
+	if v := s.playing; v != nil {
+		v.gathering, v.since, v.hopefulAt = session, s.node.Awake(), s.node.Awake()
+	}
+}
+
+// over reports whether this member must leave its match, and why.
+func (s *stage) over() (EndReason, bool) {
+	switch m := &s.node.Board.Match; {
+	case s.playing == nil:
+		return 0, false
+	case s.node.Err() != nil:
+		return Returned, true
+	case m.ID != s.playing.id:
+		return Replaced, true
+	case m.Stopped:
+		return Stopped, true
+	}
+	return CalledOff, s.hopeless(s.playing)
+}
+
+// hopeless reports whether the tracked session waits for players who will not come.
+func (s *stage) hopeless(v *visit) bool {
+	if v.gathering == nil {
+		return false
+	}
+	if v.gathering.Stats().Phase != instep.PhaseGathering {
+		v.gathering = nil
+		return false
+	}
+	b, now := s.node.Board, s.node.Awake()
+	if !b.LacksFounder() || !v.founder && b.PlayedBesides(s.node.Self) {
+		v.hopefulAt = now
+	}
+	return now-v.hopefulAt > lackPatience || now-v.since > gatherPatience
+}
+
+// leave takes this member out of its match, and reports whether it was in one.
+func (s *stage) leave() bool {
+	if s.playing == nil {
+		return false
+	}
+	s.ended, s.playing = append(s.ended, s.playing.conn), nil
+	if len(s.ended) > matchesRemembered { // the game reads no events
+		s.closeEnded()
+	}
+	card := s.node.Card()
+	card.Playing = false
+	s.node.SetCard(card)
+	return true
+}
+
+func (s *stage) closeEnded() {
+	for _, conn := range s.ended {
+		_ = conn.Close() // only the last channel can fail to close, and that is the lobby's
+	}
+	s.ended = nil
+}
