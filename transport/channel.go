@@ -22,7 +22,10 @@ type channel struct {
 	closed   bool
 }
 
-var _ BrowserReporter = (*channel)(nil)
+var (
+	_ BrowserReporter = (*channel)(nil)
+	_ SequencerFinder = (*channel)(nil)
+)
 
 func (c *channel) lock() *Splitter {
 	c.splitter.mu.Lock()
@@ -103,6 +106,24 @@ func (c *channel) InBrowser(peer Peer) bool {
 	return knows && reporter.InBrowser(peer)
 }
 
+func (c *channel) AskForSequencer() {
+	s := c.lock()
+	defer s.mu.Unlock()
+	if s.server.finder != nil && c.open() {
+		s.server.asker = c
+		s.server.finder.AskForSequencer()
+	}
+}
+
+func (c *channel) Sequencer() (Peer, error) {
+	s := c.lock()
+	defer s.mu.Unlock()
+	if s.server.asker != c {
+		return 0, nil
+	}
+	return s.server.finder.Sequencer()
+}
+
 func (c *channel) Close() error {
 	if last := c.leave(); last {
 		return c.splitter.Close()
@@ -120,6 +141,9 @@ func (c *channel) leave() (last bool) {
 	c.closed, c.inbox = true, inbox{}
 	delete(s.channels, c.number)
 	for _, peer := range slices.Clone(s.conn.Peers()) {
+		if s.server.has(peer) {
+			continue
+		}
 		for range closeNotices {
 			_ = s.conn.Send(peer, s.header(c.number, partClosed)) // a peer that misses it finds this one silent
 		}
@@ -127,7 +151,11 @@ func (c *channel) leave() (last bool) {
 	return len(s.channels) == 0
 }
 
-func (c *channel) isGone(peer Peer) bool { return slices.Contains(c.gone, peer) }
+// isGone reports whether a peer of the Conn is none of this channel's.
+func (c *channel) isGone(peer Peer) bool {
+	server := &c.splitter.server
+	return slices.Contains(c.gone, peer) || server.asker != c && server.has(peer)
+}
 
 // forget notes that a peer has closed its end.
 func (c *channel) forget(peer Peer) {

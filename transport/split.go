@@ -23,6 +23,7 @@ type Splitter struct {
 	conn     Conn
 	channels map[uint32]*channel
 	halves   halves
+	server   serverPeers
 	out      []byte // the packet that is being built
 	closed   bool
 }
@@ -33,7 +34,8 @@ type Splitter struct {
 // It starts no goroutine: Receive or Peers on any channel sorts the packets that wait.
 // Once conn is closed every channel is, and its Send returns [ErrClosed].
 func Split(conn Conn) *Splitter {
-	return &Splitter{conn: conn, channels: map[uint32]*channel{}, out: make([]byte, 0, MaxPacket)}
+	finder, _ := conn.(SequencerFinder)
+	return &Splitter{conn: conn, channels: map[uint32]*channel{}, server: serverPeers{finder: finder}, out: make([]byte, 0, MaxPacket)}
 }
 
 // Open returns the channel with a number, which exchanges packets with the channels
@@ -45,8 +47,10 @@ func Split(conn Conn) *Splitter {
 //
 // Closing a channel takes this peer out of that channel's Peers on those who hear of
 // it, for good, so do not open its number again. Closing the last one that is open
-// closes the Splitter. A channel is a [BrowserReporter], which knows what the Conn
-// under it knows.
+// closes the Splitter.
+//
+// A channel is a [BrowserReporter] and a [SequencerFinder], as far as the Conn under it
+// is. A server's sequencer knows no channels, so it is a peer only of the one that asked last.
 func (s *Splitter) Open(number uint32) Conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -66,6 +70,9 @@ func (s *Splitter) Close() error {
 
 // send sends a channel's packet, whole if it fits.
 func (s *Splitter) send(to Peer, number uint32, data []byte) error {
+	if s.server.has(to) {
+		return s.conn.Send(to, data)
+	}
 	header := s.header(number, partWhole)
 	if len(header)+len(data) <= MaxPacket {
 		return s.conn.Send(to, append(header, data...))
@@ -88,6 +95,12 @@ func (s *Splitter) sort() bool {
 	packet, ok := s.conn.Receive()
 	if !ok {
 		return false
+	}
+	if s.server.has(packet.From) {
+		if c := s.server.asker; !c.closed {
+			c.inbox.put(packet.From, packet.Data)
+		}
+		return true
 	}
 	header, size := binary.Uvarint(packet.Data)
 	number := uint32(header >> partBits)

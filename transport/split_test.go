@@ -131,6 +131,34 @@ func TestAChannelKnowsWhichPeersAreBrowsers(t *testing.T) {
 	assert.False(t, transport.Split(netsim.New(1, netsim.LAN).Join()).Open(0).(transport.BrowserReporter).InBrowser(2))
 }
 
+// finder is a Conn whose server names one sequencer.
+type finder struct {
+	transport.Conn
+	sequencer, named transport.Peer
+}
+
+func (f *finder) AskForSequencer()                   { f.named = f.sequencer }
+func (f *finder) Sequencer() (transport.Peer, error) { return f.named, nil }
+
+func TestTheServersSequencerBelongsToTheChannelThatAsked(t *testing.T) {
+	under := &echo{}
+	split := transport.Split(&finder{Conn: under, sequencer: 2})
+	chat, match := split.Open(0), split.Open(7)
+	match.(transport.SequencerFinder).AskForSequencer()
+	assert.Equal(t, []transport.Peer{2}, match.Peers())
+	assert.Empty(t, chat.Peers())
+	assert.ErrorIs(t, chat.Send(2, []byte("hi")), transport.ErrUnreachable)
+	chat.Receive() // it drains what the refusal sent to nobody
+
+	require.NoError(t, match.Send(2, []byte("input")))
+	assert.Equal(t, "input", string(under.ring[(under.sent-1)%len(under.ring)]), "it has no channel's number")
+	var last string
+	for packet, ok := match.Receive(); ok; packet, ok = match.Receive() {
+		last = string(packet.Data)
+	}
+	assert.Equal(t, "input", last)
+}
+
 func TestAChannelAllocatesNothingForAPacket(t *testing.T) {
 	channel := transport.Split(&echo{}).Open(7)
 	for _, size := range []int{20, transport.MaxPacket} {

@@ -50,6 +50,17 @@ type BrowserReporter interface {
 	InBrowser(Peer) bool
 }
 
+// SequencerFinder is a [Conn] whose server can add a sequencer to the room. A session
+// with Match.Sequenced asks for one whenever it hears none.
+type SequencerFinder interface {
+	// AskForSequencer asks the server to name the room's sequencer, and to start one if
+	// none is running. It does not block, and may be called at any rate.
+	AskForSequencer()
+	// Sequencer returns the one that the server named last, or 0. The error says why the
+	// server has none to give, or why that one cannot be reached. Either may pass.
+	Sequencer() (Peer, error)
+}
+
 // The errors of Send, for use with errors.Is.
 var (
 	ErrTooLarge    = errors.New("transport: packet is larger than MaxPacket")
