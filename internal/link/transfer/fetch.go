@@ -113,7 +113,8 @@ func (f *Fetch) allot(s *source, now time.Duration) {
 		switch {
 		case other == s:
 		case lapsed:
-			keep = max(keep-(size-len(s.share)), 0)
+			room := max(size-len(s.share), 0) // half of a slow source's share may have overfilled this one
+			keep = max(keep-room, 0)
 		case len(s.share) == 0:
 			keep /= 2
 		}

@@ -232,6 +232,18 @@ func chunkOf(sum uint64, size, index int64, data []byte) *wire.Reader {
 	return &r
 }
 
+func TestAFullShareTakesNothingFromASourceThatHasLapsed(t *testing.T) {
+	const now = 2 * lapsesAfter
+	full, lapsed := &source{peer: 1, gotAt: now, askedAt: now}, &source{peer: 2, share: []int{0}}
+	for index := range 2 * firstShare {
+		full.share = append(full.share, 1+index)
+	}
+	f := &Fetch{have: make([]bool, 1+2*firstShare), fresh: 1 + 2*firstShare, sources: []*source{full, lapsed}}
+	f.allot(full, now)
+	assert.Len(t, full.share, 2*firstShare)
+	assert.Equal(t, []int{0}, lapsed.share)
+}
+
 func TestAMalformedChunkLeavesNoTrace(t *testing.T) {
 	f, packed := asking(), s2.Encode(nil, []byte("state"))
 	assert.False(t, f.Receive(1, chunkOf(1, 2*MaxSize, 0, make([]byte, chunkSize)), 0))
