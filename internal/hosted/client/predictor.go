@@ -21,6 +21,9 @@ const (
 	flood = 6
 	// lagFallsEvery is the pace at which a machine with time to spare predicts further again.
 	lagFallsEvery = 150 * time.Millisecond
+	// longestBacklog is how far beyond the round trip a client predicts. It bounds the
+	// update in which Steps first prove slow, when inputs have piled up.
+	longestBacklog = 2500 * time.Millisecond
 )
 
 // predictor gives a client's inputs at the pace that holds the host's buffer at
@@ -179,7 +182,8 @@ func (p *predictor) predict() {
 	if !p.active() {
 		p.predicted, p.lag = 0, 0
 	}
-	for ; p.active() && p.predicted < p.pending()-p.lag; p.predicted++ {
+	depth := min(p.pending()-p.lag, p.driver.Terms.Ticks(p.timing.RoundTrip()+longestBacklog))
+	for ; p.active() && p.predicted < depth; p.predicted++ {
 		p.guessRow(p.predicted)
 		p.driver.Timeline.Run(base+p.predicted, p.row)
 	}
