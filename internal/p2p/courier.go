@@ -16,6 +16,8 @@ const (
 	slowestRepeat = 60 * time.Millisecond
 	// silentPace is the pace of packets to a member that is not heard, and of repeats into a long queue.
 	silentPace = 100 * time.Millisecond
+	// arrivingPace is the pace of packets to a member that does not know yet that it is one.
+	arrivingPace = 250 * time.Millisecond
 )
 
 // courier carries inputs between members: this member's stream to each of the
@@ -72,7 +74,7 @@ func (c *courier) send() {
 				c.first, passed = at, true
 			}
 		}
-		for l.sender.More(&c.packet.Segment, &c.mesh.own.Stream, path) {
+		for !l.arriving() && l.sender.More(&c.packet.Segment, &c.mesh.own.Stream, path) {
 			c.sendSegment(l, budget.Repair)
 		}
 	}
@@ -83,6 +85,8 @@ func (c *courier) due(l *link, path *budget.Path) (budget.Purpose, bool) {
 	own, last := &c.mesh.own.Stream, &l.delivery
 	waited := c.driver.Now() - last.sentAt
 	switch {
+	case l.arriving():
+		return budget.Routine, waited >= arrivingPace
 	case path.Silent() && c.mesh.router.nextHop(l) == l:
 		return budget.Routine, waited >= silentPace
 	case last.written != own.Len() || last.lifted != c.match.ledger.Pause.Lifted:

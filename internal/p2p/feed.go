@@ -20,6 +20,9 @@ const (
 	feederPatience = 1200 * time.Millisecond
 	// falterAfter is the silence after which it finds out which other members there are.
 	falterAfter = 450 * time.Millisecond
+	// Each feeder in a row that does not answer gives the next one more time, as the
+	// round trip may have grown since hellos timed it.
+	moreTime, mostTime = 400 * time.Millisecond, 3 * time.Second
 )
 
 // feed is a follower's side of its conversation with its feeder. Each feeder, and
@@ -31,11 +34,13 @@ type feed struct {
 	feeder   session.Address
 	request  request
 	download download
-	trip     time.Duration // the round trip to the feeder, as hellos have timed it
+	trip     time.Duration // how long the feeder's first answer may take
+	answered time.Duration // how long the last first answer took
+	vain     int           // how many feeders in a row have not answered
 
 	began    time.Duration // when this attempt began
 	asked    time.Duration // when the last request went
-	supplied time.Duration // when the streams last reached as far as the feeder says
+	supplied time.Duration // when the streams last grew, or reached as far as the feeder says
 
 	// What the feeder said last.
 	heard    time.Duration // when any feeder was last heard
@@ -52,8 +57,10 @@ func (f *feed) loaded() bool { return f.request.Loaded }
 
 // turnTo begins an attempt with a feeder, from the ledger if one is loaded.
 func (f *feed) turnTo(c *hello.Contact) {
-	f.feeder, f.trip = f.driver.AddressOf(c.Peer, c.Nonce), c.RoundTrip()
-	if f.download.stuck() {
+	f.feeder = f.driver.AddressOf(c.Peer, c.Nonce)
+	f.trip = max(c.RoundTrip(), f.answered) + min(time.Duration(f.vain)*moreTime, mostTime)
+	f.vain++
+	if !f.download.begun() || f.download.stuck() {
 		f.download.stop()
 	}
 	if f.loaded() {
@@ -88,8 +95,11 @@ func (f *feed) refusal(c *hello.Contact) error {
 func (f *feed) broken(c *hello.Contact) bool {
 	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
 	patience := feederPatience
-	if f.download.begun() { // on a narrow line its turn may be slow to come, and there is more to lose
+	switch {
+	case f.download.begun(): // there is more to lose
 		patience = stuckAfter
+	case f.driver.Budget.Path(f.feeder.Peer).Narrow: // its turn may be slow to come
+		patience *= 2
 	}
 	silent := f.driver.Now()-max(f.heard, f.began+f.trip) > patience
 	stuck := !f.loaded() && f.driver.Now()-f.began-f.trip > fetchPatience(f.driver) && (!f.download.begun() || f.download.stuck())
@@ -111,19 +121,24 @@ func (f *feed) askDue() bool {
 	return waited >= pace && f.driver.Allows(f.feeder.Peer, budget.Routine, waited)
 }
 
+// starved reports whether the feeder has confirmed the next tick, and its inputs have yet to come.
+func (f *feed) starved() bool {
+	return f.loaded() && f.fed && !f.match.Ready() && f.stable > f.match.ledger.Confirmed() && !f.match.Halted()
+}
+
 // checkSupply loads anew if the feeder has for long confirmed what it cannot pass on.
 func (f *feed) checkSupply() {
-	starved := f.loaded() && f.fed && !f.match.Ready() && f.stable > f.match.ledger.Confirmed() && !f.match.Halted()
-	if !starved {
+	if !f.starved() {
 		f.supplied = f.driver.Now()
-	} else if f.driver.Now()-f.supplied > f.driver.Config.Timeout+time.Second {
+	} else if f.driver.Now()-f.supplied > f.driver.Config.Timeout+time.Second+f.trip {
 		f.reload()
 	}
 }
 
 // caughtUp reports whether this peer is close enough to the present to be admitted.
+// One that waits for a large input is not, as all would then wait with it.
 func (f *feed) caughtUp() bool {
-	return f.loaded() && f.fed && f.stable-f.match.ledger.Confirmed() < f.match.rules.Lead/4
+	return f.loaded() && f.fed && !f.starved() && f.stable-f.match.ledger.Confirmed() < f.match.rules.Lead/4
 }
 
 // silentSeats returns the seats that the feeder does not hear, and the feeder's own if it is silent.
@@ -160,7 +175,7 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 	if from != f.feeder.Peer || !r.OK() || h.attempt != f.request.Attempt {
 		return false
 	}
-	f.heard, f.speaker = f.driver.Now(), f.feeder.Nonce
+	f.hear()
 	if h.offers && !f.loaded() {
 		f.download.start(h.stable)
 	}
@@ -183,10 +198,26 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 	f.match.ledger.Pause.Lift(h.lifted)
 	f.match.pass = cmp.Or(h.pass, f.match.pass)
 	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
-		if t := f.match.ledger.Track(id); t != nil {
-			t.Receive(&seg)
+		t := f.match.ledger.Track(id)
+		if t == nil {
+			return
+		}
+		held := t.Stream.Len()
+		t.Receive(&seg)
+		if t.Stream.Len() > held && t.Stream.Horizon() <= f.match.ledger.Confirmed() {
+			f.supplied = f.driver.Now() // a large input is on its way
 		}
 	})
+}
+
+// hear notes that the feeder has spoken.
+func (f *feed) hear() {
+	now := f.driver.Now()
+	if f.heard <= f.began {
+		f.answered = min(now-f.began, mostTime)
+		f.trip = max(f.trip, f.answered)
+	}
+	f.heard, f.speaker, f.vain = now, f.feeder.Nonce, 0
 }
 
 // takeChunk reports whether a chunk was a sound one of the snapshot. Like any
@@ -194,7 +225,7 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 func (f *feed) takeChunk(from transport.Peer, body []byte) bool {
 	sound := f.download.take(from, body)
 	if sound && from == f.feeder.Peer {
-		f.heard, f.speaker = f.driver.Now(), f.feeder.Nonce
+		f.hear()
 	}
 	return sound
 }

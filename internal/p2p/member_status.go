@@ -16,7 +16,8 @@ import (
 
 // OwesHello leaves out members that hear each other, and spectators that have not asked.
 func (m *member) OwesHello(c *hello.Contact) bool {
-	if l := m.linkTo(c.Peer); l != nil {
+	l := m.linkTo(c.Peer)
+	if l != nil && !l.arriving() {
 		return (!l.heardNow() || l.track.Stream.Closed()) && c.Due(m.Now(), hello.Seeking)
 	}
 	if c.Status.Phase == hello.Following && c.Watches() {

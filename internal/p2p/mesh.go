@@ -85,10 +85,13 @@ func (m *mesh) route(to *address, purpose budget.Purpose, packet []byte) {
 	}
 }
 
-// troublePace returns the least time between two packets to one member that tell
-// of trouble. They go to every member, so in a large match they must be rare.
-func (m *mesh) troublePace() time.Duration {
-	return 11 * time.Millisecond * time.Duration(len(m.links))
+// troublePace returns the time, at least least, between two packets to a member that
+// tell of trouble. They go to every member, so in a large match they must be rare.
+func (m *mesh) troublePace(to *link, least time.Duration) time.Duration {
+	if to.arriving() {
+		least = max(least, 2*arrivingPace)
+	}
+	return max(least, 11*time.Millisecond*time.Duration(len(m.links)))
 }
 
 // steady reports whether no member is in doubt.

@@ -22,7 +22,7 @@ func (m *member) want(from transport.Peer, fetch *transfer.Fetch) {
 }
 
 func (m *member) patience(peer transport.Peer) time.Duration {
-	if l := m.linkTo(peer); l == nil || l.frozen() {
+	if l := m.linkTo(peer); l == nil || !m.inTouch(l) {
 		return 0
 	}
 	return fetchPatience(m.Driver)

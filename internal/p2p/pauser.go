@@ -147,7 +147,7 @@ func (p *pauser) gossip() {
 	for _, l := range p.mesh.links {
 		g := &l.holdGossip
 		waited := p.driver.Now() - g.sentAt
-		due := (g.known < p.match.hold.Count || g.owed) && waited >= max(ballotEvery, p.mesh.troublePace())
+		due := (g.known < p.match.hold.Count || g.owed) && waited >= p.mesh.troublePace(l, ballotEvery)
 		if due && p.mesh.inTouch(l) && p.driver.Allows(l.Peer, budget.Vote, waited) {
 			g.sentAt, g.owed, p.news = p.driver.Now(), false, holdNews{Hold: p.match.hold, Known: g.known}
 			p.mesh.route(&l.address, budget.Vote, wire.Pack(p.driver.Buf, wire.KindHold, l.Out, holdCodec, &p.news))

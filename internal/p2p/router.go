@@ -47,7 +47,7 @@ func (r *router) gossip() {
 	now := r.driver.Now()
 	var missing roster.Seats
 	for _, l := range r.mesh.links {
-		if now-l.heardDirectly >= session.QuietAfter && r.mesh.inTouch(l) {
+		if now-l.heardDirectly >= l.quietAfter() && r.mesh.inTouch(l) {
 			missing |= roster.Only(lowestSeat(l.track))
 		}
 	}
@@ -56,9 +56,9 @@ func (r *router) gossip() {
 		return
 	}
 	r.notices = r.table.Notices(r.notices[:0], now)
-	pace := max(min((now-r.table.ChangedAt)/2, slowestGossip), r.mesh.troublePace())
+	pace := min((now-r.table.ChangedAt)/2, slowestGossip)
 	for _, l := range r.mesh.links {
-		if waited := now - l.noticesAt; waited >= pace && r.mesh.inTouch(l) && r.driver.Allows(l.Peer, budget.Vote, waited) {
+		if waited := now - l.noticesAt; waited >= r.mesh.troublePace(l, pace) && r.mesh.inTouch(l) && r.driver.Allows(l.Peer, budget.Vote, waited) {
 			l.noticesAt = now
 			r.driver.PostSealed(l.Peer, budget.Vote, wire.Pack(r.driver.Buf, wire.KindRoutes, l.Out, noticesCodec, &r.notices))
 		}

@@ -46,7 +46,7 @@ func (v *voter) callRoll() {
 		v.spareUntil = v.driver.Now() + session.AfterPause
 	}
 	for _, l := range v.mesh.links {
-		l.Newcomer = !l.met && l.track.Admitted > 0
+		l.Newcomer = l.arriving()
 		if l.Newcomer && stable < l.track.Admitted {
 			l.expect(v.driver.Now()) // it is not told of its seats until then
 		}
@@ -75,7 +75,7 @@ func (v *voter) stanceOn(l *link) vote.Stance {
 		return vote.Frozen
 	case silence >= v.driver.Config.Timeout && v.driver.Now() >= v.spareUntil:
 		return vote.Suspect
-	case silence >= session.QuietAfter:
+	case silence >= l.quietAfter():
 		return vote.Quiet
 	}
 	return vote.Heard
@@ -109,7 +109,7 @@ func (v *voter) castBallot() {
 	vote.Freeze(v.others, v.driver.Now())
 	v.ballot.Fill(v.mesh.own.ID, v.others)
 	for _, l := range v.mesh.links {
-		if waited := v.driver.Now() - l.ballotAt; waited >= max(ballotEvery, v.mesh.troublePace()) && v.mesh.inTouch(l) && v.driver.Allows(l.Peer, budget.Vote, waited) {
+		if waited := v.driver.Now() - l.ballotAt; waited >= v.mesh.troublePace(l, ballotEvery) && v.mesh.inTouch(l) && v.driver.Allows(l.Peer, budget.Vote, waited) {
 			l.ballotAt = v.driver.Now()
 			v.mesh.route(&l.address, budget.Vote, wire.Pack(v.driver.Buf, wire.KindBallot, l.Out, ballotCodec, &v.ballot))
 		}
@@ -162,7 +162,11 @@ func (v *voter) forward(to *link) {
 		to.forwardedAt = v.driver.Now()
 		var seg wire.Segment
 		for n, offset := 0, doubt.Offset; n < maxForwarded && t.Stream.From(&seg, offset); n++ {
-			out.add(t.ID, seg, n > 0)
+			large := n > 0 || len(seg.Data) > wire.MaxSegment/4
+			if large && doubt.Stance == vote.Quiet && !v.driver.Allows(to.Peer, budget.Repair, 0) {
+				break // its owner is likely to be heard again
+			}
+			out.add(t.ID, seg, large)
 			offset += wire.MaxSegment
 			if offset >= t.Stream.Len() || !v.driver.Allows(to.Peer, budget.Repair, 0) {
 				break

@@ -126,6 +126,7 @@ func (d *Driver) advance(now time.Time) (due int) {
 	took := d.Clock.Elapsed()
 	if took >= maxElapsed { // the clock has dropped the rest
 		took = min(now.Sub(d.updatedAt), time.Minute)
+		d.Pulse.Lapsed, d.Room.Lapsed = d.Pulse.Now, d.Pulse.Now
 	}
 	d.updatedAt = now
 	d.Workload.begin(took, d.Timeline.Steps)

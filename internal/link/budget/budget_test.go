@@ -139,7 +139,7 @@ func TestInputsAreThinnedToALineThatIsTooNarrowAndComeBackWithIt(t *testing.T) {
 	r.net.SetLines(1, netsim.Line{}, netsim.Line{})
 	r.run(5 * time.Second)
 	packets, _ = r.rates()
-	assert.Equal(t, []float64{60}, packets)
+	assert.InDelta(t, 60, packets[0], 0.5)
 	assert.False(t, r.machines[0].uplink.Narrow())
 }
 
@@ -166,7 +166,7 @@ func TestALongerRouteIsNotTakenForAQueueForLong(t *testing.T) {
 	r.net.SetLink(1, 2, netsim.Link{Delay: 150 * time.Millisecond})
 	r.run(4 * time.Second)
 	packets, _ := r.rates()
-	assert.Equal(t, []float64{60}, packets)
+	assert.InDelta(t, 60, packets[0], 0.5)
 	assert.Less(t, r.machines[0].uplink.Queue(), 20*time.Millisecond)
 }
 

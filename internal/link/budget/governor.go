@@ -46,6 +46,7 @@ type governor struct {
 	limit      float64 // the bytes a second that the line carried in the last trouble
 	growth     float64 // the share by which a full lane grows in the next calm round
 	trouble    trouble
+	blind      blindness
 
 	loss      loss          // since it was last judged
 	lossFrom  time.Duration // loss before this was at a rate that has been cut since
@@ -55,6 +56,8 @@ type governor struct {
 	// What cutting the rates has not cured, such as a longer route or a weak signal.
 	usualQueue time.Duration
 	usualLoss  float64
+	// provenLoss is the share of loss that a deep cut did not cure. usualLoss may rise to it again untried.
+	provenLoss float64
 }
 
 // trouble is a run of rounds with a queue or with loss.
@@ -65,7 +68,14 @@ type trouble struct {
 	steady, spare float64 // the rates of the lanes before it
 	sent          float64 // the bytes a second that were going then
 	capacity      float64
-	vain          int // rounds in a row in which less was sent and nothing got better
+	vain          int // grows with each round in which nothing got better, and faster if clearly less was sent
+}
+
+// blindness is a stretch of spare traffic that no round has judged.
+type blindness struct {
+	on            bool
+	since, latest time.Duration // its first packet and its last
+	spare         int64         // the spare bytes that had gone before it
 }
 
 // firstLoss is how things stood when a run of severe losses began.
@@ -107,20 +117,44 @@ func (g *governor) add(s *sample, now time.Duration) {
 	g.usualQueue = min(g.usualQueue, best.queue)
 	g.queue = best.queue - g.usualQueue
 	measured := ratesBetween(&g.previous, best)
-	lost := g.judgeLoss(now, measured)
+	lost := g.judgeLoss(measured)
 
-	if g.queue > best.target || lost > 0 {
+	queued, steady, spare := g.queue > best.target, g.steady.rate, g.spare.rate
+	if queued || lost > 0 {
 		g.cut(measured, lost)
 	} else {
 		g.grow(measured)
 	}
-	g.previous, g.round = *best, round{began: now}
-	g.steady.full, g.spare.full = false, false
+
+	next := round{began: now}
+	switch changed := g.steady.rate != steady || g.spare.rate != spare; {
+	case !changed && !queued:
+		next.began = s.sentAt // there is no effect to wait for, so the probes under way count
+	case lost > 0:
+		g.lossFrom = now
+	}
+	g.previous, g.round = *best, next
+	g.steady.full, g.spare.full, g.blind = false, false, blindness{}
+}
+
+// checkSight halves the rate of spare traffic that has gone on for a while without
+// completing a round. A line that is flooded loses the probes that would say so.
+func (g *governor) checkSight(now, patience time.Duration) {
+	lasted := now - g.blind.since
+	switch {
+	case !g.blind.on || now-g.blind.latest > patience:
+		g.blind = blindness{on: true, since: now, spare: g.sent.spare}
+	case lasted > patience:
+		sent := float64(g.sent.spare-g.blind.spare) / lasted.Seconds()
+		g.spare.rate = max(min(g.spare.rate, sent/2), minRate)
+		g.blind = blindness{on: true, since: now, spare: g.sent.spare}
+	}
+	g.blind.latest = now
 }
 
 // judgeLoss returns the share of packets that is lost beyond the usual, if that
 // is known and severe, and else 0.
-func (g *governor) judgeLoss(now time.Duration, measured rates) float64 {
+func (g *governor) judgeLoss(measured rates) float64 {
 	if g.loss.weight() < lossPackets && !g.loss.plainlyAbove(g.usualLoss) {
 		return 0
 	}
@@ -131,16 +165,19 @@ func (g *governor) judgeLoss(now time.Duration, measured rates) float64 {
 			g.firstLoss = firstLoss{share: share, sent: measured.sent, steady: g.steady.rate, spare: g.spare.rate}
 		}
 		g.lossy++
-		g.lossFrom = now
 		return share - g.usualLoss
 	}
 	g.lossy = 0
 	if share > g.usualLoss+severeLoss {
 		return 0 // a burst that is over
 	}
-	if share < g.usualLoss || measured.spare == 0 && g.usualLoss < commonLoss {
-		share = min(share, max(g.usualLoss, commonLoss))
-		g.usualLoss += (share - g.usualLoss) / 4
+	most := max(g.usualLoss, g.provenLoss)
+	if measured.spare == 0 {
+		most = max(most, commonLoss)
+	}
+	g.usualLoss += (min(share, most) - g.usualLoss) / 4
+	if g.usualLoss < g.provenLoss/2 {
+		g.provenLoss = 0
 	}
 	return 0
 }
@@ -164,7 +201,7 @@ func (g *governor) cut(measured rates, lost float64) {
 	t.severe, t.grew, g.growth = severe, t.grew || g.round.growing(), slowGrowth
 	if g.cutInVain(measured, lost) {
 		g.steady.rate, g.spare.rate, g.capacity, g.limit = t.steady, t.spare, t.capacity, t.capacity
-		g.trouble = trouble{}
+		g.trouble, g.growth = trouble{}, fastGrowth
 		return
 	}
 
@@ -196,20 +233,24 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 	hardly := max(best.target/2, (best.sentAt-g.previous.sentAt)/16)
 	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
 	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
+	atTheFloor := g.steady.rate > 0 && g.steady.rate < 0.8*(measured.sent-measured.spare) // what goes, goes out of turn
 	onlyLoss := lost > 0 && g.queue <= best.target
-	cutDeep := measured.sent < max(0.45*g.firstLoss.sent, 1.2*minRate)
+	cutDeep := max(measured.sent, g.steady.rate) < max(0.45*g.firstLoss.sent, 1.2*minRate)
 
 	switch {
 	case onlyLoss && g.lossy >= vainRounds && cutDeep && g.usualLoss+lost > 0.75*g.firstLoss.share:
-		g.usualLoss, g.lossy = g.usualLoss+lost, 0
+		g.provenLoss = max(g.usualLoss+lost, g.firstLoss.share)
+		g.usualLoss, g.lossy = g.provenLoss, 0
 		t.steady, t.spare = g.firstLoss.steady, g.firstLoss.spare
 		return true
-	case standing && (measured.sent < 0.8*t.sent || nothingToCut):
+	case standing && (measured.sent < 0.8*t.sent || nothingToCut || atTheFloor):
+		t.vain += 2
+	case standing: // even a small cut would drain a queue in the end
 		t.vain++
 	default:
-		t.vain = 0
+		t.vain /= 2
 	}
-	if t.vain < vainRounds {
+	if t.vain < 2*vainRounds {
 		return false
 	}
 	g.usualQueue = best.queue
@@ -227,9 +268,10 @@ func (g *governor) grow(measured rates) {
 
 	// A lane that is far below what the line carried before goes straight back to nearly that.
 	if g.steady.full {
-		g.steady.rate = max(g.steady.rate*(1+g.growth), resumeAt*g.limit-measured.spare)
+		g.steady.rate = max(g.steady.rate*(1+g.growth), resumeAt*g.limit-measured.spare, resumeAt*steady)
 	}
-	if g.spare.full {
+	tried := measured.spare > g.spare.rate/3 || g.spare.rate < 4*largePacket // at that rate most rounds have no such packet
+	if g.spare.full && tried {
 		growth := g.growth
 		if g.limit == 0 && g.round.latest[0].queue < g.round.latest[0].target/2 {
 			growth = startGrowth
@@ -240,7 +282,10 @@ func (g *governor) grow(measured rates) {
 	if g.capacity > 0 {
 		g.capacity += max(min(measured.sent, measured.carried)-g.capacity, 0) / 4
 	}
-	if measured.sent > 1.15*g.limit { // the line has more room than it had
+	switch {
+	case measured.sent > 1.15*g.limit: // the line has more room than it had
 		g.growth = min(g.growth*1.5, fastGrowth)
+	case !g.steady.full && !g.spare.full: // a limit that is not being tried grows stale
+		g.growth = min(g.growth*1.1, fastGrowth)
 	}
 }

@@ -10,6 +10,8 @@ import (
 const (
 	// silentAfter is the silence after which a peer is sent nothing twice.
 	silentAfter = 400 * time.Millisecond
+	// blindFor is how long, beyond two round trips, spare traffic keeps its rate without being judged.
+	blindFor = 500 * time.Millisecond
 	// swampedPatience is how many times longer all but inputs wait, if the packets
 	// that go out of turn are themselves too many for the line.
 	swampedPatience = 3
@@ -62,6 +64,7 @@ func (p *Path) Pay(purpose Purpose, packet []byte) []byte {
 	b, now, spare := p.budget, p.Now(), rules[purpose].spare
 	if spare {
 		p.prober.hurry(now)
+		p.governor.checkSight(now, 2*p.Patience()+blindFor)
 	}
 	if purpose == Bulk {
 		b.bulkUntil = now + eagerFor
@@ -116,6 +119,7 @@ func (p *Path) takeProbe(probe wire.Probe) {
 		b.sampled, b.severalUntil = p.peer, now+time.Second
 	}
 	s.sent, s.yielding, s.doubtful = mark.uplink, false, now < b.severalUntil
+	s.queue = max(s.queue-p.governor.usualQueue, 0) // what one path cannot be rid of is not the uplink's
 	b.uplink.add(&s, now)
 }
 

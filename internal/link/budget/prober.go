@@ -116,7 +116,7 @@ func (p *prober) measure(probe *wire.Probe, pulse *clocksync.Pulse) (s sample, m
 	m = &p.marks[probe.Echo]
 	newer := (p.next - 1 - probe.Echo) % wire.ProbeNumbers
 	e := echo{at: pulse.Now, trip: pulse.Now - m.at - probe.Held, outward: probe.Arrived - m.at, sent: m.path, received: probe.Received}
-	if !probe.HasEcho || newer >= p.awaited || e.trip < -rounding {
+	if !probe.HasEcho || newer >= p.awaited || e.trip < -rounding || m.at < pulse.Lapsed {
 		return s, nil, false
 	}
 	p.awaited = newer

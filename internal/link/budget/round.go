@@ -66,7 +66,7 @@ func (l *loss) weight() int64 {
 // plainlyAbove reports whether more was lost than chance would add to a usual share.
 func (l *loss) plainlyAbove(usual float64) bool {
 	weight := l.weight()
-	return weight >= fewPackets && l.share() > usual+2*severeLoss*math.Sqrt(lossPackets/float64(weight))
+	return weight >= fewPackets && l.share() > usual+1.5*severeLoss*math.Sqrt(lossPackets/float64(weight))
 }
 
 func (l *loss) share() float64 { return max(float64(l.lost), 0) / max(float64(l.bytes), 1) }

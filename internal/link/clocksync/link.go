@@ -28,6 +28,9 @@ type Pulse struct {
 	Now     time.Duration // the session's own time, which never jumps
 	Refresh time.Duration // the usual time between updates
 	Tick    time.Duration
+	// Lapsed is Now as it was when the session last left time out, after a long wait for an
+	// update. A round trip that began before then seems shorter than it was.
+	Lapsed time.Duration
 }
 
 // Link is the timing of the link to one peer.

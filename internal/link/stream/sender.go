@@ -62,9 +62,9 @@ func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair b
 	acked := min(d.Acked, s.Len())
 	d.sent = max(d.sent, acked)
 	repair = d.sent-acked > freeRepeat
-	room := int64(wire.MaxSegment)
-	if s.Len()-d.sent > freeRepeat && !path.Allows(budget.Input, 0) { // a packet that goes out of turn stays small
-		room = 2 * freeRepeat
+	room, again := int64(wire.MaxSegment), int64(freeRepeat)
+	if s.Len()-acked > freeRepeat && !path.Allows(budget.Input, 0) { // a packet that goes out of turn stays small
+		room, again = freeRepeat, freeRepeat/4
 	}
 	if s.Len()-acked <= room && (!repair || d.Overlap == 0 && !path.Silent() && path.Allows(budget.Repair, 0)) {
 		s.cut(seg, acked, s.Len())
@@ -72,7 +72,7 @@ func (d *Sender) Next(seg *wire.Segment, s *Stream, path *budget.Path) (repair b
 		return repair
 	}
 
-	from, to := max(acked, d.sent-max(freeRepeat, min(d.Overlap, room/2))), d.sent
+	from, to := max(acked, d.sent-max(again, min(d.Overlap, room/2))), d.sent
 	if d.sent-acked < freeFlight && !path.Silent() {
 		to = min(s.Len(), from+room)
 	}

@@ -53,6 +53,8 @@ type Room struct {
 	Terms    *terms.Terms
 	Resumes  uint32     // the Game of this peer's Save, which is a term for those who have one
 	Contacts []*Contact // ascending by Peer
+	// Lapsed is when the session last left time out. A round trip that began before is not timed.
+	Lapsed time.Duration
 
 	in, out message
 }
@@ -169,7 +171,7 @@ func (r *Room) believe(c *Contact, nonce wire.Nonce, protocol uint16, now, wait 
 	if theirs := h.Status.Save.Game; r.Resumes != 0 && theirs != 0 && theirs != r.Resumes {
 		c.Differs = append(c.Differs, state.Difference{Path: "the saved game", A: fmt.Sprintf("match %08x", r.Resumes), B: fmt.Sprintf("match %08x", theirs)})
 	}
-	if trip := now - h.Echo - h.Hold - wait; c.trips == 0 || trip < c.trip {
+	if trip := now - h.Echo - h.Hold - wait; c.trips == 0 || trip < c.trip && h.Echo >= r.Lapsed {
 		c.trip = trip
 	}
 	c.trips++

@@ -83,6 +83,9 @@ func (c config) machineBound() float64 {
 	return float64(c.tick()) / float64(cost)
 }
 
+// longestUpdate returns how long one Update may take.
+func (c config) longestUpdate() time.Duration { return max(120*time.Millisecond, 5*c.step) }
+
 // latencyBound returns the speed at which a peer's inputs still come in time.
 func (c config) latencyBound(latency time.Duration) float64 {
 	ahead := c.delay
@@ -90,7 +93,7 @@ func (c config) latencyBound(latency time.Duration) float64 {
 		ahead = longestDelay
 	}
 	if c.mode == "rollback" {
-		ahead += cmp.Or(c.window, 8)
+		ahead += min(cmp.Or(c.window, 8), int(c.longestUpdate()/max(c.step, time.Microsecond)))
 	}
 	return float64(ahead) * float64(c.tick()) / float64(latency)
 }

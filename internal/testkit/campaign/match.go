@@ -163,7 +163,10 @@ func agree(peers []*peer) error {
 		if p.witness.seed != slowest.witness.seed {
 			return nil // the room has two matches, which started apart
 		}
-		if got := p.witness.step(want.tick); got.tick != want.tick || got.after != want.after {
+		switch got := p.witness.step(want.tick); {
+		case got.tick != want.tick:
+			return fmt.Errorf("%s is %d ticks behind %s", slowest.name, p.witness.sealed-slowest.witness.sealed, p.name)
+		case got.after != want.after:
 			return fmt.Errorf("%s and %s differ at tick %d", p.name, slowest.name, want.tick)
 		}
 		if err := p.live.agrees(slowest); err != nil {

@@ -104,7 +104,7 @@ func (m *match) judge(p *peer, before progress, span time.Duration, expected flo
 		return fmt.Errorf("%s is %v", p.name, phase)
 	case speed < expected:
 		return fmt.Errorf("%s runs at %.0f%% speed, and could at %.0f%%", p.name, 100*speed, 100*expected)
-	case p.signs.longestUpdate > max(120*time.Millisecond, 5*p.config.step):
+	case p.signs.longestUpdate > p.config.longestUpdate():
 		return fmt.Errorf("%s has an Update of %v, with Steps of %v", p.name, p.signs.longestUpdate, p.config.step)
 	case float64(m.guessed(p)-before.guessed) > due/2 && m.conditions().trip < longestLead*p.config.tick():
 		return fmt.Errorf("%s gives most of its inputs too late for the host", p.name)

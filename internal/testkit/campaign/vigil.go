@@ -49,6 +49,11 @@ type strain struct {
 // note takes in a command that the script has given.
 func (v *vigil) note(command string) {
 	v.conditions = v.conditions.worst(v.match.conditions())
+	if command == "join" || command == "order" || command == "tune" {
+		for _, p := range v.match.peers { // a new load takes its own time to notice
+			p.signs.up.lasted, p.signs.down.lasted = 0, 0
+		}
+	}
 	switch command {
 	case "join":
 		v.states++
