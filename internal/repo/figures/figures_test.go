@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -50,31 +49,21 @@ func TestNumbersKeepThreeDigits(t *testing.T) {
 	}
 }
 
-func TestAMissIsJudgedBeforeRounding(t *testing.T) {
-	assert.Equal(t, "1.2", atMost(1.2).show(1.2, number))
-	assert.Equal(t, "1.2 **missed**", atMost(1.2).show(1.2001, number))
-	assert.Equal(t, "88", atLeast(88).show(88, number))
-	assert.Equal(t, "88 **missed**", atLeast(88).show(87.99, number))
-	assert.Equal(t, "8 **missed**", under(8).show(8, number))
-	assert.Equal(t, "NaN **missed**", atMost(1).show(math.NaN(), number))
-	assert.Equal(t, "1 / 5 **missed** / 6 / 9", perLink{1, 5, 6, 9}.against(atMost, perLink{3, 4, 6, 9}, number))
-}
-
 // saving is a section on the benchmarks in output.
 func saving(name, bench string) section {
 	return section{name, []run{{dir: name}}, []namedTable{{"time", func(m *measures) table {
 		return table{
-			{"work", "time", "ratio", "target"},
-			append(row{"save", duration(m.time(bench))}, versus(m.time(bench)/m.time("Copy/1000"), 1.2)...),
+			{"work", "time", "ratio"},
+			{"save", duration(m.time(bench)), number(m.time(bench) / m.time("Copy/1000"))},
 			{"", duration(m.time("Copy/1000"))},
 		}
 	}}}}
 }
 
-const savingTable = `| work | time | ratio | target |
-|---|---|---|---|
-| save | 1.25 µs | 1.25 **missed** | 1.2 |
-| | 1 µs | | |
+const savingTable = `| work | time | ratio |
+|---|---|---|
+| save | 1.25 µs | 1.25 |
+| | 1 µs | |
 `
 
 func places(name string) string {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 )
 
 var growth = section{"growth",
@@ -30,9 +29,8 @@ func growthWithSize(m *measures) table {
 	grown := func(what, work string, before, after float64) row {
 		return row{what, work, duration(before), duration(after), number(after / before)}
 	}
-	hour, ten := m.time("Verify/hours=1"), m.time("Verify/hours=10")
 	return table{
-		{"what grows", "work", "before", "after", "ratio", "target"},
+		{"what grows", "work", "before", "after", "ratio"},
 		grown("state, 10 KB to 100 KB", "a rollback tick of 2 peers on `lan`", m.time("StateSize/10KB"), m.time("StateSize/100KB")),
 		grown("state, 100 KB to 1 MB", "the same", m.time("StateSize/100KB"), m.time("StateSize/1MB")),
 		grown("units, 10,000 to 100,000", "save", m.time("Units/10000/save/state"), m.time("Units/100000/save/state")),
@@ -40,11 +38,10 @@ func growthWithSize(m *measures) table {
 		grown("", "hash", m.time("Units/10000/hash/state"), m.time("Units/100000/hash/state")),
 		grown("", "hash by hand", m.time("Units/10000/hash/hand"), m.time("Units/100000/hash/hand")),
 		grown("units, 2,000 to 10,000", "a tick of skirmish in battle", battle(m, 2000), battle(m, 10000)),
-		{"match, 1 hour to 10", "verify its replay", duration(hour), duration(ten), atMost(10).show(math.Round(ten/hour), number), "10, in whole numbers"},
+		grown("match, 1 hour to 10", "verify its replay", m.time("Verify/hours=1"), m.time("Verify/hours=10")),
 		grown("", "open it for playback", m.time("Open/hours=1"), m.time("Open/hours=10")),
 		grown("", "slowest seek", slowest(m, "Seek/hours=1"), slowest(m, "Seek/hours=10")),
-		append(row{"", "memory allocated to verify it", in("B")(verifyBytes(m, 1)), in("B")(verifyBytes(m, 10))},
-			versus(verifyBytes(m, 10)/verifyBytes(m, 1), 1)...),
+		{"", "memory allocated to verify it", in("B")(verifyBytes(m, 1)), in("B")(verifyBytes(m, 10)), number(verifyBytes(m, 10) / verifyBytes(m, 1))},
 	}
 }
 

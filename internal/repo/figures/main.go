@@ -1,5 +1,5 @@
 // Figures runs the benchmarks and prints the tables of docs/performance.md, with
-// each figure beside its target and what it is compared with.
+// each figure beside what it is compared with.
 //
 //	go run ./internal/repo/figures [-write] [section...]
 package main

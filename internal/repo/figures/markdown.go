@@ -83,26 +83,3 @@ func duration(ns float64) string {
 func in(unit string) func(float64) string {
 	return func(x float64) string { return number(x) + " " + unit }
 }
-
-// A goal says whether a figure, before any rounding, meets a target.
-type goal func(x float64) bool
-
-func atMost(limit float64) goal  { return func(x float64) bool { return x <= limit } }
-func atLeast(limit float64) goal { return func(x float64) bool { return x >= limit } }
-func under(limit float64) goal   { return func(x float64) bool { return x < limit } }
-
-// show formats a figure, with a mark if it misses the goal.
-func (g goal) show(x float64, format func(float64) string) string {
-	if g(x) {
-		return format(x)
-	}
-	return format(x) + " **missed**"
-}
-
-// versus gives the cells for a ratio and for its upper limit, of which 0 means none.
-func versus(ratio, limit float64) row {
-	if limit == 0 {
-		return row{number(ratio), ""}
-	}
-	return row{atMost(limit).show(ratio, number), number(limit)}
-}

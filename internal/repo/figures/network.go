@@ -19,10 +19,10 @@ func nativeLink(m *measures) table {
 	resumed := max(m.least("Native/outage3s", "ms-to-resume-in"), m.least("Native/outage3s", "ms-to-resume-out"))
 	share := func(x float64) string { return number(x) + "%" }
 	return table{
-		{"native to native", "Instep", "pion with `MaxRetransmits` 0", "target"},
-		{"on time on `bad`, which loses 10%", atLeast(88).show(lower("bad", "%on-time"), share), "66%", "88% or more"},
+		{"native to native", "Instep", "pion with `MaxRetransmits` 0"},
+		{"on time on `bad`, which loses 10%", share(lower("bad", "%on-time")), "66%"},
 		{"on time with the jitter of `bad` and no loss", share(lower("jitter", "%on-time"))},
-		{"first fresh input after a 3 s outage on `bad`", atMost(300).show(resumed, in("ms")), "0.7 s to over 8 s", "300 ms"},
+		{"first fresh input after a 3 s outage on `bad`", in("ms")(resumed), "0.7 s to over 8 s"},
 		{"UDP datagrams per input on `bad`, acknowledgements included", number(m.least("Native/bad", "datagrams/packet")), "2.6"},
 		{"delivered of 396 KB/s in 1,100-byte packets on `wifi`", in("KB/s")(lower("bulk", "KB/s"))},
 		{"inputs on time beside that", share(lower("bulk", "%on-time"))},

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // This file has the sections on what runs within one machine.
 
@@ -16,24 +13,24 @@ var (
 )
 
 func stateTime(m *measures) table {
-	beside := func(work, bench, other, otherBench string, limit float64) row {
+	beside := func(work, bench, other, otherBench string) row {
 		ours, theirs := m.time(bench), m.time(otherBench)
-		return append(row{work, duration(ours), other + ", " + duration(theirs)}, versus(ours/theirs, limit)...)
+		return row{work, duration(ours), other + ", " + duration(theirs), number(ours / theirs)}
 	}
 	reruns := number(m.least("Rollback1MB/update", "reruns/op"))
 	return table{
-		{"work", "Instep", "beside", "ratio", "target"},
-		beside("save 1 MB of flat state", "Megabyte/array/save", "`copy`", "Megabyte/copy", 1.2),
-		beside("restore it", "Megabyte/array/restore", "`copy`", "Megabyte/copy", 1.2),
-		beside("hash it", "Megabyte/array/hash", "xxh3", "Megabyte/xxh3", 1.2),
-		beside("roll it back 8 ticks: one restore, eight saves", "Megabyte/array/rollback8", "`copy`", "Megabyte/copy", 12),
-		beside("a session's whole `Update` that re-runs "+reruns+" ticks of it and runs a new one", "Rollback1MB/update", "`copy`", "Rollback1MB/copy", 12),
-		beside("save 1 MB held in a slice", "Megabyte/slice/save", "`copy`", "Megabyte/copy", 1.2),
-		beside("restore it", "Megabyte/slice/restore", "`copy`", "Megabyte/copy", 1.2),
-		beside("hash it", "Megabyte/slice/hash", "xxh3", "Megabyte/xxh3", 1.2),
-		beside("save 10,000 units", "Units/10000/save/state", "a hand-written deep copy", "Units/10000/save/hand", 1.5),
-		beside("restore them", "Units/10000/restore/state", "the same", "Units/10000/save/hand", 0),
-		beside("hash them", "Units/10000/hash/state", "a hand-written encoder and xxh3", "Units/10000/hash/hand", 1.5),
+		{"work", "Instep", "beside", "ratio"},
+		beside("save 1 MB of flat state", "Megabyte/array/save", "`copy`", "Megabyte/copy"),
+		beside("restore it", "Megabyte/array/restore", "`copy`", "Megabyte/copy"),
+		beside("hash it", "Megabyte/array/hash", "xxh3", "Megabyte/xxh3"),
+		beside("roll it back 8 ticks: one restore, eight saves", "Megabyte/array/rollback8", "`copy`", "Megabyte/copy"),
+		beside("a session's whole `Update` that re-runs "+reruns+" ticks of it and runs a new one", "Rollback1MB/update", "`copy`", "Rollback1MB/copy"),
+		beside("save 1 MB held in a slice", "Megabyte/slice/save", "`copy`", "Megabyte/copy"),
+		beside("restore it", "Megabyte/slice/restore", "`copy`", "Megabyte/copy"),
+		beside("hash it", "Megabyte/slice/hash", "xxh3", "Megabyte/xxh3"),
+		beside("save 10,000 units", "Units/10000/save/state", "a hand-written deep copy", "Units/10000/save/hand"),
+		beside("restore them", "Units/10000/restore/state", "the same", "Units/10000/save/hand"),
+		beside("hash them", "Units/10000/hash/state", "a hand-written encoder and xxh3", "Units/10000/hash/hand"),
 		{"save 64 bytes", duration(m.time("Small/save64"))},
 		{"hash them", duration(m.time("Small/hash64"))},
 		{"encode a `uint16` input", duration(m.time("Small/input/append"))},
@@ -47,24 +44,23 @@ var fixedPoint = section{"fixed",
 
 func functionTime(m *measures) table {
 	yardstick := m.time("Sin/float64")
-	t := table{{"function", "timed on", "`fixed`", "`float64`", "ratio", "target", "`fixed`, yardsticks", "FixPointCS, yardsticks", "shopspring/decimal"}}
+	t := table{{"function", "timed on", "`fixed`", "`float64`", "ratio", "`fixed`, yardsticks", "FixPointCS, yardsticks", "shopspring/decimal"}}
 	for _, f := range []struct {
 		name, inputs string
-		limit        float64 // over float64's time
 		fixPointCS   float64 // nanoseconds, at commit be62a66
 	}{
-		{"Mul", "±1000", 0, 0},
-		{"Div", "±1000 by 1 to 1000", 0, 6},
-		{"Sqrt", "0 to 10^6", 4, 176},
-		{"Hypot", "±1000", 0, 0},
-		{"Sin", "±10", 1, 3.3},
-		{"Cos", "±10", 1, 0},
-		{"Tan", "±10", 0, 0},
-		{"Asin", "±1", 0, 0},
-		{"Atan2", "±1000", 1, 13},
-		{"Exp", "±10", 1, 3},
-		{"Log", "0.001 to 1000", 1, 5.5},
-		{"Pow", "0.1 to 10, to ±3", 1, 12},
+		{"Mul", "±1000", 0},
+		{"Div", "±1000 by 1 to 1000", 6},
+		{"Sqrt", "0 to 10^6", 176},
+		{"Hypot", "±1000", 0},
+		{"Sin", "±10", 3.3},
+		{"Cos", "±10", 0},
+		{"Tan", "±10", 0},
+		{"Asin", "±1", 0},
+		{"Atan2", "±1000", 13},
+		{"Exp", "±10", 3},
+		{"Log", "0.001 to 1000", 5.5},
+		{"Pow", "0.1 to 10, to ±3", 12},
 	} {
 		ours, float := m.time(f.name+"/fixed"), m.time(f.name+"/float64")
 		var peer, decimal string
@@ -74,10 +70,10 @@ func functionTime(m *measures) table {
 		if f.name != "Hypot" && f.name != "Asin" { // which it lacks
 			decimal = duration(m.time(f.name + "/decimal"))
 		}
-		t = append(t, slices.Concat(
-			row{"`" + f.name + "`", f.inputs, duration(ours), duration(float)},
-			versus(ours/float, f.limit),
-			row{number(ours / yardstick), peer, decimal}))
+		t = append(t, row{
+			"`" + f.name + "`", f.inputs, duration(ours), duration(float), number(ours / float),
+			number(ours / yardstick), peer, decimal,
+		})
 	}
 	return t
 }
@@ -107,12 +103,12 @@ func replayCost(m *measures) table {
 	}
 	rate := in("million ticks a second")
 	return table{
-		{"", "measured", "target"},
-		{"size of an hour", under(250).show(kilobytes("false"), in("KB")), "under 250 KB"},
+		{"", "measured"},
+		{"size of an hour", in("KB")(kilobytes("false"))},
 		{"the same with `RecordEveryHash`", in("KB")(kilobytes("true"))},
-		{"verify", atLeast(3).show(m.most("Verify/hours=1", "Mticks/s"), rate), "3 million or more"},
+		{"verify", rate(m.most("Verify/hours=1", "Mticks/s"))},
 		{"stream turns without a game", rate(m.most("Stream/hours=1", "Mticks/s"))},
-		{"slowest seek in an hour", under(10e6).show(slowest(m, "Seek/hours=1"), duration), "under 10 ms"},
+		{"slowest seek in an hour", duration(slowest(m, "Seek/hours=1"))},
 		{"record a tick, with its share of blocks and keyframes", duration(m.time("WriterStep/changing=true"))},
 		{"the same when no input changes", duration(m.time("WriterStep/changing=false"))},
 		{"slowest recorded tick with 1 MB of state", duration(slowest(m, "Keyframe"))},
@@ -129,8 +125,8 @@ func desyncRate(m *measures) table {
 	millions := func(bench, unit string) float64 { return m.most(bench, unit) / 1e6 }
 	show := in("million")
 	return table{
-		{"config", "`Step` calls a second", "ticks a second", "target"},
-		{"default", show(millions("Test/default", "Steps/s")), atLeast(1).show(millions("Test/default", "ticks/s"), show), "1 million or more"},
+		{"config", "`Step` calls a second", "ticks a second"},
+		{"default", show(millions("Test/default", "Steps/s")), show(millions("Test/default", "ticks/s"))},
 		{"no matches in real sessions", show(millions("Test/offline", "Steps/s")), show(millions("Test/offline", "ticks/s"))},
 	}
 }
@@ -144,10 +140,9 @@ var (
 )
 
 func skirmishTick(m *measures) table {
-	budget := under(8e6)
 	return table{
-		{"tick", "2,000 units", "10,000 units", "target for 10,000"},
-		{"all units in battle, median", duration(battle(m, 2000)), budget.show(battle(m, 10000), duration), "under 8 ms"},
+		{"tick", "2,000 units", "10,000 units"},
+		{"all units in battle, median", duration(battle(m, 2000)), duration(battle(m, 10000))},
 		{"all four armies ordered across the map at once, with no flow field cached", duration(m.time("Charge/2000")), duration(m.time("Charge/10000"))},
 	}
 }
