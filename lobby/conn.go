@@ -20,7 +20,10 @@ type matchConn struct {
 	peers []transport.Peer
 }
 
-var _ transport.BrowserReporter = (*matchConn)(nil)
+var (
+	_ transport.BrowserReporter = (*matchConn)(nil)
+	_ transport.SequencerFinder = (*matchConn)(nil)
+)
 
 // openMatch returns the Conn of the node's latest match. Its channel takes three bytes
 // to name. The Number keeps it apart from the 31 matches before it, and the ID, all but
@@ -73,4 +76,10 @@ func (c *matchConn) Receive() (transport.Packet, bool) {
 
 func (c *matchConn) InBrowser(peer transport.Peer) bool {
 	return c.Conn.(transport.BrowserReporter).InBrowser(peer)
+}
+
+func (c *matchConn) AskForSequencer() { c.Conn.(transport.SequencerFinder).AskForSequencer() }
+
+func (c *matchConn) Sequencer() (transport.Peer, error) {
+	return c.Conn.(transport.SequencerFinder).Sequencer()
 }

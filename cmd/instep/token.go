@@ -18,6 +18,7 @@ type tokenCommand struct {
 	TokenAudience audience      `env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"The server's --token-audience."`
 	TTL           time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
 	Capacity      count         `placeholder:"N" help:"The most peers in the room."`
+	Subject       string        `placeholder:"TEXT" help:"Who the holder is, as the reports of matches will name them."`
 }
 
 func (*tokenCommand) Help() string {
@@ -35,6 +36,8 @@ func (c *tokenCommand) Validate() error {
 		return errors.New("--ttl must be positive")
 	case c.Capacity > roomwire.MaxPeers:
 		return fmt.Errorf("--capacity is at most %d", roomwire.MaxPeers)
+	case len(c.Subject) > hub.MaxSubject:
+		return fmt.Errorf("--subject has at most %d bytes", hub.MaxSubject)
 	}
 	return checkSecret("--token-secret", c.TokenSecret)
 }
@@ -44,7 +47,7 @@ func (c *tokenCommand) Run(con *console) error {
 	if err != nil {
 		return exit(statusUsage, err)
 	}
-	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: room, Capacity: int(c.Capacity), Expires: time.Now().Add(c.TTL)})
+	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: room, Capacity: int(c.Capacity), Subject: c.Subject, Expires: time.Now().Add(c.TTL)})
 	if err != nil {
 		return err
 	}

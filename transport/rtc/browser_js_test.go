@@ -17,6 +17,7 @@ import (
 var (
 	roomFlag  = flag.String("room", "", "the URL of a room")
 	relayFlag = flag.Bool("relay", false, "set RelayOnly")
+	askFlag   = flag.Bool("ask", false, "be a star's client, and ask for the server's sequencer")
 	hastyFlag = flag.Bool("hasty", false, "keep the default ConnectTimeout")
 )
 
@@ -62,11 +63,17 @@ func TestPageEchoes(t *testing.T) {
 	if *hastyFlag {
 		cfg = Config{}
 	}
+	if *askFlag {
+		cfg.Topology = StarClient
+	}
 	if *relayFlag {
 		cfg.RelayOnly, cfg.Scope = true, ScopeNetwork
 	}
 	c := mustJoin(t, room(t), cfg)
 	for range time.Tick(10 * time.Millisecond) {
+		if *askFlag && len(c.Peers()) == 0 {
+			c.AskForSequencer()
+		}
 		for p, ok := c.Receive(); ok; p, ok = c.Receive() {
 			_ = c.Send(p.From, p.Data)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/browsertest"
+	"github.com/instep-netcode/instep/internal/webrtc/oneport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 
@@ -157,6 +158,13 @@ func TestBrowser(t *testing.T) {
 		tab := p.start("TestPageGreets", s.room())
 		greet(t, c, 2)
 		awaitGreeted(tab)
+	})
+
+	run("ChromiumAndFirefoxLinkWithTheServersSequencer", func(t *testing.T, p pages, _ *server) {
+		s := newSequencerServer(t, browsertest.Address, oneport.Config{})
+		p.start("TestPageEchoes", s.room(), "-ask")
+		browsertest.OpenInFirefox(t, pageURL(program, "TestPageEchoes", s.room(), "-ask"))
+		until(t, "both have returned the sequencer's greeting", func() bool { return s.browsers.Load() == 2 })
 	})
 
 	run("NamesTheStepThatFailed", func(t *testing.T, p pages, s *server) {

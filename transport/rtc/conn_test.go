@@ -19,10 +19,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/testenv"
+	"github.com/instep-netcode/instep/internal/webrtc/seal"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/conntest"
 	"github.com/instep-netcode/instep/transport/netsim"
-	"github.com/instep-netcode/instep/transport/rtc/internal/seal"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -41,15 +41,9 @@ func TestConnConformsOverDataChannels(t *testing.T) {
 func newChannelStack(cfg Config) (*stack, error) {
 	s, err := newStack(cfg)
 	if err == nil {
-		s.datagrams = false
+		s.side.Datagrams = false
 	}
 	return s, err
-}
-
-func channelsOf(t *testing.T, c *Conn) *channels {
-	lanes, ok := c.mesh.view.Load().pipes[0].carrier.(*channels)
-	require.True(t, ok)
-	return lanes
 }
 
 func TestPeersWhoJoinAtOnceAllMeet(t *testing.T) {
@@ -153,35 +147,19 @@ func TestMatchOutlivesAServerThatForgetsIt(t *testing.T) {
 	until(t, "the peer is forgotten", func() bool { return len(a.Links()) == 0 })
 }
 
-func TestFullLargeLaneLeavesRoomForSmallPackets(t *testing.T) {
-	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
-	network.channels = true
-	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
-	network.down.Store(true)
-	for range 10_000 {
-		require.NoError(t, b.Send(a.Self(), make([]byte, transport.MaxPacket)))
-	}
-	require.NoError(t, b.Send(a.Self(), make([]byte, smallPacket)))
-	held := channelsOf(t, b).lanes
-	assert.EqualValues(t, laneRoom[largeLane]/transport.MaxPacket*transport.MaxPacket, held[largeLane].BufferedAmount())
-	assert.GreaterOrEqual(t, int(held[smallLane].BufferedAmount()), smallPacket) // pings may be there too
-}
-
-func TestOversizedAndTextMessagesAreDropped(t *testing.T) {
+func TestOversizedMessagesAreDropped(t *testing.T) {
 	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
 	network.channels = true
 	a, b := mustJoin(t, room, patient), network.join(t, room, patient)
 	exchange(t, a, b) // pion loses what is sent on a channel that closes before the other end has opened it
-	lanes := channelsOf(t, b)
-	lanes.write(largeLane, make([]byte, transport.MaxPacket+1), false)
-	lanes.write(largeLane, []byte("text"), true)
-	lanes.write(largeLane, []byte("fine"), false)
+	link := b.mesh.view.Load().pipes[0]
+	link.send(make([]byte, transport.MaxPacket+1))
+	link.send(make([]byte, transport.MaxPacket))
 	require.NoError(t, b.Close())
 	until(t, "the last packet arrives", func() bool {
 		packet, ok := a.Receive()
 		assert.LessOrEqual(t, len(packet.Data), transport.MaxPacket)
-		assert.NotEqual(t, "text", string(packet.Data))
-		return ok && string(packet.Data) == "fine"
+		return ok && len(packet.Data) == transport.MaxPacket
 	})
 }
 
@@ -237,7 +215,7 @@ func TestAPeerWithAnotherCertificateThanItDescribedIsRefused(t *testing.T) {
 	impostor := func(cfg Config) (*stack, error) {
 		s, err := newStack(cfg)
 		require.NoError(t, err)
-		s.certificate, err = selfsign.GenerateSelfSigned()
+		s.side.Certificate, err = selfsign.GenerateSelfSigned()
 		return s, err
 	}
 	_ = eventuallyFails(t, ErrHandshake, func() (*Conn, error) { return join(t.Context(), room, hasty, impostor) })

@@ -22,6 +22,8 @@ type link struct {
 	mesh    *mesh
 	peer    transport.Peer
 	present bool // the peer is connected to the signalling server
+	// The peer is the server's sequencer, which only answers offers.
+	sequencer bool
 
 	// What the peer's last description said of it.
 	inBrowser bool

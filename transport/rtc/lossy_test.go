@@ -40,7 +40,7 @@ func newLossyNet(link netsim.Link) *lossyNet {
 func (n *lossyNet) newStack(cfg Config) (*stack, error) {
 	s, err := newStack(cfg)
 	if err == nil {
-		s.paths.Wrap, s.datagrams = n.wrap, !n.channels
+		s.paths.Wrap, s.side.Datagrams = n.wrap, !n.channels
 	}
 	return s, err
 }

@@ -165,6 +165,8 @@ func (m *mesh) handle(e roomEvent) {
 		for _, l := range m.links {
 			l.hurry(time.Now(), moved)
 		}
+	case e.Kind == signal.Sequencer:
+		m.followSequencer(time.Now(), e.Peer)
 	case l == nil:
 		if e.Kind == signal.Arrived {
 			m.admit(e.Peer)

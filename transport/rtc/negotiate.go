@@ -8,7 +8,7 @@ import (
 // maxCandidates is the most addresses that a peer may name in one attempt.
 const maxCandidates = 64
 
-func (l *link) makesOffers() bool { return l.mesh.client.Self() > l.peer }
+func (l *link) makesOffers() bool { return l.sequencer || l.mesh.client.Self() > l.peer }
 
 func (l *link) newAttempt(now time.Time, number uint32, why purpose) {
 	l.abandon()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"syscall/js"
 
+	"github.com/instep-netcode/instep/internal/webrtc/lane"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -11,7 +12,7 @@ const inBrowser = true
 
 // laneRoom is the most bytes that a lane holds. A browser counts those that wait
 // to be sent, and also all that were written since the page last yielded.
-var laneRoom = [lanes]int{smallLane: 16 << 10, largeLane: 64 << 10}
+var laneRoom = lane.Room{lane.Small: 16 << 10, lane.Large: 64 << 10}
 
 // packetLifeTime is the milliseconds after which the browser drops a packet,
 // whether it is waiting in the queue or for an acknowledgement.
@@ -42,7 +43,7 @@ func newStack(cfg Config) (*stack, error) {
 // peerConn is the browser's half of a pipe.
 type peerConn struct {
 	pc       js.Value
-	channels [lanes]js.Value
+	channels [lane.Count]js.Value
 	outgoing js.Value // a Uint8Array that every write uses
 	incoming [transport.MaxPacket]byte
 	unlisten []func()
@@ -76,22 +77,22 @@ func (s *stack) connect(p *pipe, servers []ICEServer) (*peerConn, error) {
 }
 
 func (c *peerConn) openLanes(p *pipe) {
-	var opened, closed lane
-	for l := range lanes {
+	var opened, closed lane.Lane
+	for l := range lane.Count {
 		channel := c.pc.Call("createDataChannel", "instep", object{
 			"negotiated": true, "id": int(l), "ordered": false, "maxPacketLifeTime": packetLifeTime,
 		})
 		channel.Set("binaryType", "arraybuffer")
 		c.listen(channel, "open", func(js.Value) {
 			opened++
-			if opened == lanes {
+			if opened == lane.Count {
 				p.onOpen()
 			}
 		})
 		c.listen(channel, "close", func(js.Value) {
 			closed++
 			p.onClosing()
-			if closed == lanes {
+			if closed == lane.Count {
 				p.onClosed()
 			}
 		})
@@ -104,8 +105,8 @@ func (c *peerConn) openLanes(p *pipe) {
 func (c *peerConn) receive(p *pipe, data js.Value) {
 	if data.Type() == js.TypeString {
 		p.pulse.hear()
-		if data.String() == pingText {
-			c.sendText(pongText)
+		if data.String() == lane.Ping {
+			c.sendText(lane.Pong)
 		}
 	} else if bytes := uint8Array.New(data); bytes.Length() <= len(c.incoming) {
 		p.onPacket(c.incoming[:js.CopyBytesToGo(c.incoming[:], bytes)])
@@ -177,16 +178,16 @@ func (c *peerConn) relayed() bool {
 
 func (c *peerConn) send(packet []byte) {
 	js.CopyBytesToJS(c.outgoing, packet)
-	c.write(laneFor(packet), c.outgoing.Call("subarray", 0, len(packet)), len(packet))
+	c.write(lane.For(packet), c.outgoing.Call("subarray", 0, len(packet)), len(packet))
 }
 
-func (c *peerConn) ping() { c.sendText(pingText) }
+func (c *peerConn) ping() { c.sendText(lane.Ping) }
 
-func (c *peerConn) sendText(text string) { c.write(smallLane, js.ValueOf(text), len(text)) }
+func (c *peerConn) sendText(text string) { c.write(lane.Small, js.ValueOf(text), len(text)) }
 
 // write loses the message if the channel is full or has just closed.
-func (c *peerConn) write(l lane, message js.Value, size int) {
-	if l.fits(c.channels[l].Get("bufferedAmount").Int(), size) {
+func (c *peerConn) write(l lane.Lane, message js.Value, size int) {
+	if laneRoom.Fits(l, c.channels[l].Get("bufferedAmount").Int(), size) {
 		_ = try(func() { c.channels[l].Call("send", message) })
 	}
 }

@@ -13,6 +13,7 @@ type view struct {
 	peers     []transport.Peer // the Connected ones
 	pipes     []*pipe          // to those
 	browsers  []transport.Peer // those of them that run in a browser
+	sequencer sequencerView
 	signalErr error
 	closed    bool
 }
@@ -22,6 +23,9 @@ func newView(links map[transport.Peer]*link, signalErr error) *view {
 	for _, peer := range slices.Sorted(maps.Keys(links)) {
 		l := links[peer]
 		v.links = append(v.links, l.status())
+		if l.sequencer {
+			v.sequencer = viewSequencer(l)
+		}
 		if l.state != Connected {
 			continue
 		}

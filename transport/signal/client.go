@@ -46,6 +46,8 @@ type Client struct {
 	link  *link // nil while offline
 	peers []transport.Peer
 	ice   []roomwire.ICEServer
+
+	sequencer sequencer // guarded by mu
 }
 
 // Dial joins the room at a URL such as ws://localhost:7800/rooms/friday, and
@@ -254,7 +256,9 @@ func (c *Client) apply(m roomwire.Message) (Event, bool) {
 	switch {
 	case m.Type == roomwire.Renew:
 		c.ice, c.ticket = m.ICE, m.Ticket
-	case m.Type == roomwire.Signal && present:
+	case m.Type == roomwire.Sequencer:
+		return c.sequencer.hear(m)
+	case m.Type == roomwire.Signal && (present || m.Peer != 0 && m.Peer == c.sequencer.peer):
 		return Event{Kind: Message, Peer: m.Peer, Data: m.Data}, true
 	case m.Type == roomwire.Arrived && !present && len(c.peers) < roomwire.MaxPeers:
 		c.peers = slices.Insert(c.peers, i, m.Peer)

@@ -92,10 +92,12 @@ func readMessage(ctx context.Context, s *socket) (roomwire.Message, error) {
 	}
 	m, err := roomwire.Decode(frame)
 	if err == nil && m.Type == roomwire.Refused {
-		err = &refusal{m.Code, strings.Map(printable, m.Reason)}
+		err = refusalIn(m)
 	}
 	return m, err
 }
+
+func refusalIn(m roomwire.Message) error { return &refusal{m.Code, strings.Map(printable, m.Reason)} }
 
 // printable keeps a server's words from driving the terminal that shows them.
 func printable(r rune) rune {

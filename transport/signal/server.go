@@ -36,6 +36,12 @@ type ServerConfig struct {
 	// code is named like "duel/KQ7-M4X".
 	ICEServers func(room string, peer transport.Peer) []ICEServer
 
+	// Sequencers, if set, adds a sequencer to each room that asks for one.
+	Sequencers Sequencers
+	// Subject, if set, says whom a token that Authorize has accepted names, in up to
+	// 128 bytes. The reports of Sequencers name the players so.
+	Subject func(token string) string
+
 	// RoomCapacity is the most peers in a room, up to 1,024. The default is 64.
 	RoomCapacity int
 	// Rooms is the most rooms on the server. The default is 10,000.
@@ -60,6 +66,9 @@ type ServerConfig struct {
 	Logger *slog.Logger
 }
 
+// Sequencers runs sequencers for a server. Package sequencer/service makes one.
+type Sequencers interface{ hub.Provider }
+
 // Server is a signalling server: an http.Handler for URLs that end in
 // /rooms/NAME, which also serves every [Directory]. It is not available in the browser.
 type Server struct{ hub *hub.Hub }
@@ -82,6 +91,9 @@ func NewServer(cfg ServerConfig) *Server {
 		Proxies: cfg.Proxies,
 		Renew:   10 * time.Minute,
 		Logger:  cfg.Logger,
+
+		Sequencers: hub.SequencersOf(cfg.Sequencers),
+		Subject:    cfg.Subject,
 	}
 	if cfg.Authorize != nil {
 		inner.Authorize = func(room, token string) (int, error) { return 0, cfg.Authorize(room, token) }

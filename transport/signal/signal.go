@@ -54,16 +54,17 @@ type Kind uint8
 
 // The kinds of event.
 const (
-	Arrived Kind = iota + 1 // Peer is in the room: it was there first, is new, or is back
-	Away                    // Peer lost its connection to the server; it may still be playing
-	Left                    // Peer closed its client, and will not be back
-	Message                 // Peer sent Data
-	Offline                 // this client lost its connection, and is reconnecting
-	Online                  // it has reconnected; Away and Arrived follow for what it missed
+	Arrived   Kind = iota + 1 // Peer is in the room: it was there first, is new, or is back
+	Away                      // Peer lost its connection to the server; it may still be playing
+	Left                      // Peer closed its client, and will not be back
+	Message                   // Peer sent Data
+	Offline                   // this client lost its connection, and is reconnecting
+	Online                    // it has reconnected; Away and Arrived follow for what it missed
+	Sequencer                 // Peer is the room's sequencer, in answer to AskForSequencer
 )
 
 func (k Kind) String() string {
-	names := [...]string{Arrived: "arrived", Away: "away", Left: "left", Message: "message", Offline: "offline", Online: "online"}
+	names := [...]string{Arrived: "arrived", Away: "away", Left: "left", Message: "message", Offline: "offline", Online: "online", Sequencer: "sequencer"}
 	if k == 0 || int(k) >= len(names) {
 		return "Kind(" + strconv.Itoa(int(k)) + ")"
 	}
@@ -71,7 +72,7 @@ func (k Kind) String() string {
 }
 
 // Errors for use with errors.Is. Whatever the server turns down is ErrRefused,
-// and may also be one of the seven after it.
+// and may also be one of the eight after it.
 var (
 	ErrRefused   = errors.New("signal: refused by the server")
 	ErrPassword  = errors.New("signal: wrong password")
@@ -81,6 +82,8 @@ var (
 	ErrBusy      = errors.New("signal: server is busy") // at a limit or restarting: try later
 	ErrNoRoom    = errors.New("signal: no such room")   // a wrong code, or JoinOnly and nobody there
 	ErrOldServer = errors.New("signal: the server has no directory")
+
+	ErrNoSequencer = errors.New("signal: the server runs no sequencers")
 
 	ErrOffline = errors.New("signal: the server is out of reach")
 	ErrClosed  = errors.New("signal: client is closed")
@@ -108,6 +111,8 @@ func (r *refusal) Unwrap() []error {
 		return []error{ErrRefused, ErrNoRoom}
 	case r.code == roomwire.BadVersion:
 		return []error{ErrRefused, ErrOldServer}
+	case r.code == roomwire.NoSequencer:
+		return []error{ErrRefused, ErrNoSequencer}
 	case r.code.Temporary():
 		return []error{ErrRefused, ErrBusy}
 	}

@@ -24,6 +24,7 @@ var layers = [][]string{
 	{"fixed"},
 	{"pace", "browser"},
 	{"state"},
+	{"internal/webrtc"},
 	{"transport", "internal/server/hub", "internal/server/directory", "internal/server/roomwire", "internal/server/connlimit"},
 	{"internal/server/broadcast", "internal/server/broadcastwire"},
 	{"."},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ type client struct {
 	member  Member       // set once, on joining
 	listed  *Listed      // guarded by its room's mu
 	heard   atomic.Int64 // when its last message came, as time since hub.started
+	asking  sync.Mutex   // held while its request for a sequencer is being answered
 }
 
 var errGoodbye = errors.New("said goodbye")
@@ -64,6 +66,7 @@ func (c *client) run() error {
 
 	c.watch(began)
 	cause := c.relay(r)
+	defer c.asking.Lock() // the room stays open until that request is done with it
 
 	ctx, cancel = context.WithTimeout(context.Background(), stepTimeout)
 	defer cancel()
@@ -118,6 +121,8 @@ func (c *client) relay(r *room) error {
 		switch {
 		case m.Type == roomwire.Signal:
 			r.forward(c, m.Peer, m.Data)
+		case m.Type == roomwire.Sequencer:
+			c.askForSequencer(r)
 		case m.Type == roomwire.List && listings.Allow():
 			return r.list(c, m)
 		case m.Type == roomwire.List:
@@ -181,6 +186,7 @@ func (c *client) watch(renewed time.Time) {
 func (c *client) welcome(m Member) roomwire.Message {
 	welcome := c.credentials(roomwire.Welcome, m)
 	welcome.Peer, welcome.Role, welcome.Pongs = m.Peer, m.Role, true
+	welcome.Sequences = true
 	welcome.IdleMillis = c.hub.cfg.Idle.Milliseconds()
 	return welcome
 }
@@ -192,7 +198,7 @@ func (c *client) credentials(kind roomwire.Type, m Member) roomwire.Message {
 		Expires:  time.Now().Add(ticketLifetime).Unix(),
 		Lock:     m.Lock,
 		Role:     uint8(slices.Index(roomwire.Roles[:], m.Role)),
-	})}
+	}, m.Subject)}
 	if ice := c.hub.cfg.ICE; ice != nil {
 		visitor := c.visitor
 		visitor.Room, visitor.Peer = visitor.label(), m.Peer

@@ -28,11 +28,13 @@ type Cluster interface {
 	Listen(deliver func(directory.News))
 }
 
-// News is a changed record, or a message from one member to another.
+// News is a changed record, a message from one peer to another, or a probe or its answer.
 type News struct {
 	Record   *Record        `json:",omitempty"`
 	From, To transport.Peer `json:",omitempty"`
 	Data     []byte         `json:",omitempty"`
+	Probe    transport.Peer `json:",omitempty"` // asks whether this sequencer runs
+	Running  transport.Peer `json:",omitempty"` // says that it does
 }
 
 // renewLeases rewrites the record of every room with members here, a few times

@@ -30,10 +30,14 @@ type Config struct {
 	// Authorize decides whether token admits a newcomer to room. A capacity
 	// above zero overrides the one that the newcomer asks for.
 	Authorize func(room, token string) (capacity int, err error)
+	// Subject says whom a token that Authorize has accepted names, or nothing.
+	Subject func(token string) string
 	// ICE returns the STUN and TURN servers for one member.
 	ICE func(Visitor) []roomwire.ICEServer
 	// Renew is how often members get a new ticket and a new result of ICE.
 	Renew time.Duration
+	// Sequencers serves the rooms that ask for a sequencer. By default they are refused.
+	Sequencers Sequencers
 	// Cluster shares the rooms with other hubs.
 	Cluster Cluster
 	// Lease is how long a cluster keeps the members of a hub that fell silent.
@@ -99,6 +103,9 @@ const (
 	// MaxRoomName is the most bytes in a room's name.
 	MaxRoomName = 128
 
+	// MaxSubject is the most bytes in a subject. A longer one counts as none.
+	MaxSubject = 128
+
 	burstSeconds   = 10 // how much of a rate may be spent at once
 	hostRateFactor = 4  // of MessageRate, for a star's host, which answers every newcomer
 	maxQueue       = 256 << 10
@@ -142,6 +149,7 @@ func (c Config) withDefaults() Config {
 	}
 	c.Renew = min(positiveOr(c.Renew, time.Hour), time.Hour)
 	c.Lease = positiveOr(c.Lease, 30*time.Second)
+	c.Sequencers = cmp.Or[Sequencers](c.Sequencers, NoSequencers("this server runs no sequencers; turn them on, or run one on a peer"))
 	c.Observer = cmp.Or[Observer](c.Observer, unobserved{})
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	if len(c.Secret) == 0 {

@@ -169,6 +169,7 @@ func (h *Hub) enter(v Visitor) (*room, error) {
 			return nil, refuse(roomwire.ServerFull, "the server is at its limit of %d rooms; try again later", h.cfg.Rooms)
 		}
 		r = &room{hub: h, name: v.Room, game: v.Game, code: v.Code, turn: make(chan struct{}, 1), record: Record{Last: h.floor}, clients: map[transport.Peer]*client{}}
+		r.posts, r.running = map[transport.Peer]*Post{}, map[transport.Peer]time.Time{}
 		if cluster := h.cfg.Cluster; cluster != nil {
 			var err error
 			if r.unsubscribe, err = cluster.Subscribe(r.name, r.hear); err != nil {

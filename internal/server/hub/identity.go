@@ -37,8 +37,8 @@ func (h *Hub) admission(v *Visitor, hello roomwire.Message, now time.Time) (Memb
 func (h *Hub) identify(v Visitor, hello roomwire.Message, now time.Time) (Member, error) {
 	sign := signer(h.cfg.Secret)
 	if hello.Ticket != "" {
-		t, err := sign.open(v.Room, hello.Ticket, now)
-		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role()}, err
+		t, subject, err := sign.open(v.Room, hello.Ticket, now)
+		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role(), Subject: subject}, err
 	}
 	if !slices.Contains(roomwire.Roles[:], hello.Role) {
 		return Member{}, refuse(roomwire.Malformed, "a role is %q, %q or none", roomwire.Host, roomwire.Client)
@@ -55,7 +55,17 @@ func (h *Hub) identify(v Visitor, hello roomwire.Message, now time.Time) (Member
 		return Member{}, refuse(roomwire.BadToken, "%.300s", err)
 	}
 	capacity := min(cmp.Or(granted, hello.Capacity, h.cfg.RoomCapacity), h.cfg.RoomCapacity)
-	return Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role}, nil
+	return Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role, Subject: h.subject(hello.Token)}, nil
+}
+
+func (h *Hub) subject(token string) string {
+	if h.cfg.Subject == nil {
+		return ""
+	}
+	if subject := h.cfg.Subject(token); len(subject) <= MaxSubject {
+		return subject
+	}
+	return ""
 }
 
 func (h *Hub) authorize(room, token string) (capacity int, err error) {

@@ -21,6 +21,8 @@ type Record struct {
 
 	Opening Opening `json:",omitzero"` // of a room with a code
 	Listed  *Listed `json:",omitempty"`
+
+	Sequencers []Sequencer `json:",omitempty"`
 }
 
 // Member is one connected peer.
@@ -33,6 +35,7 @@ type Member struct {
 	Lock     lock
 	Capacity int
 	Role     roomwire.Role `json:",omitempty"`
+	Subject  string        `json:",omitempty"` // whom its token named
 	Since    int64         // the Version that added it, which tells its connections apart
 	Expires  int64         `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
 }

@@ -31,6 +31,9 @@ type room struct {
 	clients map[transport.Peer]*client
 	joining transport.Peer // being admitted here, which other hubs may learn first
 	early   []News         // what they have sent it meanwhile
+
+	posts   map[transport.Peer]*Post     // the sequencers that run here; guarded by mu
+	running map[transport.Peer]time.Time // when each of the others was last said to; guarded by mu
 }
 
 const maxEarly = 64
@@ -86,6 +89,7 @@ func (r *room) restate(rec *Record, now time.Time) {
 	defer r.mu.Unlock()
 	if rec.Version == 0 {
 		rec.Members, rec.Opening, rec.Listed = slices.Clone(r.record.Members), r.record.Opening, r.record.Listed
+		rec.Sequencers = slices.Clone(r.record.Sequencers)
 	}
 	rec.Version = max(now.UnixMicro(), rec.Version+1, r.record.Version+1)
 	rec.Last = max(rec.Last, r.record.Last)
@@ -117,6 +121,7 @@ func (r *room) adopt(next Record) {
 	}
 	previous := r.record
 	r.record = next
+	r.reviewSequencers()
 	for _, m := range previous.Members {
 		if _, ok := next.find(m.Peer); !ok {
 			kind := roomwire.Away
@@ -223,12 +228,15 @@ func (r *room) forward(from *client, to transport.Peer, data []byte) {
 	defer r.mu.Unlock()
 	news := News{From: from.member.Peer, To: to, Data: data}
 	_, present := r.record.find(to)
+	present = present || to != 0 && to == r.record.sequencer(from.member.Lock)
 	cluster := r.hub.cfg.Cluster
 	switch {
 	case r.clients[news.From] != from || !present || to == news.From:
 		r.hub.cfg.Observer.Dropped()
 	case r.clients[to] != nil:
 		r.deliver(news)
+	case r.posts[to] != nil:
+		r.posts[to].deliver(news)
 	case cluster == nil || cluster.Publish(r.name, news) != nil:
 		r.hub.cfg.Observer.Dropped()
 	}
@@ -246,6 +254,10 @@ func (r *room) hear(news News) {
 		}
 	case r.clients[news.To] != nil:
 		r.deliver(news)
+	case r.posts[news.To] != nil:
+		r.posts[news.To].deliver(news)
+	case news.Probe != 0 || news.Running != 0:
+		r.hearProbe(news)
 	case news.To == r.joining && len(r.early) < maxEarly:
 		r.early = append(r.early, news)
 	}
@@ -256,7 +268,8 @@ func (r *room) deliver(news News) {
 	to := r.clients[news.To]
 	from, present := r.record.member(news.From)
 	frame := roomwire.Message{Type: roomwire.Signal, Peer: news.From, Data: news.Data}.Encode()
-	if present && from.sees(to.member) && to.offer(frame, maxQueue) {
+	known := present && from.sees(to.member) || news.From != 0 && news.From == r.record.sequencer(to.member.Lock)
+	if known && to.offer(frame, maxQueue) {
 		r.hub.cfg.Observer.Forwarded(len(news.Data))
 	} else {
 		r.hub.cfg.Observer.Dropped()

@@ -56,7 +56,7 @@ func TestATicketOfTheFirstReleaseIsOneForAMesh(t *testing.T) {
 	body, err := binary.Append(nil, binary.BigEndian, want)
 	require.NoError(t, err)
 	body = body[:30] // its number, capacity, expiry and lock
-	got, err := sign.open("friday", base64.RawURLEncoding.EncodeToString(append(sign.sum("ticket", "friday", body), body...)), now)
+	got, _, err := sign.open("friday", base64.RawURLEncoding.EncodeToString(append(sign.sum("ticket", "friday", body), body...)), now)
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 	assert.Equal(t, roomwire.Equal, got.role())

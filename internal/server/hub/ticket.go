@@ -43,20 +43,21 @@ func (s signer) lock(room, password string) lock {
 	return lock(s.sum("lock", room, []byte(password)))
 }
 
-func (s signer) seal(room string, t ticket) string {
+func (s signer) seal(room string, t ticket, subject string) string {
 	body, _ := binary.Append(nil, binary.BigEndian, t) // t has a fixed size
+	body = append(body, subject...)
 	return base64.RawURLEncoding.EncodeToString(append(s.sum("ticket", room, body), body...))
 }
 
-func (s signer) open(room, sealed string, now time.Time) (ticket, error) {
+func (s signer) open(room, sealed string, now time.Time) (_ ticket, subject string, _ error) {
 	raw, err := base64.RawURLEncoding.DecodeString(sealed)
 	if err != nil || len(raw) < sha256.Size || !hmac.Equal(raw[:sha256.Size], s.sum("ticket", room, raw[sha256.Size:])) {
-		return ticket{}, refuse(roomwire.BadTicket, "the ticket is not for this room, or the server's secret has changed; join again")
+		return ticket{}, "", refuse(roomwire.BadTicket, "the ticket is not for this room, or the server's secret has changed; join again")
 	}
 	var t ticket
 	// A ticket without a role reads as one for a mesh.
 	if _, err := binary.Decode(append(raw[sha256.Size:], 0), binary.BigEndian, &t); err != nil || now.Unix() > t.Expires {
-		return ticket{}, refuse(roomwire.BadTicket, "the ticket has expired; join again")
+		return ticket{}, "", refuse(roomwire.BadTicket, "the ticket has expired; join again")
 	}
-	return t, nil
+	return t, string(raw[min(len(raw), sha256.Size+binary.Size(t)):]), nil
 }

@@ -12,6 +12,21 @@ import (
 // ErrPublicIP means that Config.PublicIP is needed, or that a public address is wrong.
 var ErrPublicIP = errors.New("no usable public address")
 
+// PublicAddrs decides where players reach another socket of this machine, by the rules
+// of [Config]. The first address is what PublicIP stands for.
+func PublicAddrs(given, givenIPv6, bound netip.Addr) ([]netip.Addr, error) {
+	own := interfaceAddrs()
+	first, err := publicAddr(given.Unmap(), bound, own)
+	if err != nil || !first.Is4() {
+		return []netip.Addr{first}, err
+	}
+	second, err := publicIPv6(givenIPv6, bound, own)
+	if !second.IsValid() {
+		return []netip.Addr{first}, err
+	}
+	return []netip.Addr{first, second}, err
+}
+
 // publicAddr decides where players reach a server that listens on bound, without
 // asking any other machine.
 func publicAddr(given, bound netip.Addr, own []netip.Addr) (netip.Addr, error) {

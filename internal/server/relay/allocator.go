@@ -36,10 +36,13 @@ var (
 // service on this machine. A refusal would also hold up a client that uses pion's
 // own gathering, which asks again in each round and checks nothing else meanwhile.
 type allocator struct {
-	bind     netip.Addr // where the sockets are opened
-	public   netip.Addr // where players see them
-	local    netip.Addr // where they reach each other, since a cloud's NAT may not loop back
-	ports    PortRange
+	bind   netip.Addr // where the sockets are opened
+	public netip.Addr // where players see them
+	local  netip.Addr // where they reach each other, since a cloud's NAT may not loop back
+	ports  PortRange
+	// Where players see the sequencers' port, and where the relays reach it.
+	seen, reached netip.AddrPort
+
 	policy   atomic.Pointer[policy]
 	survey   rate.Sometimes // of this machine's addresses
 	counters counters
@@ -76,6 +79,12 @@ func newAllocator(cfg Config, bound netip.Addr) (*allocator, error) {
 		a.bind, a.local = netip.IPv6Unspecified(), netip.IPv6Loopback()
 		if public.Is4() {
 			a.bind, a.local = netip.IPv4Unspecified(), netip.AddrFrom4([4]byte{127, 0, 0, 1})
+		}
+	}
+	if n := cfg.Sequencers; n.Public.IsValid() {
+		a.seen, a.reached = n.Public, netip.AddrPortFrom(n.Bound, n.Public.Port())
+		if n.Bound.IsUnspecified() {
+			a.reached = netip.AddrPortFrom(a.local, n.Public.Port())
 		}
 	}
 	return a, nil
@@ -121,7 +130,7 @@ func (a *allocator) findOwnAddrs() {
 // need not be the machine's first. Behind a cloud's NAT no interface has it, but
 // the address at which the relay's client arrived stands for it.
 func (a *allocator) chooseSource(client, server, relay net.Addr) {
-	source := pathOf(client).local
+	source := pathOf(client).Local
 	if !source.IsValid() {
 		source = connlimit.AddrPort(server).Addr()
 	}
@@ -161,6 +170,22 @@ func (a *allocator) admit(user, _ string, _ net.Addr) bool {
 		a.counters.overQuota.Add(1)
 	}
 	return ok
+}
+
+// outward returns where a client's packet for a peer goes, if it may pass.
+func (a *allocator) outward(peer netip.AddrPort) (netip.AddrPort, bool) {
+	if peer.IsValid() && peer == a.seen {
+		return a.reached, true
+	}
+	return a.route(peer, a.public, a.local)
+}
+
+// inward returns the address at which a client knows a packet's source, if it may pass.
+func (a *allocator) inward(source netip.AddrPort) (netip.AddrPort, bool) {
+	if source.IsValid() && source == a.reached {
+		return a.seen, true
+	}
+	return a.route(source, a.local, a.public)
 }
 
 // route returns the address to use for a peer, if packets may pass. A relay of

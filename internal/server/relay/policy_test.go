@@ -13,6 +13,8 @@ import (
 	"github.com/pion/turn/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/webrtc/udppath"
 )
 
 // The rules are tested as functions: no test in this file opens a socket.
@@ -114,14 +116,30 @@ func TestTheIPv6AddressIsFoundOnlyIfTheServerListensOnIt(t *testing.T) {
 	assert.ErrorIs(t, err, ErrPublicIP)
 }
 
+func TestRelaysReachTheSequencersPortAndNoOtherOfTheirMachine(t *testing.T) {
+	seen := ipPort("11.0.0.1:7800")
+	a, err := newAllocator(Config{PublicIP: seen.Addr(), Sequencers: Neighbour{Public: seen, Bound: ip("::")}}, ip("::"))
+	require.NoError(t, err)
+	to, ok := a.outward(seen)
+	assert.True(t, ok)
+	assert.Equal(t, ipPort("127.0.0.1:7800"), to)
+	from, ok := a.inward(to)
+	assert.True(t, ok)
+	assert.Equal(t, seen, from)
+	for _, other := range []string{"11.0.0.1:7801", "127.0.0.1:7800"} {
+		_, ok = a.outward(ipPort(other))
+		assert.False(t, ok, other)
+	}
+}
+
 func TestAPathSurvivesItsTripThroughPion(t *testing.T) {
-	for _, p := range []path{
-		{remote: ipPort("11.0.0.2:9")},
-		{ipPort("11.0.0.2:9"), ip("11.0.0.1")},
-		{ipPort("[2a00::2]:9"), ip("2a00::1")},
-		{ipPort("[fe80::2%eth0]:9"), ip("fe80::1")},
+	for _, p := range []udppath.Path{
+		{Remote: ipPort("11.0.0.2:9")},
+		{Remote: ipPort("11.0.0.2:9"), Local: ip("11.0.0.1")},
+		{Remote: ipPort("[2a00::2]:9"), Local: ip("2a00::1")},
+		{Remote: ipPort("[fe80::2%eth0]:9"), Local: ip("fe80::1")},
 	} {
-		assert.Equal(t, p, pathOf(p.addr()))
+		assert.Equal(t, p, pathOf(addrOf(p)))
 	}
 }
 

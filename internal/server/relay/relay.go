@@ -21,6 +21,7 @@ import (
 	"github.com/pion/turn/v5"
 
 	"github.com/instep-netcode/instep/internal/server/connlimit"
+	"github.com/instep-netcode/instep/internal/webrtc/udppath"
 )
 
 // Realm is the name that the server gives in its challenges.
@@ -37,9 +38,18 @@ type Config struct {
 	// nothing else out. Closing one ends its relays.
 	Secure []net.Listener
 
+	// Sequencers is the one other port of this machine that relays reach, if it is set.
+	Sequencers Neighbour
+
 	Ports       PortRange      // for the relays; any if zero
 	Allow, Deny []netip.Prefix // exceptions to relaying to public addresses only
 	Quotas      Quotas         // DefaultQuotas for any field that is zero
+}
+
+// Neighbour is a UDP port of this machine.
+type Neighbour struct {
+	Public netip.AddrPort // where players see it
+	Bound  netip.Addr     // where it listens
 }
 
 // DefaultQuotas fit a few 16-player matches for each address.
@@ -109,7 +119,7 @@ func Start(cfg Config) (_ *Server, err error) {
 			return nil, err
 		}
 	}
-	if err := reportArrivals(udp); err != nil {
+	if err := udppath.ReportArrivals(udp); err != nil {
 		return nil, err
 	}
 

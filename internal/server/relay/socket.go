@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep/internal/server/connlimit"
+	"github.com/instep-netcode/instep/internal/webrtc/udppath"
 )
 
 // socket is one relay's. It drops what the policy or a quota does not allow.
@@ -23,25 +24,25 @@ type socket struct {
 
 func (s *socket) WriteTo(data []byte, addr net.Addr) (int, error) {
 	a := s.allocator
-	to, permitted := a.route(connlimit.AddrPort(addr), a.public, a.local)
+	to, permitted := a.outward(connlimit.AddrPort(addr))
 	if !s.pass(permitted, len(data)) {
 		return len(data), nil
 	}
-	p := path{remote: to}
+	p := udppath.Path{Remote: to}
 	if source := s.source.Load(); source != nil && to.Addr() != a.local {
-		p.local = *source
+		p.Local = *source
 	}
-	return writeDatagram(s.UDPConn, data, p)
+	return p.On(s.UDPConn).Write(data)
 }
 
 func (s *socket) ReadFrom(data []byte) (int, net.Addr, error) {
 	a := s.allocator
 	for {
-		n, p, err := readDatagram(s.UDPConn, data, nil)
+		n, p, err := udppath.Read(s.UDPConn, data, nil)
 		if err != nil {
 			return 0, nil, err
 		}
-		from, permitted := a.route(p.remote, a.local, a.public)
+		from, permitted := a.inward(p.Remote)
 		if s.pass(permitted, n) {
 			return n, net.UDPAddrFromAddrPort(from), nil
 		}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/instep-netcode/instep/internal/server/connlimit"
+	"github.com/instep-netcode/instep/internal/webrtc/udppath"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 type udpFront struct {
 	*net.UDPConn
 	amend    amender
-	control  [controlSize]byte // used only by ReadFrom, which pion calls from one goroutine
+	control  [udppath.ControlSize]byte // used only by ReadFrom, which pion calls from one goroutine
 	seed     maphash.Seed
 	limiters [4096]*rate.Limiter
 }
@@ -43,18 +44,18 @@ func newUDPFront(conn *net.UDPConn, amend amender) *udpFront {
 
 func (f *udpFront) ReadFrom(data []byte) (int, net.Addr, error) {
 	for {
-		n, p, err := readDatagram(f.UDPConn, data, f.control[:])
+		n, p, err := udppath.Read(f.UDPConn, data, f.control[:])
 		if err != nil {
 			return 0, nil, err
 		}
-		if f.accepts(data[:n], p.remote.Addr(), time.Now()) {
-			return copy(data, f.amend(data[:n])), p.addr(), nil
+		if f.accepts(data[:n], p.Remote.Addr(), time.Now()) {
+			return copy(data, f.amend(data[:n])), addrOf(p), nil
 		}
 	}
 }
 
 func (f *udpFront) WriteTo(data []byte, client net.Addr) (int, error) {
-	return writeDatagram(f.UDPConn, data, pathOf(client))
+	return pathOf(client).On(f.UDPConn).Write(data)
 }
 
 func (f *udpFront) accepts(datagram []byte, from netip.Addr, now time.Time) bool {

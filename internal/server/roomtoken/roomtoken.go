@@ -35,6 +35,7 @@ type Grant struct {
 	Room     string
 	Capacity int // of the room, if the holder opens it; 0 leaves it to the holder
 	Expires  time.Time
+	Subject  string // who the holder is, for the reports of matches
 }
 
 type claims struct {
@@ -45,7 +46,7 @@ type claims struct {
 
 // Sign returns a token for g.
 func (k Key) Sign(g Grant) (string, error) {
-	c := claims{g.Room, g.Capacity, jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(g.Expires)}}
+	c := claims{g.Room, g.Capacity, jwt.RegisteredClaims{Subject: g.Subject, ExpiresAt: jwt.NewNumericDate(g.Expires)}}
 	if k.Audience != "" {
 		c.Audience = jwt.ClaimStrings{k.Audience}
 	}
@@ -83,6 +84,12 @@ func (k Key) Check(room, token string, now time.Time) (capacity int, err error) 
 		return 0, errors.New("the token's capacity is negative")
 	}
 	return c.Capacity, nil
+}
+
+// Subject returns the "sub" claim of a token that has passed Check.
+func (k Key) Subject(token string) string {
+	c, _ := k.open(strings.TrimSpace(token))
+	return c.Subject
 }
 
 // open checks the signature before it looks at the types of the claims, so that

@@ -31,7 +31,7 @@ const (
 	Bye     Type = "bye"     // client
 	Pong    Type = "pong"    // either side, in answer to a Ping
 	Signal  Type = "signal"  // either side: Peer, Data
-	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis, Role, Pongs, GameVersion
+	Welcome Type = "welcome" // server: Peer, Peers, Ticket, ICE, IdleMillis, Role, Pongs, Sequences, GameVersion
 	Renew   Type = "renew"   // server: Ticket, ICE
 	Arrived Type = "arrived" // server: Peer
 	Away    Type = "away"    // server: Peer
@@ -42,6 +42,8 @@ const (
 	Room    Type = "room"    // server: RoomCode, GameVersion; for a match also Players, Role
 	Page    Type = "page"    // server: Rooms, Next
 	Waiting Type = "waiting" // server: IdleMillis
+
+	Sequencer Type = "sequencer" // client, if the welcome has Sequences; server: Peer, or Code and Reason
 )
 
 // Ask is what a hello wants of the directory. It is empty in one that enters a room.
@@ -70,6 +72,7 @@ type Message struct {
 	ICE        []ICEServer      `json:"iceServers,omitempty"`
 	IdleMillis int64            `json:"idleMillis,omitempty"`
 	Pongs      bool             `json:"pongs,omitempty"`
+	Sequences  bool             `json:"sequences,omitempty"`
 	Code       Code             `json:"code,omitempty"`
 	Reason     string           `json:"reason,omitempty"`
 
@@ -140,6 +143,7 @@ const (
 	TooFast     Code = "too_fast"
 	TooSlow     Code = "too_slow"
 	Unavailable Code = "unavailable"
+	NoSequencer Code = "no_sequencer"
 )
 
 // Temporary reports whether the same request may succeed later.

@@ -1,6 +1,6 @@
 //go:build !js
 
-package rtc
+package carrier
 
 import (
 	"net"
@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/instep-netcode/instep/transport/rtc/internal/seal"
+	"github.com/instep-netcode/instep/internal/webrtc/seal"
 )
 
 // heldPath is a path on which each write waits until the test takes it.
@@ -30,7 +30,7 @@ func TestPingsAreTakenWhileWritesWaitAndAnsweredAfterwards(t *testing.T) {
 		peer, _, err := seal.New(material, true)
 		require.NoError(t, err)
 		path := heldPath{written: make(chan seal.Kind)}
-		d := newDatagrams(&pipe{wake: func() {}})
+		d := newDatagrams(newEnd())
 		d.path = path
 		d.sealer, d.opener, err = seal.New(material, false)
 		require.NoError(t, err)

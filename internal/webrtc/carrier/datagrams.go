@@ -1,6 +1,6 @@
 //go:build !js
 
-package rtc
+package carrier
 
 import (
 	"bytes"
@@ -12,19 +12,19 @@ import (
 
 	"github.com/pion/dtls/v3"
 
-	"github.com/instep-netcode/instep/transport/rtc/internal/seal"
+	"github.com/instep-netcode/instep/internal/webrtc/seal"
 )
 
 // greetInterval is the time between pings until the peer shows that it has the keys.
 const greetInterval = 100 * time.Millisecond
 
-// datagrams is the carrier between two native peers: one sealed datagram for each
+// datagrams is the way between two native peers: one sealed datagram for each
 // packet, written by the sender's goroutine and opened by the socket's. Nothing is
 // queued, acknowledged or sent again.
 type datagrams struct {
-	pipe   *pipe
-	heard  chan struct{} // closed by the first datagram that opens
-	pinged chan struct{} // holds a token while a pong is owed
+	listener Listener
+	heard    chan struct{} // closed by the first datagram that opens
+	pinged   chan struct{} // holds a token while a pong is owed
 
 	sending sync.Mutex
 	path    net.PacketConn
@@ -36,8 +36,8 @@ type datagrams struct {
 	opened    bool
 }
 
-func newDatagrams(p *pipe) *datagrams {
-	return &datagrams{pipe: p, heard: make(chan struct{}), pinged: make(chan struct{}, 1)}
+func newDatagrams(listener Listener) *datagrams {
+	return &datagrams{listener: listener, heard: make(chan struct{}), pinged: make(chan struct{}, 1)}
 }
 
 // run carries packets until DTLS is closed, by either side.
@@ -118,19 +118,19 @@ func (d *datagrams) open(datagram []byte) {
 	if !d.opened {
 		d.opened = true
 		close(d.heard)
-		d.pipe.onOpen()
+		d.listener.Opened()
 	}
 	switch kind {
 	case seal.Packet:
-		d.pipe.onPacket(packet)
+		d.listener.Received(packet)
 	case seal.Ping:
-		d.pipe.pulse.hear()
+		d.listener.Heard()
 		select {
 		case d.pinged <- struct{}{}:
 		default: // one pong answers them all
 		}
 	case seal.Pong:
-		d.pipe.pulse.hear()
+		d.listener.Heard()
 	}
 }
 
@@ -146,4 +146,4 @@ func (d *datagrams) send(packet []byte) { d.write(seal.Packet, packet) }
 func (d *datagrams) ping()              { d.write(seal.Ping, nil) }
 
 // hangUp has nothing to wait for, since every packet has left already.
-func (d *datagrams) hangUp() { d.pipe.onClosed() }
+func (d *datagrams) hangUp() { d.listener.Closed() }

@@ -1,4 +1,4 @@
-package relay
+package udppath
 
 import (
 	"cmp"
@@ -8,11 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// controlSize holds what the kernel says of one datagram.
-const controlSize = 128
+// ControlSize holds what the kernel says of one datagram.
+const ControlSize = 128
 
-// reportArrivals makes the kernel say at which address each datagram arrives.
-func reportArrivals(conn *net.UDPConn) error {
+// ReportArrivals makes the kernel say at which address each datagram arrives.
+func ReportArrivals(conn *net.UDPConn) error {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return err

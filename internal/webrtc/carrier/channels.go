@@ -1,6 +1,6 @@
 //go:build !js
 
-package rtc
+package carrier
 
 import (
 	"context"
@@ -11,21 +11,22 @@ import (
 	"github.com/pion/logging"
 	"github.com/pion/sctp"
 
-	"github.com/instep-netcode/instep/transport/rtc/internal/describe"
+	"github.com/instep-netcode/instep/internal/webrtc/describe"
+	"github.com/instep-netcode/instep/internal/webrtc/lane"
 )
 
 // laneRoom is the most bytes that a lane holds. pion counts them until they are
 // acknowledged, and its window is kept larger, so none ever waits to be sent.
-var laneRoom = [lanes]int{smallLane: 64 << 10, largeLane: 192 << 10}
+var laneRoom = lane.Room{lane.Small: 64 << 10, lane.Large: 192 << 10}
 
 // sctpMTU leaves room for the headers of DTLS, TURN and IPv6 on the smallest path.
 const sctpMTU = 1191
 
-// channels is the carrier to a browser, or to a peer of the first release: WebRTC's
+// channels is the way to a browser, or to a peer of the first release: WebRTC's
 // data channels.
 type channels struct {
-	pipe  *pipe
-	lanes [lanes]*datachannel.DataChannel
+	listener Listener
+	lanes    [lane.Count]*datachannel.DataChannel
 }
 
 // run carries packets until both lanes are closed, or secure is.
@@ -36,14 +37,14 @@ func (c *channels) run(ctx context.Context, secure net.Conn, loggers logging.Log
 		sctp.WithMTU(sctpMTU),
 		// Loss must not shrink the window, or lengthen the timers: a game sends at its
 		// own low rate, and needs the first packet after an outage at once.
-		sctp.WithMinCwnd(uint32(2*(laneRoom[smallLane]+laneRoom[largeLane]))),
+		sctp.WithMinCwnd(uint32(2*(laneRoom[lane.Small]+laneRoom[lane.Large]))),
 		sctp.WithRTOMax(1000),
 	)
 	if err != nil {
 		return err
 	}
 	defer association.Close()
-	for l := range lanes {
+	for l := range lane.Count {
 		// With no retransmit, pion abandons a packet as it sends it, and the notice to
 		// skip it can overtake it. With one, such notices nearly double the datagrams.
 		// With a lifetime it never abandons a packet: each retransmit restarts the clock.
@@ -57,21 +58,21 @@ func (c *channels) run(ctx context.Context, secure net.Conn, loggers logging.Log
 			return err
 		}
 	}
-	c.pipe.onOpen()
+	c.listener.Opened()
 
 	var reading sync.WaitGroup
 	for _, channel := range c.lanes {
 		reading.Go(func() { c.read(channel) })
 	}
 	reading.Wait()
-	c.pipe.onClosed()
+	c.listener.Closed()
 	// The peer still needs the end of its own lanes acknowledged.
 	<-ctx.Done()
 	return nil
 }
 
 func (c *channels) read(channel *datachannel.DataChannel) {
-	defer c.pipe.onClosing()
+	defer c.listener.Closing()
 	buffer := make([]byte, describe.MaxMessage)
 	for {
 		n, isText, err := channel.ReadDataChannel(buffer)
@@ -79,25 +80,25 @@ func (c *channels) read(channel *datachannel.DataChannel) {
 		case err != nil:
 			return
 		case !isText:
-			c.pipe.onPacket(buffer[:n])
-		case string(buffer[:n]) == pingText:
-			c.pipe.pulse.hear()
-			c.write(smallLane, []byte(pongText), true)
+			c.listener.Received(buffer[:n])
+		case string(buffer[:n]) == lane.Ping:
+			c.listener.Heard()
+			c.write(lane.Small, []byte(lane.Pong), true)
 		default:
-			c.pipe.pulse.hear()
+			c.listener.Heard()
 		}
 	}
 }
 
 // write loses the message if the lane is full or has just closed.
-func (c *channels) write(l lane, message []byte, isText bool) {
-	if l.fits(int(c.lanes[l].BufferedAmount()), len(message)) {
+func (c *channels) write(l lane.Lane, message []byte, isText bool) {
+	if laneRoom.Fits(l, int(c.lanes[l].BufferedAmount()), len(message)) {
 		_, _ = c.lanes[l].WriteDataChannel(message, isText)
 	}
 }
 
-func (c *channels) send(packet []byte) { c.write(laneFor(packet), packet, false) }
-func (c *channels) ping()              { c.write(smallLane, []byte(pingText), true) }
+func (c *channels) send(packet []byte) { c.write(lane.For(packet), packet, false) }
+func (c *channels) ping()              { c.write(lane.Small, []byte(lane.Ping), true) }
 
 // hangUp closes the lanes, which ends once the peer has all that was sent on them.
 func (c *channels) hangUp() {
