@@ -61,7 +61,8 @@ const (
 	Mesh = signal.Mesh
 	// StarHost links with every client. A room has one host at a time.
 	StarHost = signal.StarHost
-	// StarClient links with the first host that it meets, and never with another peer.
+	// StarClient links with the first host that it meets, and with no other peer unless
+	// it asks for a sequencer.
 	StarClient = signal.StarClient
 )
 

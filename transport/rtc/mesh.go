@@ -25,17 +25,19 @@ const (
 )
 
 // mesh keeps a link to every peer that the signalling server shows it. One goroutine
-// runs it; the game's goroutine touches only inbox, failures and view.
+// runs it; the game's goroutine touches only inbox, failures, view and asked.
 type mesh struct {
 	inbox    inbox
 	failures failures
 	view     atomic.Pointer[view]
+	asked    atomic.Bool // for a sequencer, since the last step
 
 	cfg       Config
 	stack     *stack
 	client    *signal.Client
 	links     map[transport.Peer]*link
 	host      transport.Peer // the one peer that a star's client links with; 0 until it is met
+	nextHost  transport.Peer // a later one that is in the room, or 0
 	attempts  uint32
 	roaming   roaming
 	signalErr error
@@ -131,6 +133,9 @@ func (m *mesh) step(ctx context.Context) error {
 	case <-m.woken:
 	case <-m.ticker.C:
 	}
+	if m.asked.Swap(false) {
+		m.followNextHost()
+	}
 	for _, l := range m.links {
 		l.tend(time.Now())
 		if !l.present && l.current == nil && (l.next == nil || !l.next.agreed) {
@@ -170,6 +175,8 @@ func (m *mesh) handle(e roomEvent) {
 	case l == nil:
 		if e.Kind == signal.Arrived {
 			m.admit(e.Peer)
+		} else if e.Peer == m.nextHost && e.Kind != signal.Message {
+			m.nextHost = 0
 		}
 	case e.Kind == signal.Arrived && !l.present:
 		l.present = true
@@ -201,6 +208,7 @@ func (m *mesh) admit(peer transport.Peer) {
 	case topology == StarClient && m.host != 0 && m.host != peer:
 		// Anyone who may enter the room can be its host once the first has gone.
 		m.cfg.Logger.Warn("ignoring a second host; join again to link with it", "peer", peer)
+		m.nextHost = peer
 		return
 	case topology == StarClient:
 		m.host = peer

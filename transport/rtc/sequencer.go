@@ -14,6 +14,9 @@ var _ transport.SequencerFinder = (*Conn)(nil)
 
 // AskForSequencer implements [transport.SequencerFinder]. A session with Match.Sequenced
 // calls it by itself. The server's sequencer then becomes one of Peers, in any topology.
+//
+// A StarClient that has lost its host also takes the room's next one then, since that may
+// run the sequencer.
 func (c *Conn) AskForSequencer() {
 	client := c.mesh.client
 	// A sequencer mostly dies with its server, so the connection to that is in doubt too.
@@ -21,6 +24,7 @@ func (c *Conn) AskForSequencer() {
 		client.Check()
 	}
 	client.AskForSequencer()
+	c.mesh.asked.Store(true)
 }
 
 // Sequencer implements [transport.SequencerFinder]. An error wraps [ErrSignal] and that
@@ -52,6 +56,19 @@ func viewSequencer(l *link) sequencerView {
 		v.err = fmt.Errorf("the server's sequencer is out of reach; check that its UDP port is open: %w", l.err)
 	}
 	return v
+}
+
+// followNextHost links with a star's later host, if the earlier one is out of reach.
+func (m *mesh) followNextHost() {
+	former := m.links[m.host]
+	if m.nextHost == 0 || former != nil && !former.inDoubt(time.Now()) {
+		return
+	}
+	if former != nil {
+		m.forget(former)
+	}
+	m.host, m.nextHost = m.nextHost, 0
+	m.admit(m.host)
 }
 
 // followSequencer links with the one that the server has just named, and with no other.

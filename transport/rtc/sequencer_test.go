@@ -122,6 +122,21 @@ func TestThoseWhoAskShareOneSequencerInAnyTopology(t *testing.T) {
 	}
 }
 
+func TestAClientThatNeedsASequencerTakesTheNextHost(t *testing.T) {
+	t.Parallel()
+	room, host, client := newServer(t).room(), patient, patient
+	host.Topology, client.Topology = StarHost, StarClient
+	first, c := mustJoin(t, room, host), mustJoin(t, room, client)
+	require.NoError(t, first.Close())
+	joined := make(chan *Conn, 1)
+	go func() { joined <- mustJoin(t, room, host) }()
+	until(t, "the next host is linked", func() bool {
+		c.AskForSequencer()
+		return len(c.Peers()) == 1 && c.Peers()[0] != first.Self()
+	})
+	exchange(t, <-joined, c)
+}
+
 func TestAServerWithNoSequencersSaysSo(t *testing.T) {
 	t.Parallel()
 	c := mustJoin(t, newServer(t).room(), patient)
