@@ -51,14 +51,17 @@ type room struct {
 	model   model          // with none, matches have no sessions
 	hub     transport.Peer // if not 0, the room is a star around it
 	players []*player
+	check   func(*player) // if not nil, it is called after each update of a lobby
 }
 
 // player is one machine, which keeps all that its lobby tells it.
 type player struct {
 	*lobby.Lobby[Profile, Settings]
 	machine *virtual.Machine
+	local   int
 	err     error
 	events  []lobby.Event
+	match   uint64 // the ID of the one that it is in, or 0
 
 	race       Race
 	session    instep.Session
@@ -80,6 +83,7 @@ func (r *room) add(options ...func(*config)) *player {
 	for _, option := range options {
 		option(&cfg)
 	}
+	p.local = cfg.Match.Local
 	var conn transport.Conn = p.machine.Conn
 	if r.hub != 0 {
 		conn = &starConn{Conn: conn, hub: r.hub}
@@ -107,13 +111,20 @@ func (r *room) refresh(p *player, now time.Time) {
 		p.events = append(p.events, event)
 		switch e := event.(type) {
 		case started:
+			require.Zero(r.tb, p.match, "a Started before the last match's Ended")
+			p.match = e.ID
 			r.play(p, e)
 		case lobby.Ended:
+			require.NotZero(r.tb, p.match, "an Ended with no match")
+			p.match = 0
 			if p.session != nil {
 				require.NoError(r.tb, p.session.Close())
 			}
 			p.session = nil
 		}
+	}
+	if r.check != nil {
+		r.check(p)
 	}
 	if p.session == nil {
 		return
@@ -148,11 +159,27 @@ func (r *room) play(p *player, e started) {
 func (r *room) until(what string, done func() bool) {
 	r.tb.Helper()
 	if !r.RunUntil(time.Minute, done) {
-		for _, p := range r.players {
-			r.tb.Logf("%d: owner %d, members %+v, errors %v and %v", p.Self(), p.Owner(), p.Members(), p.err, p.sessionErr)
-		}
-		r.tb.Fatalf("waited a minute until %s", what)
+		r.fail("waited a minute until " + what)
 	}
+}
+
+// fail ends the test, and shows the lobby as each player that runs sees it.
+func (r *room) fail(why string) {
+	r.tb.Helper()
+	for _, p := range r.players {
+		if p.machine.Refresh == nil {
+			continue
+		}
+		r.tb.Logf("%d: owner %d, match %x, errors %v and %v", p.Self(), p.Owner(), p.match, p.err, p.sessionErr)
+		if p.session != nil {
+			r.tb.Logf("    its session is %v at tick %d", p.session.Stats().Phase, p.session.Confirmed())
+		}
+		for _, m := range p.Members() {
+			m.Profile = Profile{}
+			r.tb.Logf("    %+v", m)
+		}
+	}
+	r.tb.Fatal(why)
 }
 
 // agree waits until the players, who are all that is left, see one lobby with an owner.
@@ -208,7 +235,7 @@ func (r *room) finish(players ...*player) {
 	}
 }
 
-func (p *player) inMatch() bool { return len(seen[started](p)) > len(seen[lobby.Ended](p)) }
+func (p *player) inMatch() bool { return p.match != 0 }
 
 func (p *player) running() bool { return p.session != nil && p.session.Confirmed() > 10 }
 

@@ -37,8 +37,8 @@ type visit struct {
 	id        uint64
 	conn      *matchConn
 	founder   bool
-	gathering instep.Session // the tracked session, until it has started
-	since     time.Duration  // when it was tracked
+	session   instep.Session // the one that is tracked, if any
+	since     time.Duration  // when it began to gather
 	hopefulAt time.Duration  // when the lobby last knew of nothing that keeps it from starting
 }
 
@@ -90,7 +90,7 @@ func (s *stage) describe(match instep.Match) instep.Match {
 
 func (s *stage) track(session instep.Session) {
 	if v := s.playing; v != nil {
-		v.gathering, v.since, v.hopefulAt = session, s.node.Awake(), s.node.Awake()
+		v.session, v.since, v.hopefulAt = session, s.node.Awake(), s.node.Awake()
 	}
 }
 
@@ -111,14 +111,18 @@ func (s *stage) over() (EndReason, bool) {
 
 // hopeless reports whether the tracked session waits for players who will not come.
 func (s *stage) hopeless(v *visit) bool {
-	if v.gathering == nil {
-		return false
-	}
-	if v.gathering.Stats().Phase != instep.PhaseGathering {
-		v.gathering = nil
+	if v.session == nil {
 		return false
 	}
 	b, now := s.node.Board, s.node.Awake()
+	switch v.session.Stats().Phase {
+	case instep.PhaseGathering:
+	case instep.PhaseLoading: // it gathers again if the match ends meanwhile
+		v.since, v.hopefulAt = now, now
+	default:
+		v.session = nil
+		return false
+	}
 	if !b.LacksFounder() || !v.founder && b.PlayedBesides(s.node.Self) {
 		v.hopefulAt = now
 	}

@@ -67,7 +67,7 @@ func (k *keeper) admit(l *link) {
 	})
 	l.reader.Has = chat.MarksOf(l.offer.Marks)
 	l.offer, l.admitted = nil, true
-	k.heard[l.peer] = n.awake
+	k.heard[l.peer] = l.heardAwake
 }
 
 // silent returns for how long this keeper has not heard a member.
