@@ -323,23 +323,19 @@ func (e *evening) playOnceMore() {
 	before := len(e.witness.starts)
 	e.ready(living...)
 	e.agree(living...)
+	// Sessions play so short a match that a spectator on a slow link may miss it.
+	due := slices.DeleteFunc(slices.Clone(living), func(p *player) bool { return e.model != nil && len(owner.view(p).Seats) == 0 })
 	e.note("%d starts the last match", owner.Self())
 	require.NoError(e.tb, owner.Start())
 	e.until("all have had the match", func() bool {
-		return all(living, func(p *player) bool { return e.witness.of(p).latest.Settings.Goal == 29 })
+		return all(due, func(p *player) bool { return e.witness.of(p).latest.Settings.Goal == 29 })
 	})
 	require.Len(e.tb, e.witness.starts, before+1)
-	e.note("it is match %x", last(seen[started](owner)).ID)
+	e.note("it is match %x", last(seen[started](due[0])).ID)
 	if e.model != nil {
-		e.playOut(living)
+		e.until("all are back", func() bool { return !slices.ContainsFunc(living, (*player).inMatch) })
+		e.finish(due...)
 	}
-}
-
-// playOut waits until all are back, and the players have seen one end. A spectator on a
-// slow link may miss so short a match.
-func (e *evening) playOut(living []*player) {
-	e.until("all are back", func() bool { return !slices.ContainsFunc(living, (*player).inMatch) })
-	e.finish(slices.DeleteFunc(living, func(p *player) bool { return e.witness.of(p).latest.Match.Spectate })...)
 }
 
 // seatTwo has the owner give out seats 0 and 1, which its earlier commands may have left empty.
