@@ -105,6 +105,9 @@ func playLive(ctx context.Context, opts *options, con console, record io.Writer)
 		}
 		defer func() { err = errors.Join(err, p.close()) }()
 		own = instep.Match{}
+		if opts.token != "" { // a saved game keeps the second bot's seat for it
+			own.Token = opts.token + " (the other bot)"
+		}
 	}
 	if err := m.show(ctx, con); err != nil {
 		if opts.save != "" {

@@ -134,6 +134,15 @@ func TestASavedMatchGoesOnWithTheSameFighters(t *testing.T) {
 	assert.Equal(t, "Gold goes on from "+tick, gold.await(`\w+ goes on from tick \d+`))
 }
 
+func TestBothSidesGoOnUnderOneToken(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "match.save")
+	both := start(t, "-token", "mine", "-length", "full", "-save", file)
+	both.await("fight!")
+	both.interrupt()
+	both.exits(statusInterrupted)
+	start(t, "-token", "mine", "-resume", file).await(`Blue goes on from tick \d+`)
+}
+
 func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
 	host := start(t, "-host", "127.0.0.1:0")
 	guest := start(t, "-join", host.room(), "-mode", "lockstep")

@@ -93,8 +93,9 @@ func (g *gatherer) lead() bool {
 		return false
 	}
 	own := hello.Status{Match: g.Room.Nonce, Seed: cmp.Or(g.Config.Seed, g.drawSeed()), Pass: g.Secret.Pass(g.Room.Nonce)}
-	if !g.Resume.Exists() { // a saved game gives way to no other
-		own.Doubt = g.Room.Doubt(g.Self, g.Now())
+	own.Doubt = g.Room.Doubt(g.Self, g.Now())
+	if g.Resume.Exists() {
+		own.Doubt |= hello.FromSave
 	}
 	return g.start(&own, g.deal(contacts))
 }

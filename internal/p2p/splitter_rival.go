@@ -38,5 +38,7 @@ func (s *splitter) givesWayToRival(theirs *hello.Status) bool {
 	}
 	others := theirs.Rank()
 	fits := ours.Seats.Len()+others.Seats.Len() <= s.driver.Config.MaxPlayers
-	return fits && s.mesh.steady() && cmp.Or(cmp.Compare(s.match.ledger.Doubt, theirs.Doubt), others.Compare(ours)) > 0
+	sameSeed := theirs.Seed == s.match.Seed()
+	doubt := s.match.ledger.Doubt.Against(sameSeed)
+	return fits && doubt != hello.NoDoubt && s.mesh.steady() && cmp.Or(cmp.Compare(doubt, theirs.Doubt.Against(sameSeed)), others.Compare(ours)) > 0
 }

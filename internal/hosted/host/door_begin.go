@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session"
@@ -22,7 +23,9 @@ type founder struct {
 // reports whether it has.
 func (d *door) begin() bool {
 	settled := d.seekSave()
-	opening, founders := d.driver.Resume.Opening(), d.screen()
+	opening := d.driver.Resume.Opening()
+	founders := d.screen(opening.Claims)
+	settled = settled && !d.awaitsSavedPlayer(founders)
 	var own []instep.Player
 	if settled {
 		own, founders = d.deal(founders, opening)
@@ -61,6 +64,17 @@ func (d *door) seekSave() (settled bool) {
 	return true
 }
 
+// awaitsSavedPlayer reports whether a peer that has just entered the room may have a seat
+// in the saved game. If only strangers were dealt seats, they would take that one too.
+func (d *door) awaitsSavedPlayer(founders []founder) bool {
+	const patience = time.Second
+	now := d.driver.Now()
+	return d.driver.Resume.Exists() && slices.ContainsFunc(d.driver.Room.Contacts, func(c *hello.Contact) bool {
+		arriving := c.Present && c.Nonce == 0 || c.Gathers(now)
+		return arriving && now-c.Since < patience && !slices.ContainsFunc(founders, func(f founder) bool { return f.Peer == c.Peer })
+	})
+}
+
 // count returns who is there to play, in Peer order, and how many seats are missing.
 func (d *door) count(founders []founder) (present []instep.Arrival, missing int) {
 	missing = d.driver.Config.Players - d.driver.Config.Local
@@ -84,11 +98,20 @@ func (d *door) report(present []instep.Arrival, missing int) {
 	d.driver.TellGathering(present, missing)
 }
 
-// screen returns the applicants for seats who can be admitted now, as far as there
-// is room. It turns away those who could not be admitted to any match.
-func (d *door) screen() (founders []founder) {
-	seats, secrets := d.driver.Config.Local, []roster.Secret{d.driver.Secret}
+// screen returns the applicants for seats who can be admitted now, in Peer order, as far
+// as there is room. Those with a claim have it first. It turns away those who could not be
+// admitted to any match.
+func (d *door) screen(claims roster.Claims) (founders []founder) {
+	var claimants, strangers []applicant
 	for _, a := range d.applicants {
+		if d.driver.Resume.Exists() && claims.Know(a.Secret.Badge()) {
+			claimants = append(claimants, a)
+		} else {
+			strangers = append(strangers, a)
+		}
+	}
+	seats, secrets := d.driver.Config.Local, []roster.Secret{d.driver.Secret}
+	for _, a := range append(claimants, strangers...) {
 		c := d.driver.Room.Contact(a.Peer)
 		if c.Refused != roster.Welcome {
 			continue
@@ -109,6 +132,7 @@ func (d *door) screen() (founders []founder) {
 			seats, secrets, founders = seats+int(a.Seats), append(secrets, a.Secret), append(founders, founder{applicant: a})
 		}
 	}
+	slices.SortFunc(founders, func(a, b founder) int { return cmp.Compare(a.Peer, b.Peer) })
 	return founders
 }
 

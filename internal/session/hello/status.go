@@ -70,6 +70,18 @@ const (
 	Unanswered              // a peer was there, but silent
 )
 
+// FromSave is added to the Doubt of a match that began from a saved game.
+const FromSave Doubt = 1 << 7
+
+// Against returns the doubt that counts when the match meets another. A saved game gives
+// way only to the match that it was saved from, which is the one with its seed.
+func (d Doubt) Against(sameSeed bool) Doubt {
+	if d&FromSave != 0 && !sameSeed {
+		return NoDoubt
+	}
+	return d &^ FromSave
+}
+
 // Arrival is a peer that waits for a host to start.
 type Arrival struct {
 	Peer  transport.Peer

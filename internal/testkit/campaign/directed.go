@@ -135,6 +135,7 @@ func (m *match) seatsAsKnownTo(p *peer) map[string][]instep.Player {
 func (m *match) checkResumed(names []string, tick instep.Tick, seats map[string][]instep.Player) {
 	waiting := func(name string) bool { return m.named(name).running() && m.named(name).live.joined < tick }
 	refused := func(name string) bool { return !m.named(name).running() }
+	droppedBefore := len(m.dropped)
 	m.room.RunUntil(20*time.Second, func() bool {
 		return !slices.ContainsFunc(names, waiting) || slices.ContainsFunc(names, refused) || m.violation != nil
 	})
@@ -145,6 +146,7 @@ func (m *match) checkResumed(names []string, tick instep.Tick, seats map[string]
 		case p.err != nil:
 			p.violate("had seats %v in the saved game, and fails: %v", want, p.err)
 		case slices.ContainsFunc(names, refused): // the others go on waiting
+		case slices.Contains(m.dropped[droppedBefore:], name) && slices.Equal(p.session.Local(), want): // it timed out, and is back
 		case p.live.joined != tick || !slices.Equal(p.session.Local(), want):
 			p.violate("was saved at tick %d in seats %v, and starts at %d in %v", tick, want, p.live.joined, p.session.Local())
 		}

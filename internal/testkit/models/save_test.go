@@ -18,6 +18,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/state"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // saveOf plays a match between peers with some tokens, and returns the first one's saved game.
@@ -99,6 +100,51 @@ func TestAnAbsentPlayersSeatIsKeptUntilItComes(t *testing.T) {
 		assert.Equal(t, []instep.Player{0, 1, 2}, slices.Concat(ann.Local(), bob.Local(), cy.Local()))
 		assert.Equal(t, [4]uint8{1, 2, 1}, watcher.world.Joins)
 		assert.Equal(t, [4]uint8{0, 1, 0}, watcher.world.Leaves)
+	})
+}
+
+func TestStrangersWhoComeJustBeforeASavedPlayerLeaveItItsSeat(t *testing.T) {
+	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+		file := r.saveOf("ann", "bob")
+		r.add(resume(file), seats(0))
+		stranger, bob := r.add(), r.add(token("bob"))
+		r.Freeze(bob.machine, 500*time.Millisecond)
+		r.play(bob)
+		assert.Equal(t, []instep.Player{1}, bob.Local())
+		assert.ErrorIs(t, r.failure(stranger), instep.ErrFull)
+	})
+}
+
+func TestASaveThatWasResumedOutOfReachOfItsRunningMatchGivesWay(t *testing.T) {
+	betweenEquals(t, instep.Match{Players: 1, MaxPlayers: 2}, func(t *testing.T, r *room) {
+		file := r.saveOf("ann", "bob")
+		bob := r.add(token("bob"), resume(file))
+		r.play(bob)
+		ann := r.add(token("ann"), resume(file))
+		r.Net.Partition([]transport.Peer{bob.id()})
+		r.play(ann)
+		r.Net.Heal()
+		r.await(10*time.Second, func() bool { return len(told[instep.Resynced](ann)) == 1 })
+		r.play(ann, bob)
+		assert.Equal(t, []instep.Player{0, 1}, slices.Concat(ann.Local(), bob.Local()))
+		assert.Empty(t, told[instep.Resynced](bob))
+	})
+}
+
+func TestASavedGameGivesWayToNoOtherMatch(t *testing.T) {
+	betweenEquals(t, instep.Match{Players: 1, MaxPlayers: 3, Seed: 1}, func(t *testing.T, r *room) {
+		file := r.saveOf("ann")
+		r.match.Seed = 0
+		other := r.add()
+		r.play(other)
+		ann := r.add(token("ann"), resume(file))
+		r.Net.Partition([]transport.Peer{other.id()})
+		r.play(ann)
+		r.Net.Heal()
+		r.Run(10 * time.Second)
+		r.play(ann)
+		assert.Empty(t, told[instep.Resynced](ann))
+		unbroken(t, ann, 1)
 	})
 }
 
