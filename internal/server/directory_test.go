@@ -3,7 +3,9 @@
 package server
 
 import (
+	"errors"
 	"fmt"
+	"net"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -153,4 +155,34 @@ func TestATokenForAGameAdmitsToItsDirectoryWhichIsCounted(t *testing.T) {
 	roomtest.Until(t, "the search is counted", func() bool { return metric(t, n.MetricsURL, "instep_searches") == 1 })
 	assert.EqualValues(t, 1, metric(t, n.MetricsURL, "instep_listed_rooms"))
 	assert.EqualValues(t, 1, metric(t, n.MetricsURL, `instep_directory_seconds_count{ask="create"}`))
+}
+
+func TestTheDirectorySaysThatNATSIsLostAndComesBackWithIt(t *testing.T) {
+	t.Parallel()
+	cfg, bus := clustered(t)
+	cfg.Limits.JoinRate, cfg.Lease = 1000, 6*time.Second
+	east, west := start(t, cfg), start(t, cfg)
+	room, host := roomtest.Create(t, east.directory(), signal.Config{})
+	require.NoError(t, host.SetListing(signal.Listing{}))
+	waiting := roomtest.Search(t, east.directory(), signal.Search{})
+	roomtest.Until(t, "the search has begun", func() bool { return east.hub.Searching() == 1 })
+
+	port := bus.Addr().(*net.TCPAddr).Port
+	bus.Shutdown()
+	bus.WaitForShutdown()
+	roomtest.Until(t, "no stale list is given", func() bool {
+		_, err := west.directory().List(t.Context(), signal.Query{})
+		return errors.Is(err, signal.ErrBusy)
+	})
+	startNATS(t, port, true)
+	roomtest.Until(t, "the room is listed and found again", func() bool {
+		page, listErr := west.directory().List(t.Context(), signal.Query{})
+		_, findErr := west.directory().Find(t.Context(), room.Code)
+		return listErr == nil && findErr == nil && len(page.Rooms) == 1
+	})
+	second, err := roomtest.Search(t, west.directory(), signal.Search{})()
+	require.NoError(t, err)
+	first, err := waiting()
+	require.NoError(t, err)
+	assert.Equal(t, first.Code, second.Code)
 }

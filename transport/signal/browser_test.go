@@ -16,12 +16,13 @@ import (
 func TestMain(m *testing.M) { browsertest.Main(m) }
 
 // The page's side of this is in browser_js_test.go.
-func TestABrowserJoinsReconnectsAndIsToldOfRefusals(t *testing.T) {
+func TestABrowserJoinsReconnectsUsesTheDirectoryAndIsToldOfRefusals(t *testing.T) {
 	browsertest.Need(t)
 	cfg := signal.ServerConfig{Secret: []byte("kept across restarts")}
 	s, strict := serve(t, cfg), serve(t, signal.ServerConfig{Origins: []string{"https://game.test"}})
 	native := roomtest.Join(t, s.room, signal.Config{Password: "swordfish"})
-	tab := browsertest.Start(t).Open(browsertest.CompileTests(t, ".").URL("-test.v", "-room="+s.room, "-strict="+strict.room))
+	menu := serve(t, signal.ServerConfig{}).directory()
+	tab := browsertest.Start(t).Open(browsertest.CompileTests(t, ".").URL("-test.v", "-room="+s.room, "-strict="+strict.room, "-directory="+menu.Server))
 
 	first := roomtest.Await(t, native, signal.Message)
 	require.Equal(t, "before \x00\xff", string(first.Data))
@@ -32,6 +33,8 @@ func TestABrowserJoinsReconnectsAndIsToldOfRefusals(t *testing.T) {
 
 	require.NoError(t, native.Send(first.Peer, make([]byte, signal.MaxMessage)))
 	require.Equal(t, first.Peer, roomtest.Await(t, native, signal.Left).Peer)
+	_, err := roomtest.Search(t, menu, signal.Search{})()
+	require.NoError(t, err)
 	require.Zero(t, tab.ExitCode())
-	roomtest.Until(t, "the page reports both its tests", func() bool { return strings.Count(tab.Console(), "--- PASS") == 2 })
+	roomtest.Until(t, "the page reports all its tests", func() bool { return strings.Count(tab.Console(), "--- PASS") == 3 })
 }

@@ -123,6 +123,7 @@ func (s Search) wire() roomwire.Search {
 	least := cmp.Or(s.MinPlayers, min(2, cmp.Or(s.MaxPlayers, 2)))
 	return roomwire.Search{
 		ID:         cmp.Or(s.ID, rand.Text()), // by which a reconnection replaces the search that it lost
+		Nonce:      rand.Text(),               // by which it gets the answer that it missed
 		MinPlayers: least,
 		MaxPlayers: cmp.Or(s.MaxPlayers, least),
 		FillMillis: cmp.Or(s.Fill, defaultFill).Milliseconds(),

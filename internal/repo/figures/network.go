@@ -67,6 +67,25 @@ func hitboxTime(m *measures) table {
 	}
 }
 
+var directory = section{"directory",
+	[]run{
+		{"cmd/instep", "Directory", "-benchtime 1x", 1},
+		{"internal/server/directory", "Round|Page", "-benchtime 20x", 3},
+	},
+	[]namedTable{{"time", directoryTime}}}
+
+func directoryTime(m *measures) table {
+	asked := func(bench string) string {
+		return duration(1e6*m.least("Directory/"+bench, "p50-ms")) + ", " + duration(1e6*m.least("Directory/"+bench, "p99-ms"))
+	}
+	return table{
+		{"with 10,000 listed or waiting", "as a client sees it: median, 99th percentile", "CPU time of the search itself"},
+		{"a page of 50 rooms, the oldest of all", asked("list"), duration(m.time("Page"))},
+		{"a match for two newcomers", asked("match"), duration(m.time("Round/none"))},
+		{"one round that matches the whole queue, of mixed sizes, parties and ratings", "", duration(m.time("Round/all"))},
+	}
+}
+
 var server = section{"server",
 	[]run{{"cmd/instep", "Serve", "-benchtime 1x", 1}},
 	[]namedTable{{"load", serverLoad}}}

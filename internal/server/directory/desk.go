@@ -21,6 +21,7 @@ type desk struct {
 	self    NodeID
 	say     func(Note)
 	seekers map[string]*seeker
+	answers answers
 	stamp   int64 // the last that was given
 }
 
@@ -38,6 +39,10 @@ func (d *desk) add(now time.Time, s Search, c Client) Ref {
 	d.stamp = max(d.stamp+1, now.UnixMicro())
 	s.Stamp, s.Node = d.stamp, d.self
 	d.yieldTo(s.Ref)
+	if a, missed := d.answers.byWish[s.Wish]; missed {
+		c.Matched(a.code, a.players, a.host)
+		return s.Ref
+	}
 	d.seekers[s.Seeker] = &seeker{search: s, client: c}
 	d.announce(now, d.seekers[s.Seeker])
 	return s.Ref
@@ -107,12 +112,21 @@ func (d *desk) confirm(now time.Time, ref Ref) {
 	}
 }
 
-func (d *desk) deliver(match *Match) {
+// deliver answers the searches here that are in a match, also those whose clients have
+// reconnected since they were ready.
+func (d *desk) deliver(now time.Time, match *Match) {
 	for i, ref := range match.Searches {
-		if s := d.find(ref); s != nil {
-			delete(d.seekers, ref.Seeker)
-			s.client.Matched(match.Code, match.Players, i == 0)
+		a := answer{match.Code, match.Players, i == 0}
+		d.answers.keep(now, ref.Wish, a)
+		s := d.seekers[ref.Seeker]
+		if s == nil || s.search.Wish != ref.Wish {
+			continue
 		}
+		delete(d.seekers, ref.Seeker)
+		if s.search.Ref != ref {
+			d.say(Note{Gone: &s.search.Ref})
+		}
+		s.client.Matched(a.code, a.players, a.host)
 	}
 }
 
@@ -133,6 +147,7 @@ func (d *desk) repeat() {
 
 // tend frees the searches whose offers have come to nothing, and renews the leases.
 func (d *desk) tend(now time.Time) {
+	d.answers.expire(now)
 	repeats := 0
 	for _, s := range d.seekers {
 		switch {

@@ -65,13 +65,15 @@ type Queue struct {
 func NewQueue(self NodeID) *Queue {
 	q := &Queue{self: self, heard: map[NodeID]time.Time{}}
 	say := func(note Note) { q.said = append(q.said, note) }
-	q.desk = desk{self: self, say: say, seekers: map[string]*seeker{}}
+	q.desk = desk{self: self, say: say, seekers: map[string]*seeker{}, answers: answers{byWish: map[string]answer{}}}
 	q.matcher = matcher{say: say, known: map[string]*known{}, offers: map[Code]*offer{}}
 	return q
 }
 
-// Add begins a search for a client of this node, in place of its seeker's last.
+// Add begins a search for a client of this node, in place of its seeker's last. A
+// client that reconnects after its match was made is given that match.
 func (q *Queue) Add(now time.Time, s Search, c Client) Ref {
+	q.desk.answers.expire(now) // nobody calls Tick while nobody waits
 	defer q.actOnOwn(now)
 	return q.desk.add(now, s, c)
 }
@@ -158,7 +160,7 @@ func (q *Queue) act(now time.Time, note Note) {
 	case note.Ready != nil:
 		q.matcher.count(*note.Ready)
 	case note.Match != nil:
-		q.desk.deliver(note.Match)
+		q.desk.deliver(now, note.Match)
 		for _, ref := range note.Match.Searches {
 			q.matcher.remove(ref)
 		}

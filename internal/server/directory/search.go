@@ -15,6 +15,7 @@ import (
 // Ref names one search in a cluster.
 type Ref struct {
 	Seeker string // who searches; each has one search at a time, its latest
+	Wish   string // the same in all the searches by which a client reconnects
 	Stamp  int64  // when its node took it, in Unix microseconds
 	Node   NodeID // where its client is connected
 }
@@ -46,8 +47,9 @@ type Search struct {
 // NewSearch returns the search that a client asks for, which has passed its Check.
 func NewSearch(now time.Time, game, version string, ask roomwire.Search) Search {
 	began := now.UnixMilli() - ask.WaitedMillis
+	seeker := digest(game, cmp.Or(ask.ID, rand.Text()))
 	s := Search{
-		Ref:     Ref{Seeker: digest(game, cmp.Or(ask.ID, rand.Text()))},
+		Ref:     Ref{Seeker: seeker, Wish: digest(seeker, cmp.Or(ask.Nonce, rand.Text()))},
 		Pool:    digest(game, version, strconv.FormatBool(ask.Window > 0), strings.Join(Tags(ask.Tags), "\x00")),
 		Players: max(ask.Local, 1),
 		Least:   ask.MinPlayers,

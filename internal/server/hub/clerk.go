@@ -21,7 +21,7 @@ const (
 	// matching never takes more than a third of one core.
 	restFactor = 2
 	// newsLength is the most cards, or notes, in one message: well under NATS's 1 MB.
-	newsLength = 128
+	newsLength = 64
 )
 
 // clerk runs a hub's part of the directory: it guards the index and the queue, keeps

@@ -70,6 +70,7 @@ func (p pipe) RemoteAddr() net.Addr { return p.remote }
 // visit says how a guest connects.
 type visit struct {
 	room, address, origin string
+	code                  string // of a room of the game that room names
 	hello                 roomwire.Message
 	deaf                  bool // stops reading after its welcome
 	mute                  bool // answers no ping
@@ -96,7 +97,11 @@ func (w *world) connect(v visit) *guest {
 	if v.origin != "" {
 		options.HTTPHeader.Set("Origin", v.origin)
 	}
-	socket, _, err := websocket.Dial(w.t.Context(), "ws://hub.test/rooms/"+url.PathEscape(cmp.Or(v.room, "friday")), options)
+	address := "ws://hub.test/rooms/" + url.PathEscape(cmp.Or(v.room, "friday"))
+	if v.code != "" {
+		address += "?" + url.Values{roomwire.CodeParameter: {v.code}}.Encode()
+	}
+	socket, _, err := websocket.Dial(w.t.Context(), address, options)
 	require.NoError(w.t, err)
 	w.t.Cleanup(func() { _ = socket.CloseNow() })
 	g := &guest{t: w.t, socket: socket, inbox: make(chan roomwire.Message, 10_000)}

@@ -16,7 +16,7 @@ const CodeParameter = "roomcode"
 
 // The limits of what a client may tell or ask the directory.
 const (
-	MaxText      = 128 // bytes in a title, a game's version, a party's name, a search's ID, or a code as typed
+	MaxText      = 128 // bytes in a title, a game's version, a party's name, or a search's ID
 	MaxTags      = 8
 	MaxTag       = 32 // bytes
 	MaxPage      = 50 // rooms
@@ -78,6 +78,7 @@ func (q Query) Check() error {
 // Search asks for a quick match.
 type Search struct {
 	ID           string   `json:"id,omitempty"`
+	Nonce        string   `json:"nonce,omitempty"`
 	MinPlayers   int      `json:"minPlayers"`
 	MaxPlayers   int      `json:"maxPlayers"`
 	FillMillis   int64    `json:"fillMillis,omitempty"`
@@ -97,6 +98,7 @@ func (s Search) Check() error {
 	const millisInHour = 3600e3
 	err := cmp.Or(
 		CheckText("a search's ID", s.ID),
+		CheckText("a search's nonce", s.Nonce),
 		CheckText("a party's name", s.Party),
 		checkTags(s.Tags),
 		checkRange("the least number of players", s.MinPlayers, 1, MaxMatch),

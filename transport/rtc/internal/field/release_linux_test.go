@@ -64,3 +64,12 @@ func TestAStarOnTheReleasedServerIsToldWhyNot(t *testing.T) {
 	_, report := try(t, s.Host, s.room(), as(rtc.StarClient))
 	assert.Contains(t, report.Error, "the server is too old")
 }
+
+func TestTheReleasedServerOpensNoRoomForAPlayerWhoMayOnlyJoin(t *testing.T) {
+	internet := newInternet(t)
+	s := serveWith(t, released(t, "instep"), internet.Server(netns.Line{}))
+	_, joinOnly := try(t, s.Host, s.room(), rtc.Config{JoinOnly: true})
+	_, coded := try(t, s.Host, s.room()+"?roomcode=KQ7-M4X", rtc.Config{})
+	assert.Contains(t, joinOnly.Error, "update the server")
+	assert.Contains(t, coded.Error, "update the server")
+}

@@ -1,0 +1,4 @@
+package main
+
+var rooms signal.Directory
+var conn *rtc.Conn
