@@ -81,8 +81,9 @@ func directoryTime(m *measures) table {
 	return table{
 		{"with 10,000 listed or waiting", "as a client sees it: median, 99th percentile", "CPU time of the search itself"},
 		{"a page of 50 rooms, the oldest of all", asked("list"), duration(m.time("Page"))},
-		{"a match for two newcomers", asked("match"), duration(m.time("Round/none"))},
-		{"one round that matches the whole queue, of mixed sizes, parties and ratings", "", duration(m.time("Round/all"))},
+		{"a match for two newcomers", asked("match")},
+		{"a round over the whole queue, in which nobody fits", "", duration(m.time("Round/none"))},
+		{"a round that matches a queue of mixed sizes, parties and ratings", "", duration(m.time("Round/all"))},
 	}
 }
 

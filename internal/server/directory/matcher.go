@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -8,13 +9,16 @@ import (
 // MaxSearches is the most searches that a node knows of. Further ones wait their turn.
 const MaxSearches = 200_000
 
+// maxFresh is the most newcomers for whom it pays to pick out their company.
+const maxFresh = 32
+
 // matcher knows the searches of the whole cluster. On the oldest node it makes offers.
 type matcher struct {
-	say     func(Note)
-	known   map[string]*known // by seeker
-	order   []*known          // by wait, but for the newest; it holds some that are gone
-	offers  map[Code]*offer
-	stirred bool // a search has become free since the last round
+	say    func(Note)
+	known  map[string]*known // by seeker
+	order  []*known          // by arrival; it holds some that are gone
+	offers map[Code]*offer
+	fresh  []*Search // those that have become free since the last round
 }
 
 type known struct {
@@ -42,7 +46,7 @@ func (m *matcher) add(now time.Time, s *Search) {
 	}
 	if len(m.known) < MaxSearches {
 		k := &known{Search: s, expires: now.Add(searchLease)}
-		m.known[s.Seeker], m.order, m.stirred = k, append(m.order, k), true
+		m.known[s.Seeker], m.order, m.fresh = k, append(m.order, k), append(m.fresh, s)
 	}
 }
 
@@ -77,14 +81,37 @@ func (m *matcher) tend(now time.Time, alive func(NodeID) bool) {
 	}
 }
 
-func (m *matcher) makeOffers(now time.Time) {
-	slices.SortFunc(m.order, func(a, b *known) int { return byWait(a.Search, b.Search) })
-	free := make([]*Search, 0, len(m.order))
+// nearFresh returns a test that every search passes which could be in a match with a
+// fresh one. A party's members all pass it, since it is their mean rating that counts.
+func (m *matcher) nearFresh(now time.Time) func(*Search) bool {
+	if len(m.fresh) > maxFresh || slices.ContainsFunc(m.fresh, func(s *Search) bool { return s.Party != "" }) {
+		return anySearch
+	}
+	windows := make([]float64, len(m.fresh))
+	for i, fresh := range m.fresh {
+		windows[i] = fresh.window(now)
+	}
+	return func(s *Search) bool {
+		for i, fresh := range m.fresh {
+			if math.Abs(s.Rating-fresh.Rating) <= windows[i] && s.Pool == fresh.Pool {
+				return true
+			}
+		}
+		return s.Party != ""
+	}
+}
+
+func anySearch(*Search) bool { return true }
+
+// makeOffers plays a round among the free searches that pass a test.
+func (m *matcher) makeOffers(now time.Time, among func(*Search) bool) {
+	var free []*Search
 	for _, k := range m.order {
-		if k.offer == nil && !k.gone {
+		if k.offer == nil && !k.gone && among(k.Search) {
 			free = append(free, k.Search)
 		}
 	}
+	slices.SortFunc(free, byWait)
 	for _, searches := range matches(now, free) {
 		o := &offer{match: &Match{Code: NewCode(LongCode)}, expires: now.Add(offerTime)}
 		for _, s := range searches {
@@ -113,7 +140,9 @@ func (m *matcher) count(ready Ready) {
 
 func (m *matcher) drop(o *offer) {
 	m.close(o)
-	m.stirred = true
+	for _, ref := range o.match.Searches {
+		m.fresh = append(m.fresh, m.known[ref.Seeker].Search)
+	}
 	m.say(Note{Dropped: o.match})
 }
 

@@ -103,7 +103,7 @@ func (q *Queue) Hear(now time.Time, from NodeID, notes []Note) {
 }
 
 // Tick lets time pass, and makes the matches that it can. Call it a few times a
-// second, and soon after the queue is Stirred.
+// second.
 func (q *Queue) Tick(now time.Time) {
 	maps.DeleteFunc(q.heard, func(_ NodeID, at time.Time) bool { return now.Sub(at) > nodeSilence })
 	q.desk.tend(now)
@@ -113,14 +113,24 @@ func (q *Queue) Tick(now time.Time) {
 		return alive || node == q.self
 	})
 	if q.oldest() {
-		q.matcher.makeOffers(now)
+		q.matcher.makeOffers(now, anySearch)
 	}
-	q.matcher.stirred = false
+	q.matcher.fresh = nil
 	q.actOnOwn(now)
 }
 
-// Stirred reports whether a search has become free to match since the last Tick.
-func (q *Queue) Stirred() bool { return q.matcher.stirred }
+// Stirred reports whether a search has become free to match since the last Tick or Greet.
+func (q *Queue) Stirred() bool { return len(q.matcher.fresh) > 0 }
+
+// Greet makes the matches that are possible since the queue was Stirred. It spares
+// newcomers the wait for the next Tick, and costs far less in a long queue.
+func (q *Queue) Greet(now time.Time) {
+	if q.oldest() {
+		q.matcher.makeOffers(now, q.matcher.nearFresh(now))
+	}
+	q.matcher.fresh = nil
+	q.actOnOwn(now)
+}
 
 // Flush returns the notes that the other nodes are to hear.
 func (q *Queue) Flush() []Note {

@@ -114,8 +114,10 @@ func (c *cluster) work(n *node) {
 		n.Hear(c.now, news.From, news.Notes)
 	}
 	n.inbox = n.inbox[arrived:]
-	if n.Stirred() || c.steps%5 == 0 {
+	if c.steps%5 == 0 {
 		n.Tick(c.now)
+	} else if n.Stirred() {
+		n.Greet(c.now)
 	}
 	news := News{From: n.self, Notes: n.Flush()}
 	for _, other := range c.nodes {
@@ -145,6 +147,21 @@ func (c *cluster) play(p *player) {
 }
 
 var pair = wish{MinPlayers: 2, MaxPlayers: 2}
+
+func TestGreetingEachNewcomerLeavesNoMatchForTheNextTick(t *testing.T) {
+	for seed := range uint64(20) {
+		q := NewQueue("alone")
+		for _, w := range randomWishes(rand.New(rand.NewPCG(seed, 0)), 60) {
+			w.MaxPlayers, w.Local = w.MinPlayers, 1
+			q.Add(epoch, NewSearch(epoch, "duel", "1", w), new(connection))
+			q.Greet(epoch)
+		}
+		made := len(q.matcher.offers)
+		require.Positive(t, made, "seed %d", seed)
+		q.Tick(epoch)
+		assert.Len(t, q.matcher.offers, made, "seed %d", seed)
+	}
+}
 
 func TestAClientThatDoesNotAnswerIsInNoMatchUntilItDoes(t *testing.T) {
 	c := newCluster(1, 2)

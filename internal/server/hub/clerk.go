@@ -118,8 +118,13 @@ func (c *clerk) run() {
 			return rested
 		}
 		if now := time.Now(); !now.Before(due()) {
-			c.queue.Tick(now)
-			ticked, rested = now, time.Now().Add(min(restFactor*time.Since(now), time.Second))
+			if now.Sub(ticked) >= tickInterval {
+				c.queue.Tick(now)
+				ticked = now
+			} else {
+				c.queue.Greet(now)
+			}
+			rested = time.Now().Add(min(restFactor*time.Since(now), time.Second))
 		}
 		if c.hub.cfg.Cluster != nil || c.queue.Len() > 0 {
 			timer.Reset(min(time.Until(due()), tickInterval))
