@@ -10,6 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/lockstep"
 )
 
 // These are the halves that run in a page. Those in browser_test.go start them.
@@ -99,4 +102,11 @@ func TestPageRunsProbe(t *testing.T) {
 	text, err := json.Marshal(p.run(c, peer))
 	require.NoError(t, err)
 	js.Global().Set("reading", string(text))
+}
+
+func TestPagePlaysBallast(t *testing.T) {
+	playBallast(t, mustJoin(t, room(t), patient), func(s *lockstep.Session[uint8]) bool {
+		js.Global().Set("playing", s.Stats().Phase == instep.PhaseRunning)
+		return false // until its tab is closed
+	})
 }
