@@ -88,8 +88,11 @@ func (m *mesh) route(to *address, purpose budget.Purpose, packet []byte) {
 // troublePace returns the time, at least least, between two packets to a member that
 // tell of trouble. They go to every member, so in a large match they must be rare.
 func (m *mesh) troublePace(to *link, least time.Duration) time.Duration {
-	if to.arriving() {
+	switch {
+	case to.arriving():
 		least = max(least, 2*arrivingPace)
+	case m.Budget.Path(to.Peer).Silent():
+		least = max(least, 2*silentPace)
 	}
 	return max(least, 11*time.Millisecond*time.Duration(len(m.links)))
 }

@@ -81,7 +81,7 @@ type blindness struct {
 // firstLoss is how things stood when a run of severe losses began.
 type firstLoss struct {
 	share         float64
-	sent          float64 // bytes a second
+	measured      rates
 	steady, spare float64 // the rates of the lanes
 }
 
@@ -137,6 +137,13 @@ func (g *governor) add(s *sample, now time.Duration) {
 	g.steady.full, g.spare.full, g.blind = false, false, blindness{}
 }
 
+// takeUsualQueue returns the queue that has proved to be no queue. Later samples must leave it out.
+func (g *governor) takeUsualQueue() time.Duration {
+	usual := g.usualQueue
+	g.usualQueue, g.previous.queue = 0, g.previous.queue-usual
+	return usual
+}
+
 // checkSight halves the rate of spare traffic that has gone on for a while without
 // completing a round. A line that is flooded loses the probes that would say so.
 func (g *governor) checkSight(now, patience time.Duration) {
@@ -162,7 +169,7 @@ func (g *governor) judgeLoss(measured rates) float64 {
 	g.loss = loss{}
 	if share > g.usualLoss+severeLoss && (g.losing() || g.lossy > 0) {
 		if g.lossy == 0 {
-			g.firstLoss = firstLoss{share: share, sent: measured.sent, steady: g.steady.rate, spare: g.spare.rate}
+			g.firstLoss = firstLoss{share: share, measured: measured, steady: g.steady.rate, spare: g.spare.rate}
 		}
 		g.lossy++
 		return share - g.usualLoss
@@ -233,12 +240,12 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 	hardly := max(best.target/2, (best.sentAt-g.previous.sentAt)/16)
 	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
 	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
-	atTheFloor := g.steady.rate > 0 && g.steady.rate < 0.8*(measured.sent-measured.spare) // what goes, goes out of turn
+	outOfTurn := g.steady.rate > 0 && g.steady.rate < 0.8*(measured.sent-measured.spare)
+	atTheFloor := outOfTurn || g.steady.rate == minRate
 	onlyLoss := lost > 0 && g.queue <= best.target
-	cutDeep := max(measured.sent, g.steady.rate) < max(0.45*g.firstLoss.sent, 1.2*minRate)
 
 	switch {
-	case onlyLoss && g.lossy >= vainRounds && cutDeep && g.usualLoss+lost > 0.75*g.firstLoss.share:
+	case onlyLoss && g.lossy >= vainRounds && g.cutDeep(measured) && g.usualLoss+lost > 0.75*g.firstLoss.share:
 		g.provenLoss = max(g.usualLoss+lost, g.firstLoss.share)
 		g.usualLoss, g.lossy = g.provenLoss, 0
 		t.steady, t.spare = g.firstLoss.steady, g.firstLoss.spare
@@ -255,6 +262,15 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 	}
 	g.usualQueue = best.queue
 	return true
+}
+
+// cutDeep reports whether so much less goes than when the losses began that they would
+// have stopped, had the rate caused them. Less bulk alone says nothing of the steady traffic.
+func (g *governor) cutDeep(measured rates) bool {
+	first := g.firstLoss.measured
+	lessInAll := max(measured.sent, g.steady.rate) < max(0.45*first.sent, 1.2*minRate)
+	lessSteady := max(measured.sent-measured.spare, g.steady.rate) < max(0.7*(first.sent-first.spare), 2*minRate)
+	return lessInAll && (lessSteady || g.round.best.yielding)
 }
 
 // grow raises the rate of each lane that was full, in a round without trouble.

@@ -111,6 +111,10 @@ func (p *Path) takeProbe(probe wire.Probe) {
 	}
 	s.peer, s.sent, s.yielding = p.peer, mark.path, now < b.bulkUntil && b.uplink.steady.rate == 0
 	p.governor.add(&s, now)
+	if p.governor.takeUsualQueue() > 0 { // what one path cannot be rid of is not the uplink's either
+		p.prober.rebase()
+		s.queue = 0
+	}
 	troubled := s.queue > s.target+severeQueue || p.governor.trouble.on && p.governor.queue > s.target*3/2
 	if troubled || p.governor.steady.full || b.uplink.steady.full {
 		p.prober.hurry(now)
@@ -119,7 +123,6 @@ func (p *Path) takeProbe(probe wire.Probe) {
 		b.sampled, b.severalUntil = p.peer, now+time.Second
 	}
 	s.sent, s.yielding, s.doubtful = mark.uplink, false, now < b.severalUntil
-	s.queue = max(s.queue-p.governor.usualQueue, 0) // what one path cannot be rid of is not the uplink's
 	b.uplink.add(&s, now)
 }
 

@@ -139,6 +139,11 @@ func (p *prober) measure(probe *wire.Probe, pulse *clocksync.Pulse) (s sample, m
 	return s, m, true
 }
 
+// rebase takes the latest round trip as the quickest that there is, since the route has become longer.
+func (p *prober) rebase() {
+	p.bases, p.periodAt, p.queue = [2]time.Duration{p.last.trip, p.last.trip}, p.last.at, 0
+}
+
 // target returns the queueing that is no trouble on this path.
 func (p *prober) target() time.Duration { return calmQueue + min(p.jitter*5/4, maxNoise) }
 
