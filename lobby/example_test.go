@@ -34,7 +34,7 @@ func (r *Race) Step(f instep.Frame[int32]) {
 
 func stride(instep.Player) int32 { return 1 }
 
-// App is one player's machine. Its lobby is the 30 lines of enter and update.
+// App is one player's machine. All of its lobby is in enter and update.
 type App struct {
 	room    *lobby.Lobby[Profile, Settings]
 	race    Race

@@ -3,6 +3,8 @@ package lobby_test
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -242,6 +244,22 @@ func TestANewcomerIsToldWhyItIsRefused(t *testing.T) {
 	}
 }
 
+func TestTwoHostsAreToldOfEachOtherAndNeitherGivesWay(t *testing.T) {
+	r := newRoom(t, netsim.WiFi)
+	host := func(c *config) { c.Host = true }
+	ann := r.add(host)
+	bob := r.add()
+	r.agree(ann, bob)
+	second := r.add(host)
+	r.Run(10 * time.Second)
+	assert.Empty(t, disagreement([]*player{ann, bob}))
+	assert.Len(t, second.Members(), 1)
+	for _, p := range []*player{ann, second} {
+		require.Len(t, seen[lobby.Refused](p), 1)
+		assert.ErrorContains(t, seen[lobby.Refused](p)[0].Err, "Host, which only one may set")
+	}
+}
+
 func TestASecondLobbyOnAConnIsRefused(t *testing.T) {
 	r := newRoom(t, netsim.Good)
 	bob := r.gather(2)[1]
@@ -384,4 +402,12 @@ func TestAStarOfTwoHundredGathersAndStarts(t *testing.T) {
 		r.Run(time.Second)
 	}
 	t.Logf("gathered in %v, started in %v", gathered, r.Now()-gathered)
+}
+
+func TestTheExampleIsAWholeLobbyInThirtyLines(t *testing.T) {
+	source, err := os.ReadFile("example_test.go")
+	require.NoError(t, err)
+	functions := regexp.MustCompile(`(?ms)^func \(a \*App\).*?^}\n`).FindAllString(string(source), -1)
+	require.Len(t, functions, 2)
+	assert.LessOrEqual(t, strings.Count(strings.Join(functions, ""), "\n"), 30)
 }

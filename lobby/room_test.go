@@ -51,7 +51,8 @@ type room struct {
 	model   model          // with none, matches have no sessions
 	hub     transport.Peer // if not 0, the room is a star around it
 	players []*player
-	check   func(*player) // if not nil, it is called after each update of a lobby
+	wrap    func(transport.Conn) transport.Conn // if not nil, it stands between each lobby and the network
+	check   func(*player)                       // if not nil, it is called after each update of a lobby
 }
 
 // player is one machine, which keeps all that its lobby tells it.
@@ -87,6 +88,9 @@ func (r *room) add(options ...func(*config)) *player {
 	var conn transport.Conn = p.machine.Conn
 	if r.hub != 0 {
 		conn = &starConn{Conn: conn, hub: r.hub}
+	}
+	if r.wrap != nil {
+		conn = r.wrap(conn)
 	}
 	var err error
 	p.Lobby, err = lobby.New(conn, cfg)

@@ -41,6 +41,8 @@ type contact struct {
 	differs []state.Difference // the terms that it does not share
 	refusal board.Reason       // why it was not admitted
 
+	talkedTill time.Duration // when the lines that it has sent are paid for
+
 	// What its latest packet that was believed says.
 	keeps bool
 	turn  int64

@@ -15,6 +15,9 @@ const (
 	settling = time.Second
 	// lingering is how long a keeper that has been kicked stays to tell its followers.
 	lingering = 3 * time.Second
+	// talkAhead is how far a follower's lines may run ahead of the rate of Say. That
+	// leaves room for those that have waited for a link.
+	talkAhead = 64 * sayEvery
 )
 
 // keeper is the role of a node that changes the board, and tells its followers.
@@ -86,6 +89,9 @@ func (k *keeper) take(from *contact, p *packet) {
 	if n.cfg.Host {
 		limit = messageLimit(0)
 	}
+	if from.talkedTill > n.now+talkAhead { // it repeats the chunk until its turn has come
+		p.flags &^= flagChunk
+	}
 	message, broken := l.pipe.take(p, limit)
 	if broken || message != nil && !k.read(l, message) {
 		k.unlink(from)
@@ -103,7 +109,7 @@ func (k *keeper) unlink(c *contact) {
 // yieldTo follows a contact if it is a keeper of higher rank.
 func (k *keeper) yieldTo(c *contact) {
 	n := k.node
-	if n.rival(c) && c.outranks(k.rank, n.Self) {
+	if !n.cfg.Host && n.rival(c) && c.outranks(k.rank, n.Self) {
 		n.become(newFollower(n, c))
 	}
 }
@@ -126,6 +132,9 @@ func (k *keeper) read(l *link, message []byte) bool {
 	}
 	k.obey(l.peer, in.Card, in.Commands)
 	for _, line := range in.Lines {
+		if line.From == l.peer {
+			l.talkedTill = max(l.talkedTill, n.now) + sayEvery
+		}
 		if line.From == l.peer || !n.cfg.Host && line.From != n.Self {
 			n.hear(line)
 		}

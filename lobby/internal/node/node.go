@@ -19,6 +19,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/lobby/internal/board"
 	"github.com/instep-netcode/instep/lobby/internal/chat"
+	"github.com/instep-netcode/instep/state"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -224,6 +225,9 @@ func (n *Node) take(c *contact, p *packet) {
 func (n *Node) compareTerms(c *contact, p *packet) {
 	known := c.differs != nil
 	c.differs = n.cfg.Terms.compare(p)
+	if n.cfg.Host && p.rank.weight == hostWeight {
+		c.differs = append(c.differs, state.Difference{Path: "Host, which only one may set", A: "true", B: "true"})
+	}
 	if c.differs == nil || known {
 		return
 	}
