@@ -29,7 +29,7 @@ var implied = []string{
 	module + "/lockstep", module + "/pace", module + "/replay", module + "/replay/replaytest", module + "/rollback",
 	module + "/state", module + "/transport", module + "/transport/conntest", module + "/transport/netsim",
 	module + "/transport/rtc", module + "/transport/signal",
-	module + "/broadcast",
+	module + "/broadcast", module + "/lobby",
 }
 
 var (

@@ -1,4 +1,4 @@
-// Package ebiten has the signatures of the few names of Ebitengine 2.8 that the manual uses.
+// Package ebiten has the signatures of the few names of Ebitengine 2.10 that the manual uses.
 package ebiten
 
 type (
@@ -14,14 +14,13 @@ type (
 const (
 	KeyArrowLeft Key = iota
 	KeyArrowRight
+	KeyArrowUp
 	KeyEnter
-	KeyG
 )
 
 const SyncWithFPS = -1
 
-var Termination error
-
-func IsKeyPressed(Key) bool { return false }
-func RunGame(Game) error    { return nil }
-func SetTPS(int)            {}
+func AppendInputChars([]rune) []rune { return nil }
+func IsKeyPressed(Key) bool          { return false }
+func RunGame(Game) error             { return nil }
+func SetTPS(int)                     {}

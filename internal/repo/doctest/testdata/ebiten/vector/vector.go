@@ -6,4 +6,4 @@ import (
 	"github.com/instep-netcode/instep/internal/repo/doctest/testdata/ebiten"
 )
 
-func DrawFilledCircle(*ebiten.Image, float32, float32, float32, color.Color, bool) {}
+func FillCircle(*ebiten.Image, float32, float32, float32, color.Color, bool) {}
