@@ -79,7 +79,8 @@ func (p *Post) Send(to transport.Peer, data []byte) {
 	r, news := p.room, News{From: p.Self, To: to, Data: data}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if cluster := r.hub.cfg.Cluster; r.clients[to] != nil {
+	cluster := r.hub.cfg.Cluster
+	if r.clients[to] != nil {
 		r.deliver(news)
 	} else if cluster == nil || cluster.Publish(r.name, news) != nil {
 		r.hub.cfg.Observer.Dropped()
