@@ -64,12 +64,12 @@ func (d *door) seekSave() (settled bool) {
 	return true
 }
 
-// awaitsSavedPlayer reports whether a peer that has just entered the room may have a seat
-// in the saved game. If only strangers were dealt seats, they would take that one too.
+// awaitsSavedPlayer reports whether a peer that has just entered the room may bring a
+// saved game, or have a seat in one. A start without it would give that seat to a stranger.
 func (d *door) awaitsSavedPlayer(founders []founder) bool {
 	const patience = time.Second
 	now := d.driver.Now()
-	return d.driver.Resume.Exists() && slices.ContainsFunc(d.driver.Room.Contacts, func(c *hello.Contact) bool {
+	return (d.driver.Resume.Exists() || d.peer.AcceptResume) && slices.ContainsFunc(d.driver.Room.Contacts, func(c *hello.Contact) bool {
 		arriving := c.Present && c.Nonce == 0 || c.Gathers(now)
 		return arriving && now-c.Since < patience && !slices.ContainsFunc(founders, func(f founder) bool { return f.Peer == c.Peer })
 	})

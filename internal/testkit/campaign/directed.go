@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -135,10 +136,13 @@ func (m *match) seatsAsKnownTo(p *peer) map[string][]instep.Player {
 func (m *match) checkResumed(names []string, tick instep.Tick, seats map[string][]instep.Player) {
 	waiting := func(name string) bool { return m.named(name).running() && m.named(name).live.joined < tick }
 	refused := func(name string) bool { return !m.named(name).running() }
-	droppedBefore := len(m.dropped)
+	began := m.room.Now()
 	m.room.RunUntil(20*time.Second, func() bool {
 		return !slices.ContainsFunc(names, waiting) || slices.ContainsFunc(names, refused) || m.violation != nil
 	})
+	// A host that started on the saved tick waits only Timeout for a client to load it.
+	host := m.truth.host
+	outwaited := host != nil && host.live.joined == tick && m.room.Now()-began > cmp.Or(m.config.Timeout, 5*time.Second)
 	for _, name := range names {
 		p, want := m.named(name), seats[name]
 		switch {
@@ -146,7 +150,7 @@ func (m *match) checkResumed(names []string, tick instep.Tick, seats map[string]
 		case p.err != nil:
 			p.violate("had seats %v in the saved game, and fails: %v", want, p.err)
 		case slices.ContainsFunc(names, refused): // the others go on waiting
-		case slices.Contains(m.dropped[droppedBefore:], name) && slices.Equal(p.session.Local(), want): // it timed out, and is back
+		case outwaited && p.live.joined > tick && slices.Equal(p.session.Local(), want):
 		case p.live.joined != tick || !slices.Equal(p.session.Local(), want):
 			p.violate("was saved at tick %d in seats %v, and starts at %d in %v", tick, want, p.live.joined, p.session.Local())
 		}

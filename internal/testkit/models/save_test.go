@@ -115,6 +115,16 @@ func TestStrangersWhoComeJustBeforeASavedPlayerLeaveItItsSeat(t *testing.T) {
 	})
 }
 
+func TestAStrangerWhoComesJustBeforeTheSaveStartsNoNewMatch(t *testing.T) {
+	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+		file := r.saveOf("ann", "bob")
+		ann, _, bob := r.add(token("ann"), trusting), r.add(), r.add(token("bob"), resume(file))
+		r.Freeze(bob.machine, 500*time.Millisecond)
+		r.play(ann, bob)
+		assert.Equal(t, read(t, file).Tick, told[instep.Started](ann)[0].Tick)
+	})
+}
+
 func TestASaveThatWasResumedOutOfReachOfItsRunningMatchGivesWay(t *testing.T) {
 	betweenEquals(t, instep.Match{Players: 1, MaxPlayers: 2}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob")
