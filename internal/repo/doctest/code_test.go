@@ -71,6 +71,9 @@ func (p page) units(files *token.FileSet) ([]unit, error) {
 		if err != nil {
 			return nil, fmt.Errorf("neither a file nor a fragment: %w", err)
 		}
+		if !s.whole && strings.Contains(b.code, `"`+ebiten) {
+			return nil, fmt.Errorf("%s:%d: only a whole file may import Ebitengine, as nothing would check a fragment", p.path, b.line)
+		}
 		if !s.whole {
 			s.addImports()
 		}
@@ -129,6 +132,9 @@ func (u unit) check(files *token.FileSet, imports library) (faults []string) {
 		syntax, strict = append(syntax, s.File), strict && s.whole
 	}
 	config := types.Config{Importer: imports, Error: func(err error) {
+		if strings.Contains(err.Error(), "could not import "+ebiten) {
+			return // the checker then lets every use of it pass
+		}
 		if strict || !unused.MatchString(err.Error()) {
 			faults = append(faults, err.Error())
 		}
@@ -155,6 +161,8 @@ func TestFaultsAreFound(t *testing.T) {
 		"leaning":  {"```go\npackage main\nvar w World\n```\n```go\nx := 1\n```", "leaning:3: undefined: World"},
 		"internal": {"```go\npackage main\nimport _ \"" + module + "/internal/link/wire\"\n```", "open to users"},
 		"browser":  {"```go\njs.Global().Fly()\n```", "Fly undefined"},
+		"engine":   {"```go\npackage main\nimport e \"" + ebiten + "\"\nvar a, b = e.KeyA, c\n```", "engine:4: undefined: c"},
+		"part":     {"```go\nimport \"" + ebiten + "\"\n```", "only a whole file"},
 		"nowhere":  {"```go\n//go:build ignore\n\npackage main\n```", "no platform"},
 	}
 	var pages []page

@@ -11,5 +11,6 @@
 // for a body. What it uses without declaring is declared in testdata, in the file
 // named after its page, such as testdata/docs/math.go, or else in common.go.
 //
-// Ebitengine is no dependency of this module, so testdata/ebiten stands in for it.
+// Ebitengine is no dependency of this module, so its uses are not checked here. The
+// files of a page that imports it are built against it in examples/brawl/internal/checks.
 package doctest

@@ -18,8 +18,6 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const standIn = module + "/internal/repo/doctest/testdata/ebiten"
-
 // library holds packages by the paths that import them.
 type library map[string]*types.Package
 
@@ -39,8 +37,8 @@ func load(t *testing.T, files *token.FileSet, goos string, units []unit) library
 			for _, spec := range s.Imports {
 				path, err := strconv.Unquote(spec.Path.Value)
 				require.NoError(t, err)
-				if u.goos == goos && !strings.Contains(path, "/internal/") {
-					paths = append(paths, strings.Replace(path, ebiten, standIn, 1))
+				if u.goos == goos && !strings.Contains(path, "/internal/") && !strings.HasPrefix(path, ebiten) {
+					paths = append(paths, path)
 				}
 			}
 		}
@@ -66,7 +64,7 @@ func load(t *testing.T, files *token.FileSet, goos string, units []unit) library
 	}
 	l := library{}
 	for _, p := range roots {
-		l[strings.Replace(p.PkgPath, standIn, ebiten, 1)] = p.Types
+		l[p.PkgPath] = p.Types
 	}
 	return l
 }

@@ -52,6 +52,11 @@ func parseBlock(files *token.FileSet, pagePath string, b block) (source, error) 
 		text = complete(pagePath, b)
 	}
 	file, err := parser.ParseFile(files, "", text, parser.ParseComments)
+	for _, spec := range file.Imports {
+		if spec.Name == nil && spec.Path.Value == strconv.Quote(ebiten) {
+			spec.Name = &ast.Ident{NamePos: spec.Pos(), Name: "ebiten"} // or the checker, which lacks it, would call it v2
+		}
+	}
 	return source{file, whole}, err
 }
 
