@@ -61,9 +61,8 @@ type page struct {
 // keepToasts notes each announcement, as the page soon takes it down.
 const keepToasts = `globalThis.heard = "";
 	addEventListener("DOMContentLoaded", () => {
-		const toasts = document.getElementById("toasts");
 		const note = changes => changes.forEach(c => c.addedNodes.forEach(n => heard += n.textContent));
-		if (toasts) new MutationObserver(note).observe(toasts, {childList: true});
+		for (const list of document.querySelectorAll("#toasts, #problems")) new MutationObserver(note).observe(list, {childList: true});
 	})`
 
 func (a *arcade) open(path string) page {
@@ -167,6 +166,13 @@ func (p page) replay() []byte {
 	browsertest.Eval[bool](p.Tab, `!(document.getElementById("file").onclick = () => false)`)
 	p.click("save")
 	return p.fetch("file")
+}
+
+// upload chooses a file under "Open a replay".
+func (p page) upload(data []byte) {
+	path := filepath.Join(p.t.TempDir(), "my.replay")
+	require.NoError(p.t, os.WriteFile(path, data, 0o600))
+	p.Do(chromedp.SetUploadFiles(chromedp.CSS("#open"), []string{path}))
 }
 
 // proof waits for the end of the match, and returns its last tick and hash.

@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -125,16 +124,13 @@ func TestBrowserAndNativeEndAlikeAndTheReplayScrubs(t *testing.T) {
 	}
 	assert.Equal(t, []string{fmt.Sprint(skirmish.Attack, 60), fmt.Sprint(skirmish.Hold, 60)}, orders)
 
-	upload := func(data []byte) {
-		path := filepath.Join(t.TempDir(), "my.replay")
-		require.NoError(t, os.WriteFile(path, data, 0o600))
-		p.Do(chromedp.SetUploadFiles(chromedp.CSS("#open"), []string{path}))
-	}
-	upload([]byte("this is no replay at all"))
-	p.hear("wrong kind of file")
-	upload(file)
+	winner := p.text("headline")
+	p.upload([]byte("this is no replay at all"))
+	p.hear("That file is not a replay")
+	p.upload(file)
 	p.reach("replaying")
-	p.click("play")
+	browsertest.Eval[bool](p.Tab, `!document.getElementById("speed").focus()`)
+	p.hold("Space", 0)
 	p.reach("stopped")
 	p.slide("scrub", 200)
 	p.Await(`document.getElementById("tick").textContent == 200`)
@@ -143,6 +139,7 @@ func TestBrowserAndNativeEndAlikeAndTheReplayScrubs(t *testing.T) {
 	p.shot("replay")
 	p.slide("scrub", 1e6)
 	p.Await(fmt.Sprintf(`%q.endsWith(document.getElementById("hash").textContent)`, proof))
+	assert.Equal(t, []string{winner, proof}, []string{p.text("headline"), p.text("detail")})
 }
 
 func TestEachGamePlaysABotAndNamesAnInjectedDesync(t *testing.T) {
@@ -167,8 +164,28 @@ func TestEachGamePlaysABotAndNamesAnInjectedDesync(t *testing.T) {
 			p.run(30)
 			p.reach("playing")
 			p.shot("desync-" + game)
+			if game == "duel" {
+				p.reviewDesync()
+			}
 		})
 	}
+}
+
+// reviewDesync opens the replay of a running match that has had a desync.
+func (p page) reviewDesync() {
+	p.pause()
+	title, repair, file := p.text("desync-title"), p.text("repair"), p.replay()
+	p.upload(file)
+	p.click("stay")
+	p.reach("paused")
+	p.upload(file)
+	p.click("leave")
+	p.hear("This replay is not whole")
+	p.slide("scrub", 1e6)
+	p.Await(`document.getElementById("headline").textContent == "The replay stops here"`)
+	p.shot("replay-desync")
+	assert.Equal(p.t, []string{title, repair}, []string{p.text("desync-title"), p.text("repair")})
+	assert.Contains(p.t, p.text("fields"), "Clock")
 }
 
 func TestAPlayerDropsInWithAGamepad(t *testing.T) {
@@ -211,12 +228,20 @@ func TestAReloadWinsTheSeatBack(t *testing.T) {
 func TestFailuresAreToldInWords(t *testing.T) {
 	a := start(t)
 	p := a.open("/duel/?variant=nope")
-	p.reach("failed")
-	assert.Equal(t, `duel has no variant "nope"; use one of full, short`, p.text("detail"))
-	p.shot("failed")
+	p.hear(`Duel has no variant "nope"`)
+	assert.Equal(t, "?variant=full", browsertest.Eval[string](p.Tab, "location.search"))
+	p.Do(chromedp.Navigate(a.url + "/duel/?code=CCC-CCC"))
+	p.reach("closed")
+	p.shot("closed")
 
 	p.Do(chromedp.Navigate(a.url + "/duel/?room=busy"))
 	p.reach("gathering")
+	deadRelay := rtc.ICEServer{URLs: []string{"turn:127.0.0.1:2"}, Username: "nobody", Credential: "listens"}
+	_, err := rtc.Join(t.Context(), strings.Fields(p.text("command"))[4], rtc.Config{RelayOnly: true, ICEServers: []rtc.ICEServer{deadRelay}, ConnectTimeout: 2 * time.Second})
+	require.Error(t, err)
+	p.hear("Someone could not connect to you")
+	p.click("problems button")
+	assert.Empty(t, p.text("problems"))
 	p.click("add-bot")
 	p.pause()
 	late := a.open("/duel/?room=busy&variant=short")

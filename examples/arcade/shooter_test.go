@@ -98,6 +98,7 @@ func TestABrowserHostsTheShooterForABrowserAndANativeBot(t *testing.T) {
 
 	host.click("review")
 	host.reach("replaying")
+	assert.Equal(t, "Show hitboxes", browsertest.Eval[string](host.Tab, `document.getElementById("switches").innerText`))
 	host.flip("Show hitboxes")
 	host.slide("scrub", 700)
 	host.shot("shooter-replay")

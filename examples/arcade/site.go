@@ -3,11 +3,9 @@
 package main
 
 import (
-	"crypto/rand"
 	"embed"
 	"html/template"
 	"net/http"
-	"strings"
 
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
 	"github.com/instep-netcode/instep/transport"
@@ -40,11 +38,7 @@ func newSite(games []cabinet.Card, programs map[string]asset, ice []signal.ICESe
 	}
 	// An error in writing a page means that its reader has gone.
 	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Cache-Control", "no-store") // each visit offers a new room
-		_ = pages.ExecuteTemplate(w, "index.html", struct {
-			Games []cabinet.Card
-			Room  string
-		}{games, strings.ToLower(rand.Text()[:8])})
+		_ = pages.ExecuteTemplate(w, "index.html", games)
 	})
 	for _, game := range games {
 		s.mux.HandleFunc("GET /"+game.Name+"/{$}", func(w http.ResponseWriter, _ *http.Request) {

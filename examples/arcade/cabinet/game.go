@@ -159,23 +159,6 @@ func (g *Game[W, I]) Who(seats ...instep.Player) string {
 	return strings.Join(names, " and ")
 }
 
-// Narrate returns a sentence about a change to the match, or "" for other events.
-func (g *Game[W, I]) Narrate(event instep.Event) string {
-	switch e := event.(type) {
-	case instep.Joined:
-		return g.Who(e.Player) + " joined."
-	case instep.Left:
-		return fmt.Sprintf("%s left: %v.", g.Who(e.Player), e.Reason)
-	case instep.Refused:
-		return fmt.Sprintf("A peer was turned away: %v.", e.Err)
-	case instep.Desynced:
-		return fmt.Sprintf("Desync at tick %d.", e.Tick)
-	case instep.RecordFailed:
-		return fmt.Sprintf("The match goes on unrecorded: %v.", e.Err)
-	}
-	return ""
-}
-
 // Proof gives the figures by which peers can see that they ended alike.
 func Proof(end instep.Ended) string {
 	return fmt.Sprintf("Final tick %d, state hash %016x", end.Tick, end.Hash)

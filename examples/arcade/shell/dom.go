@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"net/url"
 	"strconv"
 	"syscall/js"
 )
@@ -31,6 +32,22 @@ func (n node) add(tag, text string) node {
 	return child
 }
 
+func (n node) find(selector string) node { return node{n.Call("querySelector", selector)} }
+
+// trim removes the first child, if there are more than most.
+func (n node) trim(most int) {
+	if n.Get("childElementCount").Int() > most {
+		n.Get("firstElementChild").Call("remove")
+	}
+}
+
+// share returns where a pointer's event lies, from 0 to 1 across and down n.
+func (n node) share(event js.Value) (x, y float64) {
+	box := n.Call("getBoundingClientRect")
+	return (event.Get("clientX").Float() - box.Get("x").Float()) / box.Get("width").Float(),
+		(event.Get("clientY").Float() - box.Get("y").Float()) / box.Get("height").Float()
+}
+
 // listen handles an event for as long as the page lives. handle must not block.
 func (n node) listen(event string, handle func(event js.Value)) {
 	n.Call("addEventListener", event, js.FuncOf(func(_ js.Value, args []js.Value) any {
@@ -52,14 +69,10 @@ func (n node) link(name string, data []byte) {
 // flag sets a data attribute of the body, by which the style sheet shows and hides controls.
 func flag(name, value string) { document.Get("body").Get("dataset").Set(name, value) }
 
-// toast shows a sentence over the game for a few seconds.
-func toast(sentence string) {
-	if sentence == "" {
-		return
-	}
-	list := element("toasts")
-	list.add("li", sentence)
-	if list.Get("childElementCount").Int() > 4 {
-		list.Get("firstElementChild").Call("remove")
-	}
+// location returns a part of the page's address, such as "origin".
+func location(part string) string { return js.Global().Get("location").Get(part).String() }
+
+// setQuery changes the page's address without loading it.
+func setQuery(query url.Values) {
+	js.Global().Get("history").Call("replaceState", nil, "", "?"+query.Encode())
 }

@@ -4,12 +4,14 @@ package shell
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/instep-netcode/instep"
@@ -17,6 +19,7 @@ import (
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
+	"github.com/instep-netcode/instep/transport/rtc"
 )
 
 // patience is how long a match may stall before the page says so.
@@ -26,23 +29,27 @@ const patience = 400 * time.Millisecond
 // a session and a connection of their own, so the netcode has real work to do even
 // when one person plays alone.
 type live[W, I any] struct {
-	app      *app[W, I]
-	variant  cabinet.Variant
-	spectate bool
-	room     *room           // nil against bots
-	network  *netsim.Network // nil in a room
+	app       *app[W, I]
+	variant   cabinet.Variant
+	spectate  bool
+	searching bool            // for a quick match
+	room      *room           // nil against bots, and until it is entered
+	lister    *lister         // nil unless this page created the room
+	network   *netsim.Network // nil in a room
+	ctx       context.Context // done once closed
+	cancel    context.CancelFunc
 
 	me   *station[W] // nil until connected
 	bots []*station[W]
 
 	record   *bytes.Buffer
 	saboteur cabinet.Saboteur
-	closed   bool
 
 	// What the events have said of this match.
 	loading instep.Loading
 	pausing string
 	silent  map[transport.Peer]silence
+	desync  *cabinet.Desync // the latest
 	ended   *instep.Ended
 	now     time.Time
 	stalled time.Duration
@@ -61,17 +68,19 @@ type silence struct {
 }
 
 func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
-	variant, err := a.game.Variant(query.Get("variant"))
-	l := &live[W, I]{app: a, variant: variant}
+	l := &live[W, I]{app: a, variant: chooseVariant(a.game.Card, query)}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	element("variant").text(l.variant.Label)
+	element("reopen").Set("href", "?new&variant="+l.variant.Name)
+	element("alone").Set("href", "?variant="+l.variant.Name)
+	l.wire()
+	_, terms, err := a.game.New(l.variant.Name)
 	if err != nil {
 		return l, err
 	}
-	element("variant").text(variant.Label)
-	l.wire()
-	if name := query.Get("room"); name != "" {
-		flag("mode", "room")
-		l.room, l.spectate = newRoom(a.game.Card, variant, name), query.Has("watch")
-		l.dial(l.enter)
+	if f := (finder{a.game.Card, l.variant, terms, query}); f.wantsRoom() {
+		l.spectate, l.searching = query.Has("watch"), query.Has("quick")
+		go l.goToRoom(f)
 		return l, nil
 	}
 	flag("mode", "solo")
@@ -80,21 +89,84 @@ func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
 	if l.botsHost() {
 		mine, theirs = theirs, mine
 	}
-	return l, errors.Join(l.enter(mine), l.addBots(theirs, variant.Bots))
+	return l, errors.Join(l.enter(mine), l.addBots(theirs, l.variant.Bots))
+}
+
+// chooseVariant takes the default for one that does not exist, and mends the page's
+// address, so that a reload does not meet the same mistake.
+func chooseVariant(game cabinet.Card, query url.Values) cabinet.Variant {
+	typed := query.Get("variant")
+	variant, err := game.Variant(strings.ToLower(strings.TrimSpace(typed)))
+	if err == nil {
+		return variant
+	}
+	variant = game.Variants[0]
+	complain(cabinet.Trouble{What: fmt.Sprintf("%s has no variant %.40q", game.Title, typed), Advice: fmt.Sprintf("This is %q instead.", variant.Label)}, err)
+	query.Set("variant", variant.Name)
+	setQuery(query)
+	return variant
+}
+
+// goToRoom finds the room and enters it, which both take a while.
+func (l *live[W, I]) goToRoom(f finder) {
+	r, err := f.find(l.ctx)
+	var conn *rtc.Conn
+	if err == nil {
+		l.app.later(func() { l.searching = false })
+		conn, err = r.join(l.ctx)
+	}
+	l.arrive(conn, func() {
+		if err == nil {
+			r.conn, l.room, l.lister = conn, r, newLister(f, r)
+			err = l.enter(conn)
+		}
+		l.app.err = err
+	})
+}
+
+// inviteBot has a bot enter the room.
+func (l *live[W, I]) inviteBot() {
+	conn, err := l.room.join(l.ctx)
+	l.arrive(conn, func() {
+		if err == nil {
+			err = l.addBots(conn, 1)
+		}
+		if err != nil {
+			complainOfBot(err)
+		}
+	})
+}
+
+// arrive calls use from the loop, unless the player has left meanwhile. conn may be nil.
+func (l *live[W, I]) arrive(conn *rtc.Conn, use func()) {
+	l.app.later(func() {
+		switch {
+		case l.ctx.Err() == nil:
+			use()
+		case conn != nil:
+			go conn.Close()
+		}
+	})
+}
+
+func complainOfBot(err error) {
+	complain(cabinet.Trouble{What: "The bot cannot play", Advice: cabinet.Explain(err).What + "."}, err)
 }
 
 // wire connects the page's controls.
 func (l *live[W, I]) wire() {
 	on := func(id, event string, handle func()) {
 		l.app.on(element(id), event, func() {
-			if l.me != nil && !l.closed {
+			if l.me != nil && l.ctx.Err() == nil {
 				handle()
 			}
 		})
 	}
 	on("pause", "click", l.togglePause)
 	on("rematch", "click", l.rematch)
-	on("add-bot", "click", func() { l.dial(func(conn transport.Conn) error { return l.addBots(conn, 1) }) })
+	on("resume", "click", l.togglePause)
+	on("add-bot", "click", func() { go l.inviteBot() })
+	on("fill", "click", func() { go l.inviteBot() })
 	on("save", "click", func() {
 		element("file").link(l.app.game.Name+".replay", l.recording())
 		element("file").Call("click")
@@ -105,26 +177,6 @@ func (l *live[W, I]) wire() {
 	for _, slider := range sliders {
 		on(slider, "input", l.setLinks)
 	}
-}
-
-// dial enters the room, which takes a while, and then calls use from the loop.
-func (l *live[W, I]) dial(use func(transport.Conn) error) {
-	go func() {
-		conn, err := l.room.join()
-		l.app.later(func() {
-			switch {
-			case err == nil && l.closed:
-				go conn.Close()
-			case err == nil:
-				err = use(conn)
-			}
-			if err != nil && l.me != nil {
-				toast("The bot cannot join: " + err.Error())
-			} else if err != nil && !l.closed {
-				l.app.err = err
-			}
-		})
-	}()
 }
 
 func (l *live[W, I]) station(conn transport.Conn, seats int) *station[W] {
@@ -149,7 +201,7 @@ func (l *live[W, I]) enter(conn transport.Conn) error { return l.sit(l.station(c
 // sit begins a match for the person at the page.
 func (l *live[W, I]) sit(me *station[W]) (err error) {
 	l.record, l.saboteur = new(bytes.Buffer), cabinet.Saboteur{}
-	l.loading, l.ended, l.silent = instep.Loading{}, nil, map[transport.Peer]silence{}
+	l.loading, l.desync, l.ended, l.silent = instep.Loading{}, nil, nil, map[transport.Peer]silence{}
 	seating := cabinet.Seating{Variant: l.variant.Name, Spectate: l.spectate, Record: l.record}
 	if l.room != nil {
 		seating.Token = l.room.token
@@ -175,6 +227,7 @@ func (l *live[W, I]) sit(me *station[W]) (err error) {
 	_, controllable := peer.Session.(instep.Controls)
 	guest := client && !l.botsHost()
 	element("pause").show(controllable && !l.spectate && !guest)
+	element("resume").show(controllable && !l.spectate && !guest)
 	element("save").show(!guest)
 	element("review").show(!guest)
 	return nil
@@ -253,6 +306,12 @@ func (l *live[W, I]) update(r browser.Refresh) error {
 	}
 	err := l.me.Session.Update(r.Now)
 	l.updateBots(r.Now)
+	if l.room != nil {
+		l.room.reportFailures()
+	}
+	if l.lister != nil {
+		l.lister.update(l.me.Session)
+	}
 	if l.ended != nil {
 		return nil // recording may have closed the session
 	}
@@ -272,13 +331,16 @@ func (l *live[W, I]) updateBots(now time.Time) {
 		if err == nil || l.room == nil {
 			return false
 		}
-		toast("A bot has gone: " + err.Error())
+		complainOfBot(err)
 		go s.conn.Close()
 		return true
 	})
 }
 
 func (l *live[W, I]) observe(event instep.Event) {
+	if l.lister != nil {
+		l.lister.observe(event)
+	}
 	switch e := event.(type) {
 	case instep.Started:
 		if len(e.Local) > 0 {
@@ -298,15 +360,40 @@ func (l *live[W, I]) observe(event instep.Event) {
 		delete(l.silent, e.Peer)
 	case instep.Resynced:
 		clear(l.silent)
-		l.app.panel.showRepair(e.Tick)
-		toast(fmt.Sprintf("Back in step from tick %d.", e.Tick))
+		if l.desync == nil || l.desync.Repaired != cabinet.Never {
+			toast("Back in step with the others.")
+			return
+		}
+		l.desync.Repaired = e.Tick
+		wordDesync(*l.desync, cabinet.Never)
+	case instep.Desynced:
+		l.desync = &cabinet.Desync{Tick: e.Tick, Fields: e.Fields, Repaired: cabinet.Never}
+		showDesync(l.app.game.Name, *l.desync, e.Report)
+		wordDesync(*l.desync, cabinet.Never)
 	case instep.Ended:
 		l.ended = &e
+		if l.desync != nil {
+			wordDesync(*l.desync, e.Tick)
+		}
 	}
+}
+
+func (l *live[W, I]) loss() string {
+	switch {
+	case l.me == nil || l.ended != nil || l.spectate:
+		return ""
+	case l.room == nil:
+		return "The match will be lost."
+	case l.me.Session.Stats().Phase == instep.PhaseGathering:
+		return "You will leave the room, and it closes if nobody else is in it."
+	}
+	return "You will give up your seat, and the others may win or have to stop."
 }
 
 func (l *live[W, I]) status() status {
 	switch {
+	case l.searching:
+		return status{"searching", "Looking for players", "The match starts when others ask for a quick match of this game and variant."}
 	case l.me == nil:
 		return status{"connecting", "Connecting", "Entering the room, and linking with whoever is there."}
 	case l.ended != nil:
@@ -325,11 +412,11 @@ func (l *live[W, I]) status() status {
 		return status{"loading", "Joining the match", "Catching up with the others."}
 	case instep.PhasePaused:
 		if l.botsHost() {
-			return status{"paused", "Paused", "Resume with P."}
+			return status{"paused", "Paused", ""}
 		} else if l.app.game.Hosted {
-			return status{"paused", "Paused by the host", "The host can resume, with P."}
+			return status{"paused", "Paused by the host", "Only the host can resume."}
 		}
-		return status{"paused", "Paused by " + l.pausing, "Any player can resume, with P."}
+		return status{"paused", "Paused by " + l.pausing, "Any player can resume."}
 	}
 	var first silence
 	for _, s := range l.silent {
@@ -350,7 +437,7 @@ func (l *live[W, I]) status() status {
 }
 
 func (l *live[W, I]) close() {
-	l.closed = true
+	l.cancel()
 	for _, s := range l.stations() {
 		s.Session.Close()
 		go s.conn.Close()

@@ -13,8 +13,9 @@ import (
 // one of the constants.
 type Button string
 
-// The buttons of the mouse and the gamepad. The left stick presses the directions too.
+// The buttons of a touch screen, the mouse and the gamepad. The left stick presses the directions too.
 const (
+	Finger      Button = "Finger" // on the game, if Touch.Screen is set
 	MouseLeft   Button = "MouseLeft"
 	MouseMiddle Button = "MouseMiddle"
 	MouseRight  Button = "MouseRight"
@@ -37,47 +38,38 @@ var standardMapping = map[Button][]int{
 	PadUp: {12}, PadDown: {13}, PadLeft: {14}, PadRight: {15},
 }
 
-// Pad is the keyboard, the mouse and the first gamepad.
+// Pad is the keyboard, the mouse, the touch controls and the first gamepad.
 type Pad struct {
-	X, Y  float64 // the pointer, in the Scene's units
-	Wheel float64 // notches turned in this refresh, positive towards the user
+	X, Y           float64 // the pointer, in the Scene's units
+	PressX, PressY float64 // where it last went down
+	AimX, AimY     float64 // the direction in which the right stick was last pushed, or 0 for the mouse
+	Wheel          float64 // notches turned in this refresh, positive towards the user
 
+	screen       node
 	held, tapped map[Button]bool
 	pressed      []Button
 	gamepad      bool // one has been connected
+	tabbed       bool // the focus was last moved by the Tab key, and not by a pointer
 }
 
 func newPad(screen node) *Pad {
-	p := &Pad{X: Width / 2, Y: Height / 2, held: map[Button]bool{}, tapped: map[Button]bool{}}
+	p := &Pad{X: Width / 2, Y: Height / 2, screen: screen, held: map[Button]bool{}, tapped: map[Button]bool{}}
 	window := node{js.Global()}
 	window.listen("keydown", p.keyDown)
 	window.listen("keyup", func(e js.Value) { p.set(Button(e.Get("code").String()), false) })
 	window.listen("blur", func(js.Value) { clear(p.held) }) // no keyup will come
 	window.listen("gamepadconnected", func(js.Value) { p.gamepad = true })
+	window.listen("pointerdown", func(js.Value) { p.tabbed = false })
 
-	// A control that was clicked gives the keys back to the game.
-	release := func(e js.Value) {
-		if control := document.Call("querySelector", ":focus:not(select)"); control.Truthy() && e.Get("pointerType").Truthy() {
-			control.Call("blur")
-		}
-	}
-	window.listen("pointerup", release)
-	window.listen("click", release)
-
-	point := func(e js.Value) {
-		box := screen.Call("getBoundingClientRect")
-		p.X = (e.Get("clientX").Float() - box.Get("x").Float()) / box.Get("width").Float() * Width
-		p.Y = (e.Get("clientY").Float() - box.Get("y").Float()) / box.Get("height").Float() * Height
-	}
 	click := func(down bool) func(js.Value) {
 		return func(e js.Value) {
-			point(e)
+			p.point(e)
 			if buttons, i := []Button{MouseLeft, MouseMiddle, MouseRight}, e.Get("button").Int(); i < len(buttons) {
-				p.set(buttons[i], down)
+				p.click(buttons[i], down)
 			}
 		}
 	}
-	window.listen("mousemove", point)
+	window.listen("mousemove", p.point)
 	screen.listen("mousedown", click(true))
 	window.listen("mouseup", click(false))
 	screen.listen("contextmenu", func(e js.Value) { e.Call("preventDefault") })
@@ -88,13 +80,30 @@ func newPad(screen node) *Pad {
 	return p
 }
 
+func (p *Pad) point(e js.Value) {
+	x, y := p.screen.share(e)
+	p.X, p.Y, p.AimX, p.AimY = x*Width, y*Height, 0, 0
+}
+
+func (p *Pad) click(b Button, down bool) {
+	if down && !p.held[b] {
+		p.PressX, p.PressY = p.X, p.Y
+	}
+	p.set(b, down)
+}
+
 func (p *Pad) keyDown(e js.Value) {
-	if e.Get("ctrlKey").Truthy() || e.Get("metaKey").Truthy() || e.Get("altKey").Truthy() {
+	if e.Get("ctrlKey").Truthy() || e.Get("metaKey").Truthy() || e.Get("altKey").Truthy() || element("question").Get("open").Bool() {
 		return
 	}
 	code := e.Get("code").String()
+	p.tabbed = p.tabbed || code == "Tab"
+	focused := document.Call("querySelector", ":focus")
+	if focused.Truthy() && !p.tabbed {
+		focused.Call("blur") // a control that was clicked gives the keys back to the game
+	}
 	if code == "Space" || code == "Enter" || strings.HasPrefix(code, "Arrow") {
-		if document.Call("querySelector", ":focus").Truthy() {
+		if focused.Truthy() && p.tabbed {
 			return // they work the control that was reached with Tab
 		}
 		e.Call("preventDefault") // would scroll

@@ -17,7 +17,6 @@ import (
 const (
 	sampleEvery = 100 * time.Millisecond
 	samples     = 100 // in a plot
-	shownFields = 4   // of a desync
 
 	plotWidth, plotHeight = 280.0, 58.0 // with its heading
 )
@@ -53,7 +52,6 @@ type panel struct {
 	sent               int64
 
 	rate, load float64 // refreshes a second, and milliseconds of work in each
-	unrepaired bool
 }
 
 func newPanel() *panel {
@@ -62,7 +60,6 @@ func newPanel() *panel {
 		element(id).listen("input", show)
 		show(js.Undefined())
 	}
-	element("dismiss").listen("click", func(js.Value) { element("desync").show(false) })
 	return &panel{
 		canvas:   canvas.New(element("plots").Value, plotWidth, 5*plotHeight),
 		depth:    plot{name: "Buffer depth", format: "%.1f ticks", color: 0x5ec8ffff, high: 4},
@@ -81,8 +78,7 @@ func (p *panel) reset() {
 	for _, plot := range p.plots() {
 		plot.values = nil
 	}
-	p.sent, p.unrepaired = 0, false
-	element("desync").show(false)
+	p.sent = 0
 }
 
 // measure takes note of a refresh that kept the page busy for a time.
@@ -150,30 +146,4 @@ func (p *plot) draw(c *canvas.Canvas, top float64) {
 	c.Fill(p.color.Fade(0.16))
 	trace()
 	c.Stroke(p.color, 1.4)
-}
-
-func (p *panel) showDesync(game string, d instep.Desynced) {
-	p.unrepaired = true
-	element("desync").show(true)
-	element("desync-tick").text(fmt.Sprint(d.Tick))
-	element("repair").text("")
-	list := element("fields")
-	list.text("")
-	for _, field := range d.Fields[:min(len(d.Fields), shownFields)] {
-		item := list.add("li", "")
-		item.add("code", field.Path)
-		item.add("span", fmt.Sprintf("%s here, %s there", field.A, field.B))
-	}
-	if more := len(d.Fields) - shownFields; more > 0 {
-		list.add("li", fmt.Sprintf("and %d more", more))
-	}
-	element("report").show(d.Report != nil)
-	element("report").link(game+".desync", d.Report)
-}
-
-func (p *panel) showRepair(tick instep.Tick) {
-	if p.unrepaired {
-		p.unrepaired = false
-		element("repair").text(fmt.Sprintf("Repaired at tick %d.", tick))
-	}
 }

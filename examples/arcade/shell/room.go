@@ -6,42 +6,50 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"net/url"
 	"strings"
 	"syscall/js"
 	"time"
 
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
-	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/rtc"
 )
 
 // room is a place on the arcade's signalling server.
 type room struct {
 	url   string
+	code  string // empty if it has a name instead
 	token string
-	conn  *rtc.Conn // the first that was made
+	conn  *rtc.Conn // of the person at the page, once it has joined
 }
 
-// newRoom also fills in the page's invitations.
-func newRoom(game cabinet.Card, variant cabinet.Variant, name string) *room {
-	here := js.Global().Get("location")
-	origin := here.Get("origin").String()
-	r := &room{url: strings.Replace(origin, "http", "ws", 1) + "/rooms/" + game.Name + "-" + pathEscape(name)}
+// newRoom also fills in the page's invitations. The key is "code" or "room", and with
+// the name it makes the query that leads to this room.
+func newRoom(game cabinet.Card, variant cabinet.Variant, address, key, name string) *room {
+	r := &room{url: address}
 	r.token = keepAcrossReloads(r.url, fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()))
-
-	link := origin + here.Get("pathname").String() + "?" + url.Values{"room": {name}, "variant": {variant.Name}}.Encode()
+	if key == "code" {
+		r.code, address = name, `"`+address+`"` // a shell would act on its question mark
+	}
+	link := location("origin") + location("pathname") + "?" + url.Values{key: {name}, "variant": {variant.Name}}.Encode()
+	flag("mode", "room")
 	element("room").text(name)
 	element("invite").text(link)
 	element("invite").Set("href", link)
 	element("watch-link").Set("href", link+"&watch")
 	element("watch").Set("href", link+"&watch")
-	element("command").text(fmt.Sprintf("go run ./examples/%s -join %s "+game.Flags, game.Name, r.url, variant.Name))
+	element("local").show(onLoopback())
+	element("command").text(fmt.Sprintf("go run ./examples/%s -join %s "+game.Flags, game.Name, address, variant.Name))
 	return r
 }
 
-// pathEscape leaves nothing in a name that a shell would act on.
-func pathEscape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }
+// onLoopback reports whether the page's address leads here only from this computer.
+func onLoopback() bool {
+	host := strings.Trim(location("hostname"), "[]")
+	addr, _ := netip.ParseAddr(host)
+	return addr.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
 
 // keepAcrossReloads returns the value that this tab had for a key before it was
 // reloaded, or else fresh. The value is in storage only between two pages, because a
@@ -58,29 +66,40 @@ func keepAcrossReloads(key, fresh string) (value string) {
 	return value
 }
 
-func (r *room) join() (transport.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+func (r *room) join(ctx context.Context) (*rtc.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	conn, err := rtc.Join(ctx, r.url, rtc.Config{ConnectTimeout: 30 * time.Second}) // the other page may be busy loading
-	if r.conn == nil {
-		r.conn = conn
+	return rtc.Join(ctx, r.url, rtc.Config{ConnectTimeout: 30 * time.Second}) // the other page may be busy loading
+}
+
+// reportFailures tells of those who tried to come and could not be linked.
+func (r *room) reportFailures() {
+	for failure := range r.conn.Failures() {
+		complain(cabinet.Trouble{What: "Someone could not connect to you", Advice: cabinet.ExplainLink(failure)}, failure)
 	}
-	return conn, err
 }
 
 // advice says what stands between this peer and a match.
 func (r *room) advice() string {
 	if err := r.conn.SignalErr(); err != nil {
-		return "The arcade's server cannot be reached: " + err.Error()
+		return cabinet.Explain(err).What + ", so nobody can join for now."
 	}
-	links := r.conn.Links()
-	for _, link := range links {
-		if link.State == rtc.Failed {
-			return "Someone is in the room but cannot be reached: " + link.Err.Error()
+	present := 1
+	for _, link := range r.conn.Links() {
+		if link.State == rtc.Connecting {
+			return "Someone is connecting."
+		}
+		if link.State == rtc.Connected {
+			present++
 		}
 	}
-	if len(links) > 0 {
-		return fmt.Sprintf("There are %d in the room. The match starts when enough of them are ready.", len(links)+1)
+	switch {
+	case present > 1:
+		return fmt.Sprintf("There are %d in the room. The match starts when enough of them are ready.", present)
+	case onLoopback():
+		return "Open the link below in another tab, or add a bot."
+	case r.code != "":
+		return "Tell a friend the code " + r.code + ", send them the link below, or add a bot."
 	}
-	return "Open the link below in another tab, send it to a friend, or add a bot."
+	return "Send a friend the link below, or add a bot."
 }

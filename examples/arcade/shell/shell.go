@@ -9,6 +9,7 @@ package shell
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall/js"
 	"time"
@@ -25,6 +26,8 @@ type Page[W, I any] struct {
 	NewView func(*Scene[W]) View[I]
 	// Help lists the controls.
 	Help []Control
+	// Touch is the controls for a touch screen.
+	Touch Touch
 	// Switches are added to the panel.
 	Switches []Switch
 }
@@ -40,12 +43,16 @@ type View[I any] interface {
 }
 
 // Control is a line of help.
-type Control struct{ Keys, Does string }
+type Control struct {
+	Keys, Does string
+	InReplay   bool // it works there too
+}
 
 // Switch is a checkbox in the panel.
 type Switch struct {
-	Label string
-	On    bool
+	Label    string
+	On       bool
+	InReplay bool // it works there too
 	// Set is called with each new session, and at each change.
 	Set func(session instep.Session, on bool)
 }
@@ -55,6 +62,8 @@ type source interface {
 	update(browser.Refresh) error
 	observe(instep.Event)
 	status() status
+	// loss says what leaving would throw away, or is empty.
+	loss() string
 	close()
 }
 
@@ -67,16 +76,18 @@ type app[W, I any] struct {
 	panel  *panel
 	chores chan func()
 
-	source source
-	scene  *Scene[W] // nil until there is a session
-	view   View[I]
-	err    error
-	said   status
-	drawn  time.Time
+	source  source
+	scene   *Scene[W] // nil until there is a session
+	view    View[I]
+	err     error
+	said    status
+	drawn   time.Time
+	leaving func() // what the player is being asked about
 }
 
-// Run plays the game as the page's address asks: against bots, or with ?room=NAME
-// against whoever is there. It returns only if the page cannot go on.
+// Run plays the game as the page's address asks: against bots, in a ?new room, in the
+// one with a ?code= or the ?room= of a name, or by ?quick match. It returns only if the
+// page cannot go on.
 func Run[W, I any](game *cabinet.Game[W, I], page Page[W, I]) {
 	screen := element("screen")
 	a := &app[W, I]{
@@ -84,23 +95,30 @@ func Run[W, I any](game *cabinet.Game[W, I], page Page[W, I]) {
 		canvas: canvas.New(screen.Value, Width, Height), pad: newPad(screen), panel: newPanel(),
 		chores: make(chan func(), 64),
 	}
+	a.pad.addTouch(page.Touch, screen)
 	a.addControls()
+	a.wireLeaving()
+	wireMessages()
 	a.offerReplays()
 
-	query, _ := url.ParseQuery(strings.TrimPrefix(js.Global().Get("location").Get("search").String(), "?"))
+	query, _ := url.ParseQuery(strings.TrimPrefix(location("search"), "?"))
 	a.source, a.err = newLive(a, query)
 	panic(browser.Loop(context.Background(), a.refresh))
 }
 
 func (a *app[W, I]) addControls() {
-	for _, control := range a.page.Help {
+	matchOnly := map[bool]string{false: "in-match"}
+	for _, control := range slices.Backward(a.page.Help) { // before the keys that every game has
 		item := element("help").add("li", "")
+		element("help").Call("prepend", item.Value)
+		item.Set("className", matchOnly[control.InReplay])
 		item.add("kbd", control.Keys)
 		item.add("span", control.Does)
 	}
 	for i := range a.page.Switches {
 		s := &a.page.Switches[i]
 		label := element("switches").add("label", "")
+		label.Set("className", matchOnly[s.InReplay])
 		box := label.add("input", "")
 		label.add("span", s.Label)
 		box.Set("type", "checkbox")
@@ -127,6 +145,7 @@ func (a *app[W, I]) show(peer cabinet.Peer[W]) {
 	a.scene = &Scene[W]{World: peer.World, Session: peer.Session, Canvas: a.canvas, Pad: a.pad, Seat: Nobody}
 	a.view, a.err = a.page.NewView(a.scene), nil
 	a.panel.reset()
+	element("desync").show(false)
 	for _, s := range a.page.Switches {
 		s.Set(peer.Session, s.On)
 	}
@@ -161,11 +180,16 @@ func (a *app[W, I]) observe(event instep.Event) {
 	a.scene.observe(event)
 	a.view.Observe(event)
 	a.source.observe(event)
-	if desync, ok := event.(instep.Desynced); ok {
-		a.panel.showDesync(a.game.Name, desync)
-	}
-	if joined, ok := event.(instep.Joined); !ok || joined.Tick > 0 {
-		toast(a.game.Narrate(event))
+	switch e := event.(type) {
+	case instep.Desynced: // it has a card of its own
+	case instep.RecordFailed:
+		complain(cabinet.Trouble{What: "The replay stops here", Advice: "The match goes on unrecorded."}, e.Err)
+	case instep.Joined:
+		if e.Tick > 0 {
+			toast(a.game.Narrate(e))
+		}
+	default:
+		toast(a.game.Narrate(e))
 	}
 }
 

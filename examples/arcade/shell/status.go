@@ -6,7 +6,8 @@ import (
 	"errors"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/transport/rtc"
+	"github.com/instep-netcode/instep/examples/arcade/cabinet"
+	"github.com/instep-netcode/instep/transport/signal"
 )
 
 // status is what the page says that the match is doing. With no headline, nothing
@@ -33,6 +34,9 @@ func (a *app[W, I]) tell() {
 	element("headline").text(s.headline)
 	element("detail").text(s.detail)
 	element("notice").show(s.headline != "")
+	if a.err != nil {
+		element("cause").text(a.err.Error())
+	}
 	if s.state == "paused" {
 		element("pause").text("Resume")
 	} else {
@@ -40,25 +44,15 @@ func (a *app[W, I]) tell() {
 	}
 }
 
+// failure has a state of its own for each error that trying again would only repeat.
 func failure(err error) status {
-	s := status{"failed", "The match cannot go on", err.Error()}
-	if _, ok := errors.AsType[*instep.MismatchError](err); ok {
-		s.headline = "This room plays another variant or version"
-	}
-	if _, ok := errors.AsType[*instep.DesyncError](err); ok {
-		s.headline = "One desync too many: the match has stopped"
-	}
-	if _, ok := errors.AsType[replayError](err); ok {
-		s.headline = "This replay cannot be played"
-	}
-	if errors.Is(err, rtc.ErrSignal) {
-		s.headline = "The room cannot be entered"
-	}
-	if errors.Is(err, rtc.ErrICE) {
-		s.headline = "The other players cannot be reached"
-	}
-	if errors.Is(err, instep.ErrFull) {
-		s.state, s.headline, s.detail = "full", "Every seat is taken", "You can still watch."
+	trouble := cabinet.Explain(err)
+	s := status{"failed", trouble.What, trouble.Advice}
+	switch {
+	case errors.Is(err, instep.ErrFull):
+		s.state = "full"
+	case errors.Is(err, signal.ErrNoRoom):
+		s.state = "closed"
 	}
 	return s
 }

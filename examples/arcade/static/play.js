@@ -2,7 +2,7 @@
 "use strict";
 
 let audio;
-for (const gesture of ["keydown", "pointerdown"]) {
+for (const gesture of ["keydown", "pointerup"]) {
   addEventListener(gesture, () => (audio ??= new AudioContext()), { once: true });
 }
 
@@ -22,7 +22,7 @@ globalThis.playTone = (wave, from, to, seconds, volume) => {
 };
 
 (async () => {
-  let reason = "Its console says why.";
+  let reason = "The browser's console says why.";
   try {
     const go = new Go();
     const { instance } = await WebAssembly.instantiateStreaming(fetch("game.wasm"), go.importObject);
@@ -33,5 +33,6 @@ globalThis.playTone = (wave, from, to, seconds, volume) => {
   document.body.dataset.state = "failed";
   document.getElementById("notice").hidden = false;
   document.getElementById("headline").textContent = "The game has stopped";
-  document.getElementById("detail").textContent = reason;
+  document.getElementById("detail").textContent = "Check that the arcade is still running, and try again.";
+  document.getElementById("cause").textContent = reason;
 })();

@@ -20,8 +20,13 @@ func main() {
 			{Keys: "K", Does: "kick"},
 			{Keys: "L", Does: "fireball"},
 			{Keys: "S L", Does: "uppercut"},
-			{Keys: "B", Does: "hitboxes"},
+			{Keys: "B", Does: "hitboxes", InReplay: true},
 			{Keys: "Gamepad", Does: "X, A, B"},
+		},
+		Touch: shell.Touch{
+			Stick:   [4]shell.Button{"KeyA", "KeyD", "KeyW", "KeyS"},
+			Buttons: []shell.TouchButton{{Label: "Punch", Presses: "KeyJ"}, {Label: "Kick", Presses: "KeyK"}, {Label: "Fireball", Presses: "KeyL"}},
+			Help:    "Push up to jump, down to crouch, and away to block. Down with Fireball is an uppercut.",
 		},
 	})
 }

@@ -20,6 +20,12 @@ func main() {
 			{Keys: "Arrows", Does: "work too"},
 			{Keys: "Gamepad", Does: "A thrusts, B brakes, X fires"},
 		},
+		Touch: shell.Touch{
+			Stick:      [4]shell.Button{"KeyA", "KeyD", "KeyW", "KeyS"},
+			StickLabel: "Steer",
+			Buttons:    []shell.TouchButton{{Label: "Thrust", Presses: "ArrowUp"}, {Label: "Fire", Presses: "Space"}},
+			Help:       "Push left or right to turn, up to thrust, and down to brake.",
+		},
 	})
 }
 

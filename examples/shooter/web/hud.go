@@ -73,8 +73,9 @@ func (v *view) crosshair() {
 	if v.Time < v.marked {
 		color, angle = 0xff5252ff, math.Pi/4
 	}
+	x, y := v.target(v.seen.Robots[v.Seat].Pos)
 	c.Save()
-	c.Place(v.Pad.X, v.Pad.Y, angle, 1)
+	c.Place(x, y, angle, 1)
 	for _, side := range []float64{-1, 1} {
 		c.Line(6*side, 0, 16*side, 0)
 		c.Line(0, 6*side, 0, 16*side)

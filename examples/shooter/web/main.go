@@ -25,11 +25,17 @@ func main() {
 			{Keys: "Right click, E", Does: "rocket"},
 			{Keys: "Space", Does: "dash"},
 		},
+		Touch: shell.Touch{
+			Stick:   [4]shell.Button{"KeyA", "KeyD", "KeyW", "KeyS"},
+			Aim:     shell.MouseLeft,
+			Buttons: []shell.TouchButton{{Label: "Rocket", Presses: "KeyE"}, {Label: "Dash", Presses: "Space"}},
+			Help:    "The left stick moves. The right one aims, and fires the rifle when you push it far.",
+		},
 		Switches: []shell.Switch{
 			feature("Prediction", authority.Prediction),
 			feature("Interpolation", authority.Interpolation),
 			feature("Lag compensation", authority.LagCompensation),
-			{Label: "Show hitboxes", Set: func(_ instep.Session, on bool) { debug = on }},
+			{Label: "Show hitboxes", InReplay: true, Set: func(_ instep.Session, on bool) { debug = on }},
 		},
 	})
 }
@@ -53,9 +59,20 @@ func (v *view) Input() rules.Input {
 		Dash:   v.Pad.Down("Space", "ShiftLeft"),
 	}
 	if v.Seat != shell.Nobody {
-		in.Aim = rules.Toward(vec(v.Pad.X, v.Pad.Y).Sub(v.World.Robots[v.Seat].Pos))
+		at := v.World.Robots[v.Seat].Pos
+		in.Aim = rules.Toward(vec(v.target(at)).Sub(at))
 	}
 	return in
+}
+
+// target returns the point that a robot aims at: the mouse, or one where the stick points.
+func (v *view) target(robot fixed.Vec2) (x, y float64) {
+	const reach = 180
+	if v.Pad.AimX == 0 && v.Pad.AimY == 0 {
+		return v.Pad.X, v.Pad.Y
+	}
+	x, y = robot.Float64()
+	return x + reach*v.Pad.AimX, y + reach*v.Pad.AimY
 }
 
 func vec(x, y float64) fixed.Vec2 { return fixed.V2(fixed.FromFloat(x), fixed.FromFloat(y)) }

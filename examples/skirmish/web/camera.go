@@ -31,8 +31,10 @@ func (c *camera) toMap(x, y float64) (float64, float64) {
 
 // under returns the point of the map that the pointer is on. Floats may shape an
 // order: only the order is sent, and every peer gets the same bits.
-func (c *camera) under(pad *shell.Pad) fixed.Vec2 {
-	x, y := c.toMap(pad.X, pad.Y)
+func (c *camera) under(pad *shell.Pad) fixed.Vec2 { return c.at(pad.X, pad.Y) }
+
+func (c *camera) at(x, y float64) fixed.Vec2 {
+	x, y = c.toMap(x, y)
 	return fixed.V2(fixed.FromFloat(x), fixed.FromFloat(y))
 }
 
@@ -49,7 +51,7 @@ func (c *camera) steer(pad *shell.Pad, dt time.Duration) {
 	c.x, c.y = c.x+dx*step/c.zoom, c.y+dy*step/c.zoom
 
 	// The point under the pointer stays there.
-	notches := pad.Wheel + axis(pad, shell.PadR, shell.PadL)*6*dt.Seconds()
+	notches := pad.Wheel + (axis(pad, shell.PadR, shell.PadL)+axis(pad, "Equal", "Minus"))*6*dt.Seconds()
 	c.goal = min(max(c.goal*math.Pow(0.8, notches), farthest/c.size), closest)
 	x0, y0 := c.toMap(pad.X, pad.Y)
 	c.zoom += (c.goal - c.zoom) * pace.Smooth(0.25, dt)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/instep-netcode/instep/examples/arcade/shell"
@@ -17,6 +18,7 @@ import (
 type commander struct {
 	selected map[state.Handle]bool
 	dragging bool
+	touching bool       // the drag is a finger's
 	anchor   fixed.Vec2 // where the drag began
 	outbox   rules.Outbox
 
@@ -29,7 +31,8 @@ func (v *view) Input() rules.Input { return v.outbox.Take() }
 // command turns this refresh's clicks into selections and orders.
 func (v *view) command() {
 	pad := v.Pad
-	if x, y, ok := v.minimapPoint(); ok && !v.dragging && pad.Held(shell.MouseLeft) {
+	pointing := pad.Held(shell.MouseLeft, shell.Finger) || pad.Pressed(shell.MouseLeft, shell.Finger) // a quick click is over by now
+	if x, y, ok := v.minimapPoint(); ok && !v.dragging && pointing {
 		v.camera.x, v.camera.y = x, y
 		return
 	}
@@ -37,13 +40,15 @@ func (v *view) command() {
 		return
 	}
 	maps.DeleteFunc(v.selected, func(h state.Handle, _ bool) bool { return v.World.Units.Get(h) == nil })
-	if pad.Pressed(shell.MouseLeft, shell.PadA) {
-		v.dragging, v.anchor = true, v.camera.under(pad)
+	switch {
+	case pad.Pressed(shell.MouseLeft, shell.Finger):
+		v.dragging, v.touching, v.anchor = true, pad.Pressed(shell.Finger), v.camera.at(pad.PressX, pad.PressY)
+	case pad.Pressed(shell.PadA):
+		v.dragging, v.touching, v.anchor = true, false, v.camera.under(pad)
 	}
 	switch {
-	case v.dragging && !pad.Held(shell.MouseLeft, shell.PadA):
-		v.dragging = false
-		v.choose(v.dragBox().Grow(fixed.Half))
+	case v.dragging && !pad.Held(shell.MouseLeft, shell.Finger, shell.PadA):
+		v.endDrag()
 	case pad.Pressed("KeyE", shell.PadY):
 		v.choose(fixed.Box{Max: fixed.V2(v.World.Size(), v.World.Size())})
 	}
@@ -53,6 +58,18 @@ func (v *view) command() {
 	case pad.Pressed(shell.MouseRight, shell.PadB):
 		v.order(v.orderAtPointer())
 	}
+}
+
+// endDrag selects what is in the box. A finger has no right button, so its tap gives an order.
+func (v *view) endDrag() {
+	const tapReach = 30 // in canvas units
+	pad := v.Pad
+	v.dragging = false
+	if v.touching && len(v.selected) > 0 && math.Hypot(pad.X-pad.PressX, pad.Y-pad.PressY) < tapReach {
+		v.order(v.orderAtPointer())
+		return
+	}
+	v.choose(v.dragBox().Grow(fixed.Half))
 }
 
 func (v *view) shifted() bool { return v.Pad.Held("ShiftLeft", "ShiftRight") }

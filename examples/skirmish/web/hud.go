@@ -43,7 +43,7 @@ func (v *view) hud() {
 	case len(v.selected) > 0:
 		hint = fmt.Sprint(len(v.selected), " selected")
 	case v.Seat != shell.Nobody && v.lastAt == 0:
-		hint = fmt.Sprintf("Drag over your army and right-click a beacon. Beacons score, and %d wins.", w.Settings.Goal)
+		hint = fmt.Sprintf("Drag over your army and send it to a beacon. Beacons score, and %d wins.", w.Settings.Goal)
 	}
 	if hint != "" {
 		width := 24 + 10.5*float64(len(hint))
