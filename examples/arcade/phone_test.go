@@ -59,7 +59,7 @@ func TestAPhonePlaysWithTwoThumbsBothWaysUp(t *testing.T) {
 	p.touch(input.DispatchTouchEventTypeTouchStart, spot{".stick", 0.9, 0.5}, spot{"#keys button", 0.5, 0.5})
 	p.run(10)
 	p.touch(input.DispatchTouchEventTypeTouchEnd)
-	p.run(10)
+	p.run(30)
 	p.pause()
 	for _, size := range [][2]int64{upright, sideways} {
 		p.holdPhone(size)

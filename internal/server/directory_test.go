@@ -46,6 +46,9 @@ func frontOf(t *testing.T, n node) *front {
 }
 
 func TestTheDirectoryOutlastsTheLossOfAnyOneNode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for leases to run out")
+	}
 	t.Parallel()
 	for lost := range 3 {
 		t.Run(fmt.Sprint("node ", lost), func(t *testing.T) {
