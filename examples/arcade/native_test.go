@@ -48,7 +48,7 @@ func (c *command) join(p page) {
 	args, shown := strings.CutPrefix(p.text("command"), "go run ./examples/"+c.game+" ")
 	require.True(c.t, shown, args)
 	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
-	cmd := exec.CommandContext(ctx, c.binary, strings.Fields(args)...)
+	cmd := exec.CommandContext(ctx, c.binary, strings.Fields(strings.ReplaceAll(args, `"`, ""))...)
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	c.t.Cleanup(cancel)
 	require.NoError(c.t, cmd.Start())
@@ -82,7 +82,7 @@ func (c *command) endsLike(p page) {
 func TestTheTerminalDuelAndABrowserEndAlike(t *testing.T) {
 	a := start(t)
 	native := compile(t, "duel")
-	p := a.open("/duel/?variant=short&room=mixed")
+	p := a.open("/duel/?variant=short&new")
 	p.reach("gathering")
 	p.click("autopilot")
 	native.join(p)

@@ -5,6 +5,7 @@ package shell
 import (
 	"context"
 	"net/url"
+	"strconv"
 	"strings"
 	"syscall/js"
 	"time"
@@ -52,7 +53,7 @@ func (f finder) find(ctx context.Context) (*room, error) {
 		found, err = rooms.Find(ctx, f.query.Get("code"))
 	case f.query.Has("new"):
 		found, err = rooms.Create(ctx)
-		f.query.Set("listed", "no")
+		f.query.Set("listed", "false")
 	default:
 		var match signal.Match
 		match, err = rooms.QuickMatch(ctx, signal.Search{MinPlayers: max(f.terms.Players, 2), MaxPlayers: f.seats(), Fill: fillTime})
@@ -69,7 +70,8 @@ func (f finder) find(ctx context.Context) (*room, error) {
 	f.query.Del("new")
 	f.query.Del("quick")
 	f.query.Set("code", found.Code)
-	if game, variant, _ := strings.Cut(found.Version, "/"); found.Version != rooms.Version && f.query.Get("moved") == "" {
+	if found.Version != rooms.Version && f.query.Get("moved") == "" {
+		game, variant, _ := strings.Cut(found.Version, "/")
 		f.query.Set("variant", variant)
 		f.query.Set("moved", "yes") // only once, in case no page plays that version
 		js.Global().Get("location").Call("replace", location("origin")+"/"+url.PathEscape(game)+"/?"+f.query.Encode())
@@ -98,12 +100,12 @@ func newLister(f finder, r *room) *lister {
 	if r.code == "" || !f.query.Has("listed") {
 		return nil
 	}
-	l := &lister{finder: f, room: r, box: element("listed"), listed: f.query.Get("listed") == "yes"}
+	l := &lister{finder: f, room: r, box: element("listed"), listed: f.query.Get("listed") == "true"}
 	l.box.Set("checked", l.listed)
 	element("listing").show(true)
 	l.box.listen("change", func(js.Value) {
 		l.listed = l.box.checked()
-		l.query.Set("listed", map[bool]string{true: "yes", false: "no"}[l.listed])
+		l.query.Set("listed", strconv.FormatBool(l.listed))
 		setQuery(l.query)
 	})
 	return l

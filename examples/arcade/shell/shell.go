@@ -107,18 +107,17 @@ func Run[W, I any](game *cabinet.Game[W, I], page Page[W, I]) {
 }
 
 func (a *app[W, I]) addControls() {
-	matchOnly := map[bool]string{false: "in-match"}
 	for _, control := range slices.Backward(a.page.Help) { // before the keys that every game has
 		item := element("help").add("li", "")
 		element("help").Call("prepend", item.Value)
-		item.Set("className", matchOnly[control.InReplay])
+		item.Get("classList").Call("toggle", "in-match", !control.InReplay)
 		item.add("kbd", control.Keys)
 		item.add("span", control.Does)
 	}
 	for i := range a.page.Switches {
 		s := &a.page.Switches[i]
 		label := element("switches").add("label", "")
-		label.Set("className", matchOnly[s.InReplay])
+		label.Get("classList").Call("toggle", "in-match", !s.InReplay)
 		box := label.add("input", "")
 		label.add("span", s.Label)
 		box.Set("type", "checkbox")
