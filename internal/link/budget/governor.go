@@ -26,6 +26,8 @@ const (
 	resumeAt = 0.88
 	// trialCut is the share of the steady traffic that is left when it is not clear whose a queue is.
 	trialCut = 0.72
+	// slowNews is the age of a sample beyond which the next round comes too late to keep a queue short.
+	slowNews = 800 * time.Millisecond
 	// vainRounds is how many rounds a cut may be without effect before it is taken back.
 	vainRounds = 3
 )
@@ -121,7 +123,7 @@ func (g *governor) add(s *sample, now time.Duration) {
 
 	queued, steady, spare := g.queue > best.target, g.steady.rate, g.spare.rate
 	if queued || lost > 0 {
-		g.cut(measured, lost)
+		g.cut(measured, lost, now)
 	} else {
 		g.grow(measured)
 	}
@@ -193,7 +195,7 @@ func (g *governor) judgeLoss(measured rates) float64 {
 func (g *governor) losing() bool { return g.round.loss.share() > g.usualLoss+severeLoss/2 }
 
 // cut lowers the rates to what the line carried, less what drains its queue.
-func (g *governor) cut(measured rates, lost float64) {
+func (g *governor) cut(measured rates, lost float64, now time.Duration) {
 	best, t := &g.round.best, &g.trouble
 	steady := measured.sent - measured.spare
 	reserved := steady
@@ -223,6 +225,9 @@ func (g *governor) cut(measured rates, lost float64) {
 		g.capacity = carried
 		g.spare.rate = max(min(g.spare.rate, max(room-reserved, room*spareShare)), minRate)
 		room -= min(g.spare.rate, measured.spare)
+	} else if g.sent.spare > best.sent.spare && now-best.sentAt > slowNews {
+		// It has begun on a line that was full without it, and would flood that until the next round.
+		g.spare.rate = max(min(g.spare.rate, room*spareShare), minRate)
 	}
 	if room < steady && !best.yielding && (lasting || g.steady.full) {
 		if lost < severeLoss/2 && !t.grew { // this may be a longer route, so a small cut tries it out
