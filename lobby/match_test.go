@@ -2,6 +2,8 @@ package lobby_test
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +56,11 @@ func TestAMatchAndARematchWithWhoeverIsStillThere(t *testing.T) {
 			file, err := replay.NewReader(bytes.NewReader(recorded.Bytes()))
 			require.NoError(t, err)
 			assert.Equal(t, 3-i, file.Header().Players)
+			var race Race
+			race.Goal = seen[started](p[0])[i].Settings.Goal
+			_, err = replay.Verify(&race, recorded)
+			require.NoError(t, err)
+			assert.Equal(t, race.Goal, slices.Max(race.Steps[:]), "it plays to the end")
 		}
 	})
 }
@@ -130,6 +137,19 @@ func TestASavedGameGoesOnAnotherDay(t *testing.T) {
 		next.until("the absent one is in", bob.running)
 		next.finish(ann, bob, cat)
 		assert.Equal(t, [][]instep.Player{p[0].seats, p[1].seats, p[2].seats}, [][]instep.Player{ann.seats, bob.seats, cat.seats})
+	})
+}
+
+func TestASaveThatCannotBeReadCallsTheMatchOff(t *testing.T) {
+	inEachModel(t, func(t *testing.T, r *room) {
+		p := r.gather(3)
+		r.ready(p...)
+		require.NoError(t, p[0].Resume(strings.NewReader("no save")))
+		r.until("it is called off", func() bool { return len(seen[lobby.Ended](p[1]))+len(seen[lobby.Ended](p[2])) == 2 })
+		assert.ErrorIs(t, p[0].sessionErr, replay.ErrForeign)
+		assert.Equal(t, []lobby.Ended{{Reason: lobby.CalledOff}}, seen[lobby.Ended](p[1]))
+		r.start(p...)
+		r.until("a new match runs", func() bool { return all(p, (*player).running) })
 	})
 }
 

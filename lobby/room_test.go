@@ -154,10 +154,15 @@ func (r *room) play(p *player, e started) {
 	}
 	replay := new(bytes.Buffer)
 	p.race, p.replays, p.seats, e.Match.Record = Race{Goal: e.Settings.Goal}, append(p.replays, replay), nil, replay
-	var err error
-	p.session, err = r.model(&p.race, e)
-	require.NoError(r.tb, err)
-	p.Track(p.session)
+	session, err := r.model(&p.race, e)
+	if err != nil {
+		require.True(r.tb, e.Resumed, "only a saved game can be amiss: %v", err)
+		p.sessionErr = err
+		p.Return()
+		return
+	}
+	p.session = session
+	p.Track(session)
 }
 
 func (r *room) until(what string, done func() bool) {
