@@ -18,7 +18,7 @@ const (
 	askEvery = 80 * time.Millisecond
 	// feederPatience is the silence after which a follower turns to another member.
 	feederPatience = 1200 * time.Millisecond
-	// falterAfter is the silence after which it finds out which other members there are.
+	// falterAfter is the silence after which a follower finds out which other members there are.
 	falterAfter = 450 * time.Millisecond
 	// Each feeder in a row that does not answer gives the next one more time, as the
 	// round trip may have grown since hellos timed it.
@@ -31,12 +31,12 @@ type feed struct {
 	driver *session.Driver
 	match  *match
 
-	feeder   session.Address
-	request  request
-	download download
-	trip     time.Duration // how long the feeder's first answer may take
-	answered time.Duration // how long the last first answer took
-	vain     int           // how many feeders in a row have not answered
+	feeder     session.Address
+	request    request
+	download   download
+	trip       time.Duration // how long the feeder's first answer may take
+	answered   time.Duration // how long the last first answer took
+	unanswered int           // how many feeders in a row have not answered
 
 	began    time.Duration // when this attempt began
 	asked    time.Duration // when the last request went
@@ -44,11 +44,11 @@ type feed struct {
 
 	// What the feeder said last.
 	heard    time.Duration // when any feeder was last heard
-	speaker  wire.Nonce    // which feeder that was
+	speaker  wire.Nonce    // the feeder that was last heard
 	fed      bool          // streams have come in this attempt
 	admitted bool          // the feeder counts on this peer as a member
 	stable   instep.Tick   // every member has confirmed the ticks below it
-	grew     time.Duration // when stable last grew
+	stableAt time.Duration // when the feeder last told of a higher stable tick
 	silent   roster.Seats  // the seats whose members the feeder does not hear
 }
 
@@ -58,8 +58,8 @@ func (f *feed) loaded() bool { return f.request.Loaded }
 // turnTo begins an attempt with a feeder, from the ledger if one is loaded.
 func (f *feed) turnTo(c *hello.Contact) {
 	f.feeder = f.driver.AddressOf(c.Peer, c.Nonce)
-	f.trip = max(c.RoundTrip(), f.answered) + min(time.Duration(f.vain)*moreTime, mostTime)
-	f.vain++
+	f.trip = max(c.RoundTrip(), f.answered) + min(time.Duration(f.unanswered)*moreTime, mostTime)
+	f.unanswered++
 	if !f.download.begun() || f.download.stuck() {
 		f.download.stop()
 	}
@@ -176,38 +176,44 @@ func (f *feed) take(from transport.Peer, body []byte) bool {
 		return false
 	}
 	f.hear()
-	if h.offers && !f.loaded() {
+	switch {
+	case h.offers && !f.loaded():
 		f.download.start(h.stable)
-	}
-	if h.offers || !f.loaded() {
-		return true
-	}
-	if h.reload {
+	case h.offers || !f.loaded(): // it answers a request for the other of snapshot and streams
+	case h.reload:
 		f.reload()
-		return true
+	default:
+		f.takeStatus(&h)
+		return readSegments(&r, f.takeSegment)
 	}
+	return true
+}
+
+// takeStatus notes what the feeder says of the match.
+func (f *feed) takeStatus(h *feedHeader) {
 	if !f.fed || h.hold.Count > f.match.hold.Count {
 		f.match.hold = h.hold
 	}
 	if h.stable > f.stable {
-		f.grew = f.driver.Now()
+		f.stableAt = f.driver.Now()
 	}
 	if h.stable >= f.stable {
 		f.fed, f.stable, f.silent, f.admitted = true, h.stable, h.silent, h.pass != 0
 	}
 	f.match.ledger.Pause.Lift(h.lifted)
 	f.match.pass = cmp.Or(h.pass, f.match.pass)
-	return readSegments(&r, func(id roster.ID, seg wire.Segment) {
-		t := f.match.ledger.Track(id)
-		if t == nil {
-			return
-		}
-		held := t.Stream.Len()
-		t.Receive(&seg)
-		if t.Stream.Len() > held && t.Stream.Horizon() <= f.match.ledger.Confirmed() {
-			f.supplied = f.driver.Now() // a large input is on its way
-		}
-	})
+}
+
+func (f *feed) takeSegment(id roster.ID, seg wire.Segment) {
+	t := f.match.ledger.Track(id)
+	if t == nil {
+		return
+	}
+	held := t.Stream.Len()
+	t.Receive(&seg)
+	if t.Stream.Len() > held && t.Stream.Horizon() <= f.match.ledger.Confirmed() {
+		f.supplied = f.driver.Now() // a large input is on its way
+	}
 }
 
 // hear notes that the feeder has spoken.
@@ -217,7 +223,7 @@ func (f *feed) hear() {
 		f.answered = min(now-f.began, mostTime)
 		f.trip = max(f.trip, f.answered)
 	}
-	f.heard, f.speaker, f.vain = now, f.feeder.Nonce, 0
+	f.heard, f.speaker, f.unanswered = now, f.feeder.Nonce, 0
 }
 
 // takeChunk reports whether a chunk was a sound one of the snapshot. Like any

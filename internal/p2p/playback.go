@@ -24,7 +24,7 @@ func (p *playback) pace(f *feed, due int) int {
 	if p.starving || ready < due {
 		// Fill up again first, or every late packet would show. But a feed that
 		// has stopped growing, at a pause or the end, is played out.
-		p.starving = float64(backlog) < target && f.driver.Now()-f.grew < watchBuffer
+		p.starving = float64(backlog) < target && f.driver.Now()-f.stableAt < watchBuffer
 		if p.starving {
 			return 0
 		}

@@ -14,10 +14,6 @@ const (
 	drainIn = 400 * time.Millisecond
 	// severeQueue is how far above its target a queue must stand before the steady lane gets a limit.
 	severeQueue = 50 * time.Millisecond
-	// severeLoss is the share of loss, above the usual, that is put down to the rate.
-	severeLoss = 0.14
-	// commonLoss is the most loss that is taken as usual without a cut to try it out.
-	commonLoss = 0.08
 	// In a calm round a full lane grows by at least slowGrowth, and by up to fastGrowth far from any known limit.
 	slowGrowth, fastGrowth = 0.025, 0.4
 	// startGrowth is that share for spare traffic on a line that has never shown a queue.
@@ -50,41 +46,30 @@ type governor struct {
 	trouble    trouble
 	blind      blindness
 
-	loss      loss          // since it was last judged
-	lossFrom  time.Duration // loss before this was at a rate that has been cut since
-	firstLoss firstLoss
-	lossy     int // how often in a row it was judged severe
+	loss      lossJudge
+	lossBegan setting // when the judge's streak began
 
-	// What cutting the rates has not cured, such as a longer route or a weak signal.
+	// usualQueue is the delay that cutting the rates has not cured, such as a longer route's.
 	usualQueue time.Duration
-	usualLoss  float64
-	// provenLoss is the share of loss that a deep cut did not cure. usualLoss may rise to it again untried.
-	provenLoss float64
+}
+
+// setting is what was being sent at some moment, and what the lanes allowed.
+type setting struct {
+	measured      rates
+	steady, spare float64
 }
 
 // trouble is a run of rounds with a queue or with loss.
 type trouble struct {
-	on            bool
-	severe        bool    // in the last round
-	grew          bool    // the queue has been seen to grow
-	steady, spare float64 // the rates of the lanes before it
-	sent          float64 // the bytes a second that were going then
-	capacity      float64
-	vain          int // grows with each round in which nothing got better, and faster if clearly less was sent
-}
+	on     bool
+	severe bool // its last round was severe
+	grew   bool // the queue has been seen to grow
+	vain   int  // grows with each round in which nothing got better, and faster if clearly less was sent
 
-// blindness is a stretch of spare traffic that no round has judged.
-type blindness struct {
-	on            bool
-	since, latest time.Duration // its first packet and its last
-	spare         int64         // the spare bytes that had gone before it
-}
-
-// firstLoss is how things stood when a run of severe losses began.
-type firstLoss struct {
-	share         float64
-	measured      rates
+	// How things stood before it, in bytes a second.
 	steady, spare float64 // the rates of the lanes
+	sent          float64
+	capacity      float64
 }
 
 func newGovernor(firstSpare, mostSpare float64) governor {
@@ -109,9 +94,7 @@ func (g *governor) charge(bytes int, spare bool, now time.Duration) {
 
 // add takes a sample, and decides on the rates if that completes a round.
 func (g *governor) add(s *sample, now time.Duration) {
-	if s.sentAt >= g.lossFrom {
-		g.loss.add(s.loss)
-	}
+	g.loss.add(s)
 	if !g.round.add(s) {
 		return
 	}
@@ -119,7 +102,10 @@ func (g *governor) add(s *sample, now time.Duration) {
 	g.usualQueue = min(g.usualQueue, best.queue)
 	g.queue = best.queue - g.usualQueue
 	measured := ratesBetween(&g.previous, best)
-	lost := g.judgeLoss(measured)
+	lost := g.loss.verdict(&g.round.loss, measured.spare != 0)
+	if lost > 0 && g.loss.streak == 1 {
+		g.lossBegan = setting{measured: measured, steady: g.steady.rate, spare: g.spare.rate}
+	}
 
 	queued, steady, spare := g.queue > best.target, g.steady.rate, g.spare.rate
 	if queued || lost > 0 {
@@ -133,7 +119,7 @@ func (g *governor) add(s *sample, now time.Duration) {
 	case !changed && !queued:
 		next.began = s.sentAt // there is no effect to wait for, so the probes under way count
 	case lost > 0:
-		g.lossFrom = now
+		g.loss.from = now
 	}
 	g.previous, g.round = *best, next
 	g.steady.full, g.spare.full, g.blind = false, false, blindness{}
@@ -147,52 +133,12 @@ func (g *governor) takeUsualQueue() time.Duration {
 }
 
 // checkSight halves the rate of spare traffic that has gone on for a while without
-// completing a round. A line that is flooded loses the probes that would say so.
+// completing a round.
 func (g *governor) checkSight(now, patience time.Duration) {
-	lasted := now - g.blind.since
-	switch {
-	case !g.blind.on || now-g.blind.latest > patience:
-		g.blind = blindness{on: true, since: now, spare: g.sent.spare}
-	case lasted > patience:
-		sent := float64(g.sent.spare-g.blind.spare) / lasted.Seconds()
+	if sent, tooLong := g.blind.note(g.sent.spare, now, patience); tooLong {
 		g.spare.rate = max(min(g.spare.rate, sent/2), minRate)
-		g.blind = blindness{on: true, since: now, spare: g.sent.spare}
 	}
-	g.blind.latest = now
 }
-
-// judgeLoss returns the share of packets that is lost beyond the usual, if that
-// is known and severe, and else 0.
-func (g *governor) judgeLoss(measured rates) float64 {
-	if g.loss.weight() < lossPackets && !g.loss.plainlyAbove(g.usualLoss) {
-		return 0
-	}
-	share := g.loss.share()
-	g.loss = loss{}
-	if share > g.usualLoss+severeLoss && (g.losing() || g.lossy > 0) {
-		if g.lossy == 0 {
-			g.firstLoss = firstLoss{share: share, measured: measured, steady: g.steady.rate, spare: g.spare.rate}
-		}
-		g.lossy++
-		return share - g.usualLoss
-	}
-	g.lossy = 0
-	if share > g.usualLoss+severeLoss {
-		return 0 // a burst that is over
-	}
-	most := max(g.usualLoss, g.provenLoss)
-	if measured.spare == 0 {
-		most = max(most, commonLoss)
-	}
-	g.usualLoss += (min(share, most) - g.usualLoss) / 4
-	if g.usualLoss < g.provenLoss/2 {
-		g.provenLoss = 0
-	}
-	return 0
-}
-
-// losing reports whether the latest round, short as it is, lost clearly more than usual.
-func (g *governor) losing() bool { return g.round.loss.share() > g.usualLoss+severeLoss/2 }
 
 // cut lowers the rates to what the line carried, less what drains its queue.
 func (g *governor) cut(measured rates, lost float64, now time.Duration) {
@@ -204,9 +150,9 @@ func (g *governor) cut(measured rates, lost float64, now time.Duration) {
 		*t = trouble{on: true, steady: g.steady.rate, spare: g.spare.rate, sent: measured.sent, capacity: g.capacity}
 	}
 	excess := g.queue - best.target
-	overflowing := excess > 0 && g.round.loss.share() > g.usualLoss+severeLoss // a short queue is full
+	overflowing := excess > 0 && g.loss.severe(&g.round.loss) // a short queue is full
 	severe := excess > severeQueue || overflowing
-	lasting := severe && t.severe || excess > severeQueue && (overflowing || !g.round.clearing()) || lost > 0 && g.lossy > 1
+	lasting := severe && t.severe || excess > severeQueue && (overflowing || !g.round.clearing()) || lost > 0 && g.loss.streak > 1
 	t.severe, t.grew, g.growth = severe, t.grew || g.round.growing(), slowGrowth
 	if g.cutInVain(measured, lost) {
 		g.steady.rate, g.spare.rate, g.capacity, g.limit = t.steady, t.spare, t.capacity, t.capacity
@@ -215,7 +161,7 @@ func (g *governor) cut(measured rates, lost float64, now time.Duration) {
 	}
 
 	if severe { // a full queue drops packets, so there is no need to wait for many
-		lost = max(lost, g.round.loss.share()-g.usualLoss, g.loss.share()-g.usualLoss)
+		lost = max(lost, g.loss.suspected(&g.round.loss))
 	}
 	carried := measured.carried * (1 - min(lost, 0.75))
 	g.limit = carried
@@ -226,7 +172,7 @@ func (g *governor) cut(measured rates, lost float64, now time.Duration) {
 		g.spare.rate = max(min(g.spare.rate, max(room-reserved, room*spareShare)), minRate)
 		room -= min(g.spare.rate, measured.spare)
 	} else if g.sent.spare > best.sent.spare && now-best.sentAt > slowNews {
-		// It has begun on a line that was full without it, and would flood that until the next round.
+		// Spare traffic has begun on a line that was full without it, and would flood it for a round.
 		g.spare.rate = max(min(g.spare.rate, room*spareShare), minRate)
 	}
 	if room < steady && !best.yielding && (lasting || g.steady.full) {
@@ -243,17 +189,16 @@ func (g *governor) cut(measured rates, lost float64, now time.Duration) {
 func (g *governor) cutInVain(measured rates, lost float64) bool {
 	best, t := &g.round.best, &g.trouble
 	hardly := max(best.target/2, (best.sentAt-g.previous.sentAt)/16)
-	standing := (best.queue-g.previous.queue).Abs() < hardly && g.round.loss.share() < g.usualLoss+severeLoss
+	standing := (best.queue-g.previous.queue).Abs() < hardly && !g.loss.severe(&g.round.loss)
 	nothingToCut := measured.spare <= 2*minRate && !t.severe && !g.steady.full
 	outOfTurn := g.steady.rate > 0 && g.steady.rate < 0.8*(measured.sent-measured.spare)
 	atTheFloor := outOfTurn || g.steady.rate == minRate
 	onlyLoss := lost > 0 && g.queue <= best.target
 
 	switch {
-	case onlyLoss && g.lossy >= vainRounds && g.cutDeep(measured) && g.usualLoss+lost > 0.75*g.firstLoss.share:
-		g.provenLoss = max(g.usualLoss+lost, g.firstLoss.share)
-		g.usualLoss, g.lossy = g.provenLoss, 0
-		t.steady, t.spare = g.firstLoss.steady, g.firstLoss.spare
+	case onlyLoss && g.loss.persists(lost) && g.cutDeep(measured):
+		g.loss.accept(lost)
+		t.steady, t.spare = g.lossBegan.steady, g.lossBegan.spare
 		return true
 	case standing && (measured.sent < 0.8*t.sent || nothingToCut || atTheFloor):
 		t.vain += 2
@@ -272,7 +217,7 @@ func (g *governor) cutInVain(measured rates, lost float64) bool {
 // cutDeep reports whether so much less goes than when the losses began that they would
 // have stopped, had the rate caused them. Less bulk alone says nothing of the steady traffic.
 func (g *governor) cutDeep(measured rates) bool {
-	first := g.firstLoss.measured
+	first := g.lossBegan.measured
 	lessInAll := max(measured.sent, g.steady.rate) < max(0.45*first.sent, 1.2*minRate)
 	lessSteady := max(measured.sent-measured.spare, g.steady.rate) < max(0.7*(first.sent-first.spare), 2*minRate)
 	return lessInAll && (lessSteady || g.round.best.yielding)
@@ -280,7 +225,7 @@ func (g *governor) cutDeep(measured rates) bool {
 
 // grow raises the rate of each lane that was full, in a round without trouble.
 func (g *governor) grow(measured rates) {
-	if g.lossy > 0 && g.losing() || g.round.loss.share() > g.usualLoss+3*severeLoss || g.round.rising(g.usualQueue) {
+	if g.loss.undecided(&g.round.loss) || g.round.rising(g.usualQueue) {
 		return // the last change has yet to be judged
 	}
 	steady := measured.sent - measured.spare

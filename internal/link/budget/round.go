@@ -1,21 +1,13 @@
 package budget
 
 import (
-	"math"
 	"time"
 
 	"github.com/instep-netcode/instep/transport"
 )
 
-const (
-	// A round has at least so many samples, of probes sent over at least so long.
-	roundSamples, roundSpan = 2, 60 * time.Millisecond
-	// lossPackets is how many packets a share of loss is judged on, unless it is so
-	// great that as few as fewPackets make it plain.
-	lossPackets, fewPackets = 40, 8
-	// largePacket is about the bytes of a spare packet.
-	largePacket = 1200
-)
+// A round has at least so many samples, of probes sent over at least so long.
+const roundSamples, roundSpan = 2, 60 * time.Millisecond
 
 // totals is what has been sent so far. The bytes include Overhead.
 type totals struct {
@@ -40,36 +32,6 @@ type sample struct {
 	// yielding says that bulk may be the cause of the queue, and gives way first.
 	yielding bool
 }
-
-// loss is how many of the bytes in some packets did not arrive.
-type loss struct {
-	totals
-	lost int64
-}
-
-func (l *loss) add(more loss) {
-	l.packets += more.packets
-	l.bytes += more.bytes
-	l.spare += more.spare
-	l.lost += more.lost
-}
-
-// weight returns how many packets the share rests on. Among large ones, the small
-// ones count for next to nothing.
-func (l *loss) weight() int64 {
-	if l.spare == 0 {
-		return l.packets
-	}
-	return min(l.packets, max(l.bytes/largePacket, l.packets*(l.bytes-l.spare)/max(l.bytes, 1)/2))
-}
-
-// plainlyAbove reports whether more was lost than chance would add to a usual share.
-func (l *loss) plainlyAbove(usual float64) bool {
-	weight := l.weight()
-	return weight >= fewPackets && l.share() > usual+1.5*severeLoss*math.Sqrt(lossPackets/float64(weight))
-}
-
-func (l *loss) share() float64 { return max(float64(l.lost), 0) / max(float64(l.bytes), 1) }
 
 // round collects the samples of probes that were sent since a governor last
 // decided, so that each decision is judged by its own effect. Jitter only ever
