@@ -170,6 +170,21 @@ func TestALongerRouteIsNotTakenForAQueueForLong(t *testing.T) {
 	assert.Less(t, r.machines[0].uplink.Queue(), 20*time.Millisecond)
 }
 
+func TestALongerRouteIsNoMeasureOfTheUplink(t *testing.T) {
+	for _, delay := range []time.Duration{100 * time.Millisecond, 200 * time.Millisecond, 400 * time.Millisecond} {
+		for _, wants := range [][]want{{inputs(2)}, {inputs(2), inputs(3)}} {
+			r := newRoom(netsim.Good, 0, 2, wants...)
+			r.run(3 * time.Second)
+			for _, w := range wants {
+				r.net.SetLink(1, w.to, netsim.Link{Delay: delay})
+				r.net.SetLink(w.to, 1, netsim.Link{Delay: delay})
+			}
+			r.run(15 * time.Second)
+			assert.Zero(t, r.machines[0].uplink.Capacity(), "%d paths of %v", len(wants), delay)
+		}
+	}
+}
+
 func TestACeilingHoldsAndInputsComeFirstUnderIt(t *testing.T) {
 	r := newRoom(netsim.LAN, 200_000, 2, bulk(3), inputs(2))
 	r.run(3 * time.Second)

@@ -132,6 +132,14 @@ func (g *governor) takeUsualQueue() time.Duration {
 	return usual
 }
 
+// doubtCapacity takes back what the present trouble showed of the capacity, as its
+// queue has proved to be a longer route.
+func (g *governor) doubtCapacity() {
+	if g.trouble.on {
+		g.capacity = g.trouble.capacity
+	}
+}
+
 // checkSight halves the rate of spare traffic that has gone on for a while without
 // completing a round.
 func (g *governor) checkSight(now, patience time.Duration) {

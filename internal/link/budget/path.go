@@ -113,6 +113,7 @@ func (p *Path) takeProbe(probe wire.Probe) {
 	p.governor.add(&s, now)
 	if p.governor.takeUsualQueue() > 0 { // what one path cannot be rid of is not the uplink's either
 		p.prober.rebase()
+		b.uplink.doubtCapacity()
 		s.queue = 0
 	}
 	troubled := s.queue > s.target+severeQueue || p.governor.trouble.on && p.governor.queue > s.target*3/2
