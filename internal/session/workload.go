@@ -33,20 +33,20 @@ const (
 // takes no longer for more Steps, so only an update that does raises the cost. An
 // update that ran many Steps in little time lowers it.
 type Workload struct {
-	stepsBefore int64 // the timeline's count when this update began
-	lastSteps   int
-	lastTook    time.Duration
+	stepsBefore int64         // how many Steps had run in all when this update began
+	lastSteps   int           // how many the last update ran
+	lastTook    time.Duration // from the start of the last update to the start of this one
 
 	bounds  [2]time.Duration // the least time for each Step, in these updates and in those before
-	updates int              // since the bounds last moved on
+	updates int              // how many have run any Steps
 
-	cost          time.Duration
+	cost          time.Duration // of one Step, as estimated
 	rest          time.Duration // the part of the last update's time that was not for Steps
 	credit        time.Duration // the time that Steps may take in this update
-	strainedUntil time.Duration
+	strainedUntil time.Duration // until when this machine is said to be slow
 }
 
-// begin starts an update, some time after the last one began. steps is the timeline's count.
+// begin starts an update, some time after the last one began. steps is how many have run in all.
 func (w *Workload) begin(took time.Duration, steps int64) {
 	ran := int(steps - w.stepsBefore)
 	w.stepsBefore = steps
@@ -69,6 +69,7 @@ func (w *Workload) suspect(longer time.Duration, more int) {
 	}
 }
 
+// noteBound lowers the bound on the cost to what an update with some Steps allows.
 func (w *Workload) noteBound(took time.Duration, steps int) {
 	if w.updates%boundUpdates == 0 {
 		w.bounds[1] = cmp.Or(w.bounds[0], took)
@@ -87,7 +88,7 @@ func (w *Workload) bound() time.Duration { return min(w.bounds[0], w.bounds[1]) 
 // as the rest of the loop does, and there is always time for one.
 func (w *Workload) ration() time.Duration { return max(stepTime, w.rest, w.cost) }
 
-// affords reports whether this update has time for another Step. steps is the timeline's count.
+// affords reports whether this update has time for another Step. steps is how many have run in all.
 func (w *Workload) affords(steps int64) bool {
 	return w.cost*time.Duration(steps-w.stepsBefore+1) <= w.credit
 }

@@ -92,7 +92,10 @@ func (s *Server) uploadOf(path *budget.Path, key Key, blob *Blob) *upload {
 		s.uploads = slices.DeleteFunc(s.uploads, func(u *upload) bool { return u == others[0] })
 	}
 	blob.pack()
-	u := &upload{peer: path.Peer(), key: key, blob: blob, sentAt: path.Now(), wanted: maxWanted, flights: make([]flight, min(chunks(len(blob.data)), 2*maxWanted))}
+	u := &upload{
+		peer: path.Peer(), key: key, blob: blob, sentAt: path.Now(), wanted: maxWanted,
+		flights: make([]flight, min(chunks(len(blob.data)), 2*maxWanted)),
+	}
 	s.uploads = append(s.uploads, u)
 	return u
 }
