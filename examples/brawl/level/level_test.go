@@ -111,7 +111,7 @@ func TestABadFileIsToldWhatIsWrong(t *testing.T) {
 		"holds a JSON array":         "[]",
 		`no "layers"`:                "{}",
 		"is a tileset":               `{"type": "tileset"}`,
-		`line 1: "width" cannot be`:  edited(t, `"width": 8`, `"width": "8"`),
+		`1: "width" must be a whole`: edited(t, `"width": 8`, `"width": "8"`),
 		"must be orthogonal":         edited(t, "orthogonal", "isometric"),
 		"it is infinite":             edited(t, "false", "true"),
 		"2000000000 by 8 tiles":      edited(t, `"width": 8`, `"width": 2000000000`),

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -90,5 +91,10 @@ func explain(err error, data []byte) error {
 	case e.Field == "":
 		return fmt.Errorf("the file holds a JSON %s, and no Tiled map", e.Value)
 	}
-	return fmt.Errorf("line %d: %q cannot be this %s", line(e.Offset), strings.ToLower(e.Field), e.Value)
+	return fmt.Errorf("line %d: %q must be %s, and is a JSON %s", line(e.Offset), strings.ToLower(e.Field), kinds[e.Type.Kind()], e.Value)
+}
+
+var kinds = map[reflect.Kind]string{
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Uint32: "a whole number from 0", reflect.Int64: "a number",
+	reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object",
 }

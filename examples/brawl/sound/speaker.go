@@ -16,7 +16,11 @@ import (
 	"github.com/instep-netcode/instep/examples/brawl/rules"
 )
 
-const maxVoices = 12
+const (
+	maxVoices = 12
+	// buffer holds 2,048 samples. A page that is not served over HTTPS can only have a power of two.
+	buffer = 2048*time.Second/sampleRate + 1
+)
 
 // Speaker plays cues. Without a device it is silent.
 type Speaker struct {
@@ -41,7 +45,7 @@ func Open() *Speaker {
 
 func (s *Speaker) open() error {
 	device, opened, err := oto.NewContext(&oto.NewContextOptions{
-		SampleRate: sampleRate, ChannelCount: 1, Format: oto.FormatFloat32LE, BufferSize: 40 * time.Millisecond,
+		SampleRate: sampleRate, ChannelCount: 1, Format: oto.FormatFloat32LE, BufferSize: buffer,
 	})
 	if err != nil {
 		return err

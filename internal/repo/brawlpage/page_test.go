@@ -55,7 +55,10 @@ func serve(t *testing.T) string {
 // logged waits until a tab has logged a pattern, and returns its first group.
 func logged(t *testing.T, tab *browsertest.Tab, pattern string) string {
 	line := regexp.MustCompile(pattern)
-	require.Eventually(t, func() bool { return line.MatchString(tab.Console()) }, 8*time.Minute, 100*time.Millisecond, pattern)
+	for start := time.Now(); !line.MatchString(tab.Console()); time.Sleep(100 * time.Millisecond) {
+		require.NotContains(t, tab.Console(), "exit code")
+		require.Less(t, time.Since(start), 8*time.Minute, "waiting for %s", pattern)
+	}
 	return line.FindStringSubmatch(tab.Console())[1]
 }
 
