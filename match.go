@@ -13,6 +13,8 @@ const (
 	DefaultTickRate = 60
 	// MaxSeats is the most seats in a match between equal peers.
 	MaxSeats = 16
+	// MaxSequencedSeats is the most seats in a match with [Match.Sequenced].
+	MaxSequencedSeats = 256
 	// MaxInput is the most bytes that one seat's input for one tick may encode to.
 	MaxInput = 64 << 10
 	// MaxState is the most bytes of encoded state that one peer sends another.
@@ -51,6 +53,10 @@ type Match struct {
 	// These repairs have no cap, and with them no desync stops the match. By default
 	// there are none.
 	ResyncEvery time.Duration
+	// Sequenced makes a rollback or lockstep match send its inputs through the room's
+	// sequencer, which waits for nobody; see package sequencer. It allows up to
+	// [MaxSequencedSeats] seats. It means nothing with no Conn, or with a host.
+	Sequenced bool
 
 	// This peer's part.
 

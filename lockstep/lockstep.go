@@ -11,6 +11,8 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/p2p"
+	"github.com/instep-netcode/instep/internal/sequenced/client"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -37,11 +39,17 @@ type Config struct {
 // input exactly once for each local seat and tick, and keeps no part of the
 // result. A spectator's may be nil.
 func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
-	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{
-		Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay), HashEvery: cmp.Or(cfg.HashEvery, 1),
-	})
+	policy := session.Policy{Mode: terms.Lockstep, InputDelay: cmp.Or(cfg.InputDelay, instep.AutoDelay), HashEvery: cmp.Or(cfg.HashEvery, 1)}
+	if cfg.Sequenced && conn != nil {
+		c, err := client.New(game, input, conn, cfg.Match, policy)
+		if err != nil {
+			return nil, err
+		}
+		return &Session[I]{peer: c.Driver, setDelay: c.SetInputDelay}, nil
+	}
+	p, err := p2p.New(game, input, conn, cfg.Match, policy)
 	if err != nil {
 		return nil, err
 	}
-	return &Session[I]{s}, nil
+	return &Session[I]{peer: p.Driver, setDelay: p.SetInputDelay}, nil
 }

@@ -7,14 +7,15 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/p2p"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/state"
 )
 
 // Session is one peer's part in a lockstep match. [instep.Session] and
 // [instep.Controls] say more of its methods.
 type Session[I any] struct {
-	peer *p2p.Peer
+	peer     *session.Driver
+	setDelay func(ticks int) error
 }
 
 var _ interface {
@@ -79,5 +80,5 @@ func (s *Session[I]) Save(w io.Writer) error { return s.peer.Save(w) }
 
 // SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
 func (s *Session[I]) SetInputDelay(ticks int) error {
-	return s.peer.SetInputDelay(cmp.Or(ticks, instep.AutoDelay))
+	return s.setDelay(cmp.Or(ticks, instep.AutoDelay))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/state"
@@ -44,6 +45,10 @@ func (h *Header) complete() error {
 // lowestFormat returns the first format that can hold the header's types. It is
 // the one that is written, so that the oldest possible release can read the file.
 func (h *Header) lowestFormat() int { return max(h.State.Version(), h.Input.Version()) }
+
+// sequenced reports whether the match went through a sequencer. That passes on inputs
+// which it cannot check, and one that does not decode counts as the zero input.
+func (h *Header) sequenced() bool { return strings.HasPrefix(h.Mode, "sequenced ") }
 
 func (h *Header) check() error {
 	text := len(h.Version) + len(h.Mode)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/p2p"
+	"github.com/instep-netcode/instep/internal/sequenced/client"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -34,12 +36,20 @@ type Config struct {
 // result. A spectator's may be nil.
 func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport.Conn, cfg Config) (*Session[I], error) {
 	window := cmp.Or(cfg.MaxPrediction, 8)
-	if err := terms.Within("MaxPrediction", window, 1, p2p.MaxPrediction); err != nil {
+	if err := terms.Within("MaxPrediction", window, 1, session.MaxPrediction); err != nil {
 		return nil, err
 	}
-	s, err := p2p.New(game, input, conn, cfg.Match, p2p.Policy{Mode: terms.Rollback, MaxPrediction: window, InputDelay: cfg.InputDelay})
+	policy := session.Policy{Mode: terms.Rollback, MaxPrediction: window, InputDelay: cfg.InputDelay}
+	if cfg.Sequenced && conn != nil {
+		c, err := client.New(game, input, conn, cfg.Match, policy)
+		if err != nil {
+			return nil, err
+		}
+		return &Session[I]{peer: c.Driver, setDelay: c.SetInputDelay}, nil
+	}
+	p, err := p2p.New(game, input, conn, cfg.Match, policy)
 	if err != nil {
 		return nil, err
 	}
-	return &Session[I]{s}, nil
+	return &Session[I]{peer: p.Driver, setDelay: p.SetInputDelay}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport"
@@ -114,7 +115,7 @@ func playTampered(t *testing.T, culprit int, c tamperer) map[wire.Kind]int {
 			Timeout: 500 * time.Millisecond, OnDesync: instep.RepairOnDesync,
 		}
 		g := &wayward{wrongAt: []instep.Tick{-1, 20, -1, -1, -1}[i]}
-		s, err := New(g, virtual.StandardInput(uint64(i)), conn, match, Policy{Mode: terms.Rollback, MaxPrediction: 8})
+		s, err := New(g, virtual.StandardInput(uint64(i)), conn, match, session.Policy{Mode: terms.Rollback, MaxPrediction: 8})
 		require.NoError(t, err)
 		if i == culprit {
 			c.s = s

@@ -2,10 +2,7 @@ package p2p
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
@@ -92,7 +89,7 @@ func (g *gatherer) lead() bool {
 	if !start || slices.ContainsFunc(g.Room.Contacts, fetching) {
 		return false
 	}
-	own := hello.Status{Match: g.Room.Nonce, Seed: cmp.Or(g.Config.Seed, g.drawSeed()), Pass: g.Secret.Pass(g.Room.Nonce)}
+	own := hello.Status{Match: g.Room.Nonce, Seed: cmp.Or(g.Config.Seed, g.DrawSeed(0)), Pass: g.Secret.Pass(g.Room.Nonce)}
 	own.Doubt = g.Room.Doubt(g.Self, g.Now())
 	if g.Resume.Exists() {
 		own.Doubt |= hello.FromSave
@@ -151,13 +148,6 @@ func (g *gatherer) screenCandidates() {
 		}
 		badges = append(badges, c.Status.Badge)
 	}
-}
-
-// drawSeed returns the seed of a match that was given none. Unlike a nonce it
-// owes nothing to the token, so a match in virtual time repeats.
-func (g *gatherer) drawSeed() uint64 {
-	epoch := binary.LittleEndian.AppendUint64(nil, uint64(g.Epoch.UnixNano()))
-	return max(xxh3.HashSeed(epoch, uint64(g.Self)), 1)
 }
 
 // startWith starts the match that a leader has put this peer in. That takes the

@@ -6,6 +6,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hashcheck"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
@@ -115,12 +116,7 @@ func (m *match) recordHash(tick instep.Tick, hash uint64) (digest stream.Digest,
 	return m.ledger.Check.Record(m.marked(hash, tick), m.ledger.Roster.Stamp)
 }
 
-// marked sets the hash after a tick of a game that has ended apart from that of
-// one that is in the same state but goes on.
+// marked returns the hash after a tick as a window holds it.
 func (m *match) marked(hash uint64, tick instep.Tick) uint64 {
-	const ended = 0x656e646564
-	if tick+1 >= m.Timeline.Over() {
-		return hash ^ ended
-	}
-	return hash
+	return hashcheck.Marked(hash, tick, m.Timeline.Over())
 }

@@ -28,13 +28,15 @@ func (m *member) Unpause() {
 }
 
 // AskSpeed writes a note that changes the speed of play.
-func (m *member) AskSpeed(speed terms.Speed) {
+func (m *member) AskSpeed(speed terms.Speed) error {
 	m.direct(ledger.Note{Kind: ledger.NoteSpeed, Live: terms.Live{Speed: speed}}, speed == m.Live.Speed)
+	return nil
 }
 
 // AskLock writes a note that locks or opens the free seats.
-func (m *member) AskLock(locked bool) {
+func (m *member) AskLock(locked bool) error {
 	m.direct(ledger.Note{Kind: ledger.NoteLock, Live: terms.Live{Locked: locked}}, locked == m.Live.Locked)
+	return nil
 }
 
 // direct writes a note on the live terms in place of any of its kind that has yet to
@@ -52,8 +54,7 @@ func (m *member) direct(note ledger.Note, alreadySo bool) {
 
 // fitSpeed makes the input delay and the guesses cover as much time at the present speed as at the normal one.
 func (m *member) fitSpeed() {
-	scaled := int(m.Live.Speed.Scale(instep.Tick(m.policy.MaxPrediction)))
-	m.window = min(max(scaled, m.policy.MaxPrediction), MaxPrediction)
+	m.window = m.policy.Window(m.Live.Speed)
 	m.pacer.resetDelay()
 }
 

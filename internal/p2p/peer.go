@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/clocksync"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/offline"
@@ -23,30 +22,19 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// MaxPrediction is the widest window that a Policy may ask for.
-const MaxPrediction = 64
-
-// Policy is what tells lockstep and rollback apart.
-type Policy struct {
-	Mode          terms.Mode
-	MaxPrediction int // ticks that may run on guesses
-	InputDelay    int // or instep.AutoDelay
-	HashEvery     int // ticks between saves and hashes; 0 for a model that guesses
-}
-
 // Peer is what a session between equals keeps, whichever role it has.
 type Peer struct {
 	*session.Driver
-	policy   Policy
+	policy   session.Policy
 	rules    ledger.Rules
 	first    sim.Save // the state before any match, kept until one is shown
 	attempts uint32   // how often this peer has asked a member to feed it
 }
 
 // New returns a peer that has yet to meet anyone. conn may be nil.
-func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Conn, match instep.Match, policy Policy) (*Peer, error) {
+func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Conn, match instep.Match, policy session.Policy) (*Peer, error) {
 	match, err := terms.Resolve(match, instep.MaxSeats, conn == nil)
-	if err = errors.Join(err, checkDelay(policy.InputDelay), checkHashEvery(policy.HashEvery)); err != nil {
+	if err = errors.Join(err, policy.Check()); err != nil {
 		return nil, err
 	}
 	if match.Spectate && match.Resume != nil {
@@ -80,26 +68,12 @@ func New[I any](g instep.Game[I], input func(instep.Player) I, conn transport.Co
 
 // SetInputDelay changes this peer's input delay to a number of ticks, or to instep.AutoDelay.
 func (p *Peer) SetInputDelay(ticks int) error {
-	if err := checkDelay(ticks); err != nil {
+	if err := session.CheckDelay(ticks); err != nil {
 		return err
 	}
 	p.policy.InputDelay = ticks
 	if m, seated := p.Source().(*member); seated {
 		m.pacer.resetDelay()
-	}
-	return nil
-}
-
-func checkDelay(ticks int) error {
-	if ticks == instep.AutoDelay {
-		return nil
-	}
-	return terms.Within("InputDelay", ticks, 0, clocksync.MaxDelay)
-}
-
-func checkHashEvery(ticks int) error {
-	if ticks < 0 || ticks > timeline.MaxInterval || ticks&(ticks-1) != 0 {
-		return fmt.Errorf("%w: HashEvery is %d, and must be 1, 2, 4, 8, 16 or 32", instep.ErrConfig, ticks)
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func insiders(t *testing.T, matches ...instep.Match) (*virtual.Room, []insider) 
 		m, n := room.Add(virtual.Display{}), uint64(0)
 		conn := &editor{Conn: m.Conn}
 		input := func(instep.Player) []uint64 { n += 0x9e3779b97f4a7c15; return []uint64{n, n * 3, n * 5} }
-		s, err := New(&ticker{}, input, conn, match, Policy{Mode: terms.Rollback, MaxPrediction: 8})
+		s, err := New(&ticker{}, input, conn, match, session.Policy{Mode: terms.Rollback, MaxPrediction: 8})
 		require.NoError(t, err)
 		m.Refresh = func(now time.Time) { _ = s.Update(now) }
 		peers = append(peers, insider{s, conn, m})

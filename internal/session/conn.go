@@ -16,8 +16,8 @@ var (
 	errConnInUse  = fmt.Errorf("%w: an earlier session is still being updated on this Conn; Close that first, or give each its own with transport.Split", instep.ErrConfig)
 )
 
-// checkConn refuses a nil pointer in a Conn, which is what a failed dial leaves behind.
-func checkConn(conn transport.Conn) error {
+// CheckConn refuses a nil pointer in a Conn, which is what a failed dial leaves behind.
+func CheckConn(conn transport.Conn) error {
 	if isNilPointer(conn) {
 		return fmt.Errorf("%w: the Conn is a nil %T; check the error of the call that returned it, or pass a plain nil to play offline", instep.ErrConfig, conn)
 	}

@@ -66,7 +66,7 @@ type Driver struct {
 // there is one. The timeline keeps about history bytes of past states. The caller
 // must give it a source with Become.
 func New(game sim.Game, conn transport.Conn, mode terms.Mode, match instep.Match, history int) (*Driver, error) {
-	if err := checkConn(conn); err != nil {
+	if err := CheckConn(conn); err != nil {
 		return nil, err
 	}
 	d := &Driver{Config: match, Game: game}

@@ -13,11 +13,12 @@ import (
 // Director is a [Source] that has a say in the live terms. It has each change take
 // effect on one tick everywhere, where every source calls SetLive and TellLive.
 type Director interface {
-	AskSpeed(speed terms.Speed)
-	AskLock(locked bool)
+	AskSpeed(speed terms.Speed) error
+	AskLock(locked bool) error
 }
 
-var errNoSay = errors.New("instep: this peer has no say in a running match; between equal peers that takes a seat, and with a host it is the host's")
+// ErrNoSay is the answer to a peer that cannot direct its match.
+var ErrNoSay = errors.New("instep: this peer has no say in a running match; between equal peers that takes a seat, and with a host it is the host's")
 
 // SetSpeed asks for another speed of play.
 func (d *Driver) SetSpeed(factor float64) error {
@@ -25,24 +26,23 @@ func (d *Driver) SetSpeed(factor float64) error {
 	if err != nil {
 		return err
 	}
-	return d.direct(func(source Director) { source.AskSpeed(speed) })
+	return d.direct(func(source Director) error { return source.AskSpeed(speed) })
 }
 
 // SetLocked asks for the free seats to be locked, or opened.
 func (d *Driver) SetLocked(locked bool) error {
-	return d.direct(func(source Director) { source.AskLock(locked) })
+	return d.direct(func(source Director) error { return source.AskLock(locked) })
 }
 
-func (d *Driver) direct(ask func(Director)) error {
+func (d *Driver) direct(ask func(Director) error) error {
 	source, directs := d.source.(Director)
 	switch {
 	case d.Failed():
 		return d.err
 	case !directs || !d.shown || d.over():
-		return errNoSay
+		return ErrNoSay
 	}
-	ask(source)
-	return nil
+	return ask(source)
 }
 
 // over reports whether the tick that ended the game is confirmed.

@@ -80,6 +80,13 @@ func (p *Port) Draw(salt uint64) uint64 {
 	return max(xxh3.Hash(drawn[:]), 1)
 }
 
+// DrawSeed returns the seed of a match that was given none, and starts some time after the
+// first update. Unlike a nonce it owes nothing to the token, so a match in virtual time repeats.
+func (p *Port) DrawSeed(after time.Duration) uint64 {
+	epoch := binary.LittleEndian.AppendUint64(nil, uint64(p.Epoch.Add(after).UnixNano()))
+	return max(xxh3.HashSeed(epoch, uint64(p.Self)), 1)
+}
+
 // AddressOf returns the address of a peer that goes by a nonce.
 func (p *Port) AddressOf(peer transport.Peer, nonce wire.Nonce) Address {
 	return Address{Peer: peer, Nonce: nonce, In: wire.Between(nonce, p.Room.Nonce), Out: wire.Between(p.Room.Nonce, nonce)}
@@ -139,6 +146,9 @@ func (p *Port) Serve(to transport.Peer, key transfer.Key, blob *transfer.Blob, r
 func (p *Port) take(packet transport.Packet, source Handler) {
 	p.traffic.packetsReceived++
 	p.traffic.bytesReceived += int64(len(packet.Data))
+	if wire.KindOf(packet.Data) == wire.KindSequencer {
+		packet.Data = packet.Data[1:]
+	}
 	inner := transport.Packet{From: packet.From, Data: wire.Unwrap(packet.Data)}
 	var sound bool
 	switch {

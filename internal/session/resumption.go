@@ -12,6 +12,7 @@ import (
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/internal/sim"
 	"github.com/instep-netcode/instep/internal/sim/timeline"
 	"github.com/instep-netcode/instep/replay"
@@ -35,6 +36,33 @@ type saved struct {
 
 var savedCodec = wire.Codec[saved]()
 
+func (s *saved) decode(data []byte, seats int) error {
+	switch err := savedCodec.Decode(s, data); {
+	case err != nil:
+		return err
+	case s.Tick < 0 || s.Tick > maxSavedTick || len(s.Seats) != seats:
+		return fmt.Errorf("%w: no match has %d seats at tick %d", replay.ErrDamaged, len(s.Seats), s.Tick)
+	case len(s.State) > instep.MaxState:
+		return instep.ErrStateTooLarge
+	}
+	return nil
+}
+
+// name returns what hellos call the game, given its encoding.
+func (s *saved) name(data []byte) hello.Save {
+	return hello.Save{Game: roster.GameOf(s.Seed), Tick: s.Tick, Sum: uint32(xxh3.Hash(data))}
+}
+
+// OpeningOf is for a peer that has no game. It returns how a match would start from
+// a blob, and whether that is the saved game with a name.
+func OpeningOf(data []byte, name hello.Save, agreed *terms.Terms) (Opening, bool) {
+	var s saved
+	if s.decode(data, int(agreed.MaxPlayers)) != nil || s.name(data) != name {
+		return Opening{}, false
+	}
+	return s.opening(agreed), true
+}
+
 // Resumption is the saved game that a peer's match will go on from, if there is one:
 // the peer's own, or a later one that it has fetched. Hellos name it, and those who
 // gather fetch it from each other, so that all start from the same.
@@ -54,6 +82,7 @@ type Resumption struct {
 // Opening is how a match starts: at tick 0 with empty seats, or as it was saved.
 type Opening struct {
 	Tick   instep.Tick
+	Seed   uint64 // of a saved game
 	Held   []instep.Player // the seats that had a player in the tick before
 	Claims roster.Claims
 }
@@ -96,21 +125,16 @@ func (r *Resumption) read(file io.Reader) error {
 // hold makes an encoded game the one to go on from, if it is sound.
 func (r *Resumption) hold(data []byte) error {
 	var s saved
-	state := r.driver.Game.NewSave()
-	switch err := savedCodec.Decode(&s, data); {
-	case err != nil:
+	if err := s.decode(data, r.driver.Config.MaxPlayers); err != nil {
 		return err
-	case s.Tick < 0 || s.Tick > maxSavedTick || len(s.Seats) != r.driver.Config.MaxPlayers:
-		return fmt.Errorf("%w: no match has %d seats at tick %d", replay.ErrDamaged, len(s.Seats), s.Tick)
-	case len(s.State) > instep.MaxState:
-		return instep.ErrStateTooLarge
 	}
+	state := r.driver.Game.NewSave()
 	if err := state.Decode(s.State); err != nil {
 		return err
 	}
 	s.State = nil
 	r.saved, r.state, r.blob = s, state, transfer.NewBlob(data)
-	r.name = hello.Save{Game: roster.GameOf(s.Seed), Tick: s.Tick, Sum: uint32(xxh3.Hash(data))}
+	r.name = s.name(data)
 	r.driver.Hello.Save, r.driver.Room.Resumes = r.name, r.name.Game
 	r.driver.Room.GreetSoon()
 	return nil
@@ -137,13 +161,14 @@ func (r *Resumption) Seek(from func(*hello.Contact) bool) (settled bool) {
 		return true
 	}
 	if r.fetch == nil || r.sought != best.Status.Save {
-		r.sought, r.fetch = best.Status.Save, transfer.NewFetch(keyOf(best.Status.Save), r.driver.Now())
+		r.sought, r.fetch = best.Status.Save, transfer.NewFetch(SavedKey(best.Status.Save), r.driver.Now())
 	}
 	r.source = r.driver.AddressOf(best.Peer, best.Nonce)
 	return false
 }
 
-func keyOf(name hello.Save) transfer.Key {
+// SavedKey returns the key of the blob that is a saved game.
+func SavedKey(name hello.Save) transfer.Key {
 	return transfer.Key{Kind: savedKind, A: max(int64(name.Tick), 0), B: int64(name.Sum)}
 }
 
@@ -179,7 +204,7 @@ func (r *Resumption) Handle(packet transport.Packet) bool {
 	switch kind, key := wire.KindOf(packet.Data), transfer.ReadKey(&in); {
 	case kind == wire.KindChunk && r.fetch != nil && key == r.fetch.Key:
 		return r.fetch.Receive(packet.From, &in, d.Now())
-	case kind == wire.KindWant && r.blob != nil && key == keyOf(r.name):
+	case kind == wire.KindWant && r.blob != nil && key == SavedKey(r.name):
 		d.Serve(from.Peer, key, r.blob, &in, func(chunk []byte) { d.Post(&from, budget.Bulk, chunk) })
 		return true
 	}
@@ -188,13 +213,14 @@ func (r *Resumption) Handle(packet transport.Packet) bool {
 
 // Opening returns how the match would start. The seats of a saved game's players
 // are kept for them as if they had just timed out.
-func (r *Resumption) Opening() Opening {
-	d := r.driver
-	o := Opening{Tick: r.saved.Tick, Claims: make(roster.Claims, d.Config.MaxPlayers)}
-	for p, seat := range r.saved.Seats {
+func (r *Resumption) Opening() Opening { return r.saved.opening(&r.driver.Terms) }
+
+func (s *saved) opening(agreed *terms.Terms) Opening {
+	o := Opening{Tick: s.Tick, Seed: s.Seed, Claims: make(roster.Claims, agreed.MaxPlayers)}
+	for p, seat := range s.Seats {
 		o.Claims[p].Badge = seat.Badge
 		if seat.Tenure != replay.Free && o.Claims[p].Badge != (roster.Badge{}) { // a kicked player's has none
-			o.Claims[p].Until = o.Tick + d.Terms.Ticks(d.Config.Reserve)
+			o.Claims[p].Until = o.Tick + agreed.Ticks(agreed.Reserve)
 		}
 		if seat.Tenure == replay.Held {
 			o.Held = append(o.Held, instep.Player(p))

@@ -2,6 +2,7 @@ package session
 
 import (
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"github.com/instep-netcode/instep"
@@ -35,14 +36,15 @@ type Station struct {
 func NewStation(conn transport.Conn, maxUpload int) *Station {
 	s := &Station{}
 	s.Clock.MaxCatchUp = maxElapsed
-	s.SetTickRate(instep.DefaultTickRate)
+	s.SetPace(instep.DefaultTickRate, 0)
 	s.init(conn, &instep.Match{Token: rand.Text(), MaxUpload: maxUpload}, terms.Terms{Mode: terms.Sequencer}, &s.Pulse)
 	return s
 }
 
-// SetTickRate sets the ticks in a second.
-func (s *Station) SetTickRate(rate int) {
-	s.Clock.Rate, s.Pulse.Tick = rate, time.Second/time.Duration(rate)
+// SetPace sets the tick rate and the speed of play.
+func (s *Station) SetPace(rate int, speed terms.Speed) {
+	s.Clock.Rate, s.Clock.Speed = rate, speed.Factor()
+	s.Pulse.Tick = time.Duration(float64(time.Second) / (float64(rate) * s.Clock.Speed))
 }
 
 // Now returns the station's own time, which starts at 0 and never jumps.
@@ -54,6 +56,21 @@ func (s *Station) Advance(now time.Time) (due int) {
 	due = s.Clock.Advance(now)
 	s.Pulse.Advance(s.Clock.Elapsed())
 	return due
+}
+
+// Due returns how long after the last Advance the next should come.
+func (s *Station) Due() time.Duration {
+	// The clock is steadiest in the middle of a tick. A long tick is not kept waiting for that.
+	phase := 1.5
+	if s.Pulse.Tick > TendEvery {
+		phase = 1.01
+	}
+	return min(time.Duration((phase-s.Clock.Phase())*float64(s.Pulse.Tick)), TendEvery)
+}
+
+// Closed reports whether the Conn is.
+func (s *Station) Closed() bool {
+	return len(s.conn.Peers()) == 0 && errors.Is(s.conn.Send(0, nil), transport.ErrClosed)
 }
 
 // Receive hands on the packets that wait, up to a bound.

@@ -91,8 +91,15 @@ func (h *host) Unpause() {
 	h.stopAwaiting()
 }
 
-func (h *host) AskSpeed(speed terms.Speed) { h.wanted.Speed = speed }
-func (h *host) AskLock(locked bool)        { h.wanted.Locked = locked }
+func (h *host) AskSpeed(speed terms.Speed) error {
+	h.wanted.Speed = speed
+	return nil
+}
+
+func (h *host) AskLock(locked bool) error {
+	h.wanted.Locked = locked
+	return nil
+}
 
 func (h *host) Seating() []replay.SavedSeat { return h.table.seating(h.banned) }
 

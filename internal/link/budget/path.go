@@ -170,3 +170,6 @@ func (p *Path) OwnQueue() time.Duration {
 
 // Queue returns how long packets now wait on their way to the peer.
 func (p *Path) Queue() time.Duration { return p.governor.queue }
+
+// Idle reports whether nothing has gone to the peer for so long that a small packet may, whatever the rate.
+func (p *Path) Idle() bool { return p.Now()-p.sentAt >= rules[Vote].overdue }

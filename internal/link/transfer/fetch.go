@@ -18,6 +18,8 @@ type Fetch struct {
 	Key Key
 	// Progressed is when the last new chunk came, or the fetch began.
 	Progressed time.Duration
+	// Limit is the most bytes that the blob may have. It starts as MaxSize.
+	Limit int
 
 	packed []byte
 	sum    uint64
@@ -33,7 +35,7 @@ type Fetch struct {
 }
 
 // NewFetch begins a fetch.
-func NewFetch(key Key, now time.Duration) *Fetch { return &Fetch{Key: key, Progressed: now} }
+func NewFetch(key Key, now time.Duration) *Fetch { return &Fetch{Key: key, Progressed: now, Limit: MaxSize} }
 
 // Begun reports whether any chunk has come.
 func (f *Fetch) Begun() bool { return f.packed != nil }
@@ -128,7 +130,7 @@ func (f *Fetch) allot(s *source, now time.Duration) {
 func (f *Fetch) Receive(from transport.Peer, r *wire.Reader, now time.Duration) bool {
 	s := f.source(from)
 	sum, size, index, data := r.Uint64(), r.Count(), r.Count(), r.Rest()
-	if s == nil || !r.OK() || size > int64(s2.MaxEncodedLen(MaxSize)) || index >= int64(chunks(int(size))) {
+	if s == nil || !r.OK() || size > int64(s2.MaxEncodedLen(f.Limit)) || index >= int64(chunks(int(size))) {
 		return false
 	}
 	if int64(len(data)) != min(chunkSize, size-index*chunkSize) {
@@ -155,7 +157,7 @@ func (f *Fetch) Receive(from transport.Peer, r *wire.Reader, now time.Duration) 
 // unpack verifies a complete blob. A bad one is never done, so its fetch times out.
 func (f *Fetch) unpack() bool {
 	size, err := s2.DecodedLen(f.packed)
-	if err != nil || size > MaxSize || xxh3.Hash(f.packed) != f.sum {
+	if err != nil || size > f.Limit || xxh3.Hash(f.packed) != f.sum {
 		return false
 	}
 	if data, err := s2.Decode(make([]byte, size), f.packed); err == nil {

@@ -56,6 +56,11 @@ const (
 	KindUp     // to the sequencer: my inputs, hashes and requests
 	KindDown   // from the sequencer: the log of the match
 
+	// KindSequencer stands in front of every packet from a sequencer, which may share
+	// its Peer with a player. A whole packet follows.
+	KindSequencer Kind = 0x3d
+	// KindBeacon is between sequencers: I run this match.
+	KindBeacon Kind = 0x3e
 	// KindHold is between equal peers: the match waits for a silent member, or no longer does.
 	KindHold Kind = 0x3f
 	// KindProbe starts a [Probe], which another packet follows. Its low bits are a number.

@@ -37,10 +37,11 @@ var layers = [][]string{
 	{
 		"internal/p2p/ledger", "internal/p2p/routes", "internal/p2p/vote",
 		"internal/hosted/delta", "internal/hosted/snapshot",
+		"internal/sequenced/book",
 	},
 	{"internal/session"},
-	{"internal/p2p", "internal/hosted"},
-	{"lobby", "lockstep", "rollback", "authority", "broadcast"},
+	{"internal/p2p", "internal/hosted", "internal/sequenced"},
+	{"lobby", "lockstep", "rollback", "sequencer", "authority", "broadcast"},
 	{"internal/server"},
 	{"desync", "internal/testkit", "internal/repo"},
 	{"cmd", "examples"},

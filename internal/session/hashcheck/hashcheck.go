@@ -44,10 +44,22 @@ type Account struct {
 
 // Begin starts the checker of a match whose first tick is not always 0. The ticks of
 // that window before it count as agreed.
-func (c *Checker) Begin(tick instep.Tick) {
+func (c *Checker) Begin(tick instep.Tick) { c.From, c.Hashes = tick/Window*Window, Padding(tick) }
+
+// Padding returns hashes for the ticks of a window that lie before a match's first.
+func Padding(first instep.Tick) []uint64 {
 	const agreed = 1 // any hash but that of a tick which went unhashed
-	c.From = tick / Window * Window
-	c.Hashes = slices.Repeat([]uint64{agreed}, int(tick-c.From))
+	return slices.Repeat([]uint64{agreed}, int(first%Window))
+}
+
+// Marked sets the hash after a tick of a game that has ended apart from that of one
+// that is in the same state but goes on. over is the tick after the game's last.
+func Marked(hash uint64, tick, over instep.Tick) uint64 {
+	const ended = 0x656e646564
+	if tick+1 >= over {
+		return hash ^ ended
+	}
+	return hash
 }
 
 // Add makes a member answer for the windows from its first input on.

@@ -163,9 +163,12 @@ func (r *Room) believe(c *Contact, nonce wire.Nonce, protocol uint16, now, wait 
 	c.Status.Members, c.Status.Arrivals = members, arrivals
 	c.Sequencer = h.Terms.Mode == terms.Sequencer
 
-	if protocol != wire.Protocol {
+	switch {
+	case protocol != wire.Protocol:
 		c.Differs = []state.Difference{{Path: "protocol", A: strconv.Itoa(wire.Protocol), B: strconv.Itoa(int(protocol))}}
-	} else {
+	case r.Terms.Mode == terms.Sequencer || c.Sequencer && r.Terms.Mode.Sequenced():
+		c.Differs = nil // a sequencer has no terms of its own, and compares those of its clients
+	default:
 		c.Differs = r.Terms.Compare(&h.Terms)
 	}
 	if theirs := h.Status.Save.Game; r.Resumes != 0 && theirs != 0 && theirs != r.Resumes {

@@ -6,7 +6,9 @@ import (
 	"github.com/instep-netcode/instep"
 )
 
-var errNoResume = fmt.Errorf("%w: this peer's Match.Resume was not accepted; give the file to the host, or set AcceptResume there", instep.ErrConfig)
+var errNoResume = fmt.Errorf("%w: this peer's Match.Resume was not accepted; give the file to the host, or set AcceptResume there; a sequencer must allow sequencer.Resume", instep.ErrConfig)
+
+var errOverLimit = fmt.Errorf("%w: MaxPlayers or TickRate is above the sequencer's limit", instep.ErrConfig)
 
 // Refusal is why a peer is turned away.
 type Refusal uint8
@@ -24,6 +26,8 @@ const (
 	SeatTaken          // the seats that it names, or those of a saved game, are another's
 	Locked             // the match takes no strangers
 	NoResume           // a host takes no saved game from it
+	OverLimit          // a sequencer takes no match with so many seats or ticks
+	Over               // a sequencer knows that its match is over
 )
 
 // Err returns the error of a refused session. A Mismatch has its own.
@@ -41,6 +45,10 @@ func (r Refusal) Err() error {
 		return instep.ErrSeatTaken
 	case NoResume:
 		return errNoResume
+	case OverLimit:
+		return errOverLimit
+	case Over:
+		return instep.ErrAbandoned
 	case Locked:
 		return instep.ErrLocked
 	case TokenInUse:

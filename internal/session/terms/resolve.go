@@ -16,8 +16,8 @@ import (
 // MaxTickRate is the highest Match.TickRate.
 const MaxTickRate = 240
 
-// minUpload is the lowest Match.MaxUpload.
-const minUpload = 32_000
+// MinUpload is the lowest Match.MaxUpload.
+const MinUpload = 32_000
 
 // ErrSpectatorResumes is the error for a peer with no say in a match that brings a saved game.
 var ErrSpectatorResumes = fmt.Errorf("%w: Resume is set, but a spectator cannot decide the state; give the file to a player", instep.ErrConfig)
@@ -73,7 +73,7 @@ func Resolve(m instep.Match, maxSeats int, offline bool) (instep.Match, error) {
 		Within("ResyncEvery", cmp.Or(m.ResyncEvery, time.Second), time.Second, 24*time.Hour),
 		Within("Timeout", m.Timeout, 500*time.Millisecond, time.Hour),
 		Within("MaxLatency", cmp.Or(m.MaxLatency, time.Second), time.Millisecond, time.Minute),
-		Within("MaxUpload", cmp.Or(m.MaxUpload, minUpload), minUpload, math.MaxInt32),
+		Within("MaxUpload", cmp.Or(m.MaxUpload, MinUpload), MinUpload, math.MaxInt32),
 		Within("MaxSpectators", m.MaxSpectators, 0, 200),
 		Within("Dilation.Target", m.Dilation.Target, 0, 32),
 		Within("Dilation.Gain", m.Dilation.Gain, 0, 1),

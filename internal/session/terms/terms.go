@@ -47,6 +47,9 @@ func (m Mode) String() string {
 	return "mode " + strconv.Itoa(int(m))
 }
 
+// Sequenced reports whether the mode is that of a sequencer's client.
+func (m Mode) Sequenced() bool { return m == SequencedLockstep || m == SequencedRollback }
+
 // Terms is what the peers of a match must agree on. It is plain data.
 type Terms struct {
 	Mode                          Mode

@@ -13,7 +13,7 @@ import (
 )
 
 func TestClosingTheConnUnderASessionIsAnError(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a, b, watcher := r.add(), r.add(), r.add(watching)
 		r.play(a, b, watcher)
 		for _, p := range []*peer{r.add(joinOnly), watcher, b, a} {
@@ -25,7 +25,7 @@ func TestClosingTheConnUnderASessionIsAnError(t *testing.T) {
 }
 
 func TestATypedNilConnIsNamed(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		_, err := r.open((*netsim.Conn)(nil))
 		assert.ErrorIs(t, err, instep.ErrConfig)
 		assert.ErrorContains(t, err, "the Conn is a nil *netsim.Conn")
@@ -33,7 +33,7 @@ func TestATypedNilConnIsNamed(t *testing.T) {
 }
 
 func TestASecondSessionOnOneConnFailsAndTheFirstPlaysOn(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a, b := r.add(), r.add()
 		r.play(a, b)
 		second := r.addOn(b.machine)
@@ -47,7 +47,7 @@ func TestASecondSessionOnOneConnFailsAndTheFirstPlaysOn(t *testing.T) {
 }
 
 func TestASessionThatWasDroppedUnclosedLeavesItsConnFree(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a := r.add()
 		r.Run(time.Second)
 		r.hosted = false

@@ -15,7 +15,7 @@ import (
 )
 
 func TestGatheringReportsWhoIsThere(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 4}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 4}, func(t *testing.T, r *room) {
 		latest := func(p *peer) instep.Gathering {
 			r.Run(3 * time.Second)
 			events := told[instep.Gathering](p)
@@ -26,7 +26,7 @@ func TestGatheringReportsWhoIsThere(t *testing.T) {
 		assert.Equal(t, instep.Gathering{Present: []instep.Arrival{{Peer: 1, Seats: 1}}, Missing: 3}, latest(a))
 		b, watcher := r.add(seats(2, 3)), r.add(watching)
 		for _, p := range r.peers {
-			assert.Equal(t, instep.Gathering{Present: []instep.Arrival{{Peer: 1, Seats: 1}, {Peer: 2, Seats: 2}}, Missing: 1}, latest(p))
+			assert.Equal(t, instep.Gathering{Present: []instep.Arrival{{Peer: 1, Seats: 1}, {Peer: b.id(), Seats: 2}}, Missing: 1}, latest(p))
 		}
 		require.NoError(t, b.Close())
 		assert.Equal(t, 3, latest(watcher).Missing)
@@ -49,7 +49,7 @@ func TestOnlyTheOddOneFailsWhereAGameAsksForThat(t *testing.T) {
 func TestARoomHasOneMatchHoweverLongItsFirstPlayerIsAway(t *testing.T) {
 	for _, away := range []time.Duration{1500 * time.Millisecond, 4 * time.Second, time.Minute} {
 		for _, players := range []int{1, 2} {
-			inEveryModel(t, instep.Match{Players: players, MaxPlayers: 4}, func(t *testing.T, r *room) {
+			inEveryWay(t, instep.Match{Players: players, MaxPlayers: 4}, func(t *testing.T, r *room) {
 				first := r.add(func(s *setup) { s.Local = players })
 				r.play(first)
 				r.Freeze(first.machine, away)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestALockedMatchTakesNoStranger(t *testing.T) {
-	inEveryModel(t, instep.Match{MaxPlayers: 4}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{MaxPlayers: 4}, func(t *testing.T, r *room) {
 		a, b := r.add(), r.add()
 		r.play(a, b)
 		require.NoError(t, a.LockSeats())
@@ -31,7 +31,7 @@ func TestALockedMatchTakesNoStranger(t *testing.T) {
 
 func TestAPlayerComesBackToALockedMatch(t *testing.T) {
 	for _, away := range []time.Duration{0, 10 * time.Second} {
-		inEveryModel(t, instep.Match{MaxPlayers: 3, Reserve: -1}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{MaxPlayers: 3, Reserve: -1}, func(t *testing.T, r *room) {
 			a, b := r.add(), r.add(token("bob"))
 			r.play(a, b)
 			require.NoError(t, a.LockSeats())

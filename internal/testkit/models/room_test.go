@@ -2,6 +2,7 @@ package models_test
 
 import (
 	"cmp"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
+	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -53,11 +55,12 @@ func (w *world) Step(f instep.Frame[uint16]) {
 // added, unless a peer says otherwise.
 type room struct {
 	*virtual.Room
-	t      *testing.T
-	mode   string
-	match  instep.Match
-	hosted bool
-	peers  []*peer
+	t         *testing.T
+	mode      string
+	match     instep.Match
+	hosted    bool
+	sequencer *sequencer.Sequencer // of a sequenced match, once time has begun to pass
+	peers     []*peer
 }
 
 // peer is one process, and all that it has been told.
@@ -86,12 +89,33 @@ func inEveryModel(t *testing.T, match instep.Match, test func(t *testing.T, r *r
 	inModes(t, match, test, "rollback", "lockstep", "authority")
 }
 
+// inEveryWay also plays rollback and lockstep through a sequencer.
+func inEveryWay(t *testing.T, match instep.Match, test func(t *testing.T, r *room)) {
+	inModes(t, match, test, "rollback", "lockstep", "authority", "sequenced rollback", "sequenced lockstep")
+}
+
 func betweenEquals(t *testing.T, match instep.Match, test func(t *testing.T, r *room)) {
 	inModes(t, match, test, "rollback", "lockstep")
 }
 
 func newRoom(t *testing.T, mode string, match instep.Match) *room {
+	mode, sequenced := strings.CutPrefix(mode, "sequenced ")
+	match.Sequenced = match.Sequenced || sequenced
 	return &room{Room: virtual.NewRoom(1, netsim.WiFi), t: t, mode: mode, match: match}
+}
+
+// Run lets time pass.
+func (r *room) Run(d time.Duration) { r.RunUntil(d, nil) }
+
+// RunUntil first adds the sequencer if one is needed, so that the first peers have the same numbers in every model.
+func (r *room) RunUntil(d time.Duration, done func() bool) bool {
+	if r.match.Sequenced && r.sequencer == nil {
+		m := r.Add(virtual.Display{})
+		s, err := sequencer.New(m.Conn, sequencer.Config{Allow: sequencer.All})
+		require.NoError(r.t, err)
+		r.sequencer, m.Refresh = s, func(now time.Time) { require.NoError(r.t, s.Update(now)) }
+	}
+	return r.Room.RunUntil(d, done)
 }
 
 // add starts a peer on a new machine.

@@ -59,7 +59,7 @@ func unbroken(t *testing.T, p *peer, seed uint64) {
 
 func TestFriendsReturnToTheirSeatsInEitherOrderWithOneFile(t *testing.T) {
 	for _, holder := range []int{0, 1} {
-		inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 			file := r.saveOf("ann", "bob")
 			saved := read(t, file)
 			for i, name := range []string{"bob", "ann"} {
@@ -83,7 +83,7 @@ func TestFriendsReturnToTheirSeatsInEitherOrderWithOneFile(t *testing.T) {
 }
 
 func TestAnAbsentPlayersSeatIsKeptUntilItComes(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 2, MaxPlayers: 3}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 3}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob", "cy")
 		cy, stranger, ann := r.add(token("cy"), resume(file)), r.add(), r.add(token("ann"))
 		watcher := r.add(watching)
@@ -104,7 +104,7 @@ func TestAnAbsentPlayersSeatIsKeptUntilItComes(t *testing.T) {
 }
 
 func TestStrangersWhoComeJustBeforeASavedPlayerLeaveItItsSeat(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob")
 		r.add(resume(file), seats(0))
 		stranger, bob := r.add(), r.add(token("bob"))
@@ -116,7 +116,7 @@ func TestStrangersWhoComeJustBeforeASavedPlayerLeaveItItsSeat(t *testing.T) {
 }
 
 func TestAStrangerWhoComesJustBeforeTheSaveStartsNoNewMatch(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob")
 		ann, _, bob := r.add(token("ann"), trusting), r.add(), r.add(token("bob"), resume(file))
 		r.Freeze(bob.machine, 500*time.Millisecond)
@@ -159,7 +159,7 @@ func TestASavedGameGivesWayToNoOtherMatch(t *testing.T) {
 }
 
 func TestAGameThatKeepsNoTokensResumesInPeerOrder(t *testing.T) {
-	inEveryModel(t, instep.Match{MaxPlayers: 4}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{MaxPlayers: 4}, func(t *testing.T, r *room) {
 		a, b := r.add(resume(r.saveOf("ann", "bob"))), r.add()
 		r.play(a, b)
 		assert.Equal(t, []instep.Player{0, 1}, slices.Concat(a.Local(), b.Local()))
@@ -168,7 +168,7 @@ func TestAGameThatKeepsNoTokensResumesInPeerOrder(t *testing.T) {
 }
 
 func TestAPlayerWhoLostItsTokenNamesItsSeatAndANewOneJoins(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
 		r.match.MaxPlayers = 3
 		file := r.saveOf("ann", "bob")
 		bob, newcomer, ann := r.add(seats(1), resume(file)), r.add(), r.add(token("ann"))
@@ -180,7 +180,7 @@ func TestAPlayerWhoLostItsTokenNamesItsSeatAndANewOneJoins(t *testing.T) {
 }
 
 func TestTheLaterOfTwoSavesOfAMatchWinsHoweverLarge(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		day := newRoom(t, r.mode, r.match)
 		day.play(day.add(), day.add())
 		early := save(t, day.peers[0])
@@ -206,7 +206,7 @@ func TestTheLaterOfTwoSavesOfAMatchWinsHoweverLarge(t *testing.T) {
 
 func TestASaveOfAnotherMatchIsAMismatch(t *testing.T) {
 	for _, players := range []int{1, 2} { // a match that is running, and one that is not
-		inEveryModel(t, instep.Match{Players: players, MaxPlayers: 2, Seed: 1}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{Players: players, MaxPlayers: 2, Seed: 1}, func(t *testing.T, r *room) {
 			one := r.saveOf("ann", "bob")
 			r.match.Seed = 2
 			other := r.saveOf("ann", "bob")
@@ -230,7 +230,7 @@ func TestAHostTakesNoSavedGameFromAClientUnasked(t *testing.T) {
 }
 
 func TestTheReplayOfAResumedMatchVerifies(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 2, MaxPlayers: 3}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 3}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob", "cy")
 		var recording bytes.Buffer
 		a, b := r.add(token("bob"), resume(file), func(s *setup) { s.Record = &recording }), r.add(token("ann"))
@@ -246,7 +246,7 @@ func TestTheReplayOfAResumedMatchVerifies(t *testing.T) {
 }
 
 func TestAGameIsSavedAndResumedWithNoConn(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		var file []byte
 		var p *peer
 		for day := range 3 {
@@ -271,7 +271,7 @@ func TestAGameIsSavedAndResumedWithNoConn(t *testing.T) {
 }
 
 func TestASaveHoldsNoToken(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		tokens := []string{"the token of ann", "the token of bob"}
 		for i, seat := range read(t, r.saveOf(tokens...)).Seats {
 			secret := roster.SecretOf(tokens[i])
@@ -286,7 +286,7 @@ type chess struct{ Board, Clock uint64 }
 func (*chess) Step(instep.Frame[uint16]) {}
 
 func TestASaveThatCannotBeUsedIsNamedAndTheGameLeftAlone(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob")
 		refused := func(changes ...func(*setup)) error {
 			p, err := r.open(r.Net.Join(), changes...)
@@ -325,7 +325,7 @@ func (w *patched) Upgrade(old state.Old) error {
 }
 
 func TestAnOldSaveAndItsTokensWorkInThePatchedGame(t *testing.T) {
-	inEveryModel(t, instep.Match{Version: "1"}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Version: "1"}, func(t *testing.T, r *room) {
 		file := r.saveOf("ann", "bob")
 		r.match.Version = "2"
 		var games [2]patched
@@ -371,7 +371,7 @@ func adopted(ticks *uint64, tag string, reads ...string) func(*setup) {
 }
 
 func TestAnAdoptedGameReadsItsOwnOldSaves(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		var ticks [5]uint64
 		day := newRoom(t, r.mode, r.match)
 		day.play(day.add(adopted(&ticks[0], "v1")), day.add(adopted(&ticks[1], "v1")))

@@ -11,7 +11,7 @@ import (
 )
 
 func TestPeersGetTheSeatsThatTheyName(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 4}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 4}, func(t *testing.T, r *room) {
 		a, b, c := r.add(), r.add(seats(3, 0)), r.add(seats(1))
 		r.play(a, b, c)
 		assert.Equal(t, []instep.Player{2}, a.Local())
@@ -21,7 +21,7 @@ func TestPeersGetTheSeatsThatTheyName(t *testing.T) {
 }
 
 func TestALatecomerGetsTheSeatThatItNamesOrIsToldWhyNot(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 1, MaxPlayers: 4}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 1, MaxPlayers: 4}, func(t *testing.T, r *room) {
 		a := r.add(seats(1))
 		r.play(a)
 		b, c := r.add(seats(3)), r.add(seats(1))
@@ -33,7 +33,7 @@ func TestALatecomerGetsTheSeatThatItNamesOrIsToldWhyNot(t *testing.T) {
 }
 
 func TestOfTwoWhoNameOneSeatTheLaterIsRefused(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a, b := r.add(seats(1)), r.add(seats(1))
 		assert.ErrorIs(t, r.failure(b), instep.ErrSeatTaken)
 		r.play(a, r.add())
@@ -42,7 +42,7 @@ func TestOfTwoWhoNameOneSeatTheLaterIsRefused(t *testing.T) {
 }
 
 func TestSeatsThatMakeNoSenseAreNamed(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		for want, change := range map[string]func(*setup){
 			"they go from 0 to 1": seats(2),
 			"has seat -1":         seats(-1),
@@ -61,7 +61,7 @@ func TestSeatsThatMakeNoSenseAreNamed(t *testing.T) {
 
 func TestAPeerThatOnlyJoinsStartsNoMatch(t *testing.T) {
 	for _, players := range []int{1, 3} {
-		inEveryModel(t, instep.Match{Players: players, MaxPlayers: 3}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{Players: players, MaxPlayers: 3}, func(t *testing.T, r *room) {
 			a, b := r.add(joinOnly), r.add(joinOnly)
 			r.Run(20 * time.Second)
 			require.Equal(t, instep.PhaseGathering, a.Stats().Phase)

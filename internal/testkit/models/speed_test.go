@@ -44,7 +44,7 @@ func TestTheSpeedChangesOnOneTickEverywhereAndDTStays(t *testing.T) {
 
 func TestALatecomerTakesUpTheSpeedWithoutStallingTheMatch(t *testing.T) {
 	for _, speed := range []float64{0.25, 4} {
-		inEveryModel(t, instep.Match{Players: 1, MaxPlayers: 2}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{Players: 1, MaxPlayers: 2}, func(t *testing.T, r *room) {
 			a := r.add()
 			r.play(a)
 			require.NoError(t, a.SetSpeed(speed))
@@ -59,7 +59,7 @@ func TestALatecomerTakesUpTheSpeedWithoutStallingTheMatch(t *testing.T) {
 }
 
 func TestTheLastSpeedThatIsAskedForHolds(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a, b := r.add(), r.add()
 		r.play(a, b)
 		for _, speed := range []float64{2, 1, 3, 2, 1} {
@@ -72,7 +72,7 @@ func TestTheLastSpeedThatIsAskedForHolds(t *testing.T) {
 }
 
 func TestASpeedOutOfRangeOrOutOfTurnIsRefused(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a, b, watcher := r.add(), r.add(), r.add(watching)
 		assert.ErrorContains(t, a.SetSpeed(2), "no say")
 		r.play(a, b, watcher)

@@ -53,7 +53,7 @@ func TestAGameThatPausesWaitsForAPlayerAndNobodyLeaves(t *testing.T) {
 					continue
 				}
 				t.Run(name+" "+away.String(), func(t *testing.T) {
-					inEveryModel(t, instep.Match{Players: players}, func(t *testing.T, r *room) {
+					inEveryWay(t, instep.Match{Players: players}, func(t *testing.T, r *room) {
 						for _, name := range []string{"ann", "bob", "cy"}[:players] {
 							r.patient(name)
 						}
@@ -86,7 +86,7 @@ func TestAGameThatPausesWaitsForAPlayerAndNobodyLeaves(t *testing.T) {
 }
 
 func TestOnePlayersPauseIsEnoughAndSpectatorsHearOfIt(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
 		ann, bob, cy, watcher := r.patient("ann"), r.add(), r.add(), r.add(watching)
 		r.play(r.peers...)
 		r.Freeze(bob.machine, 30*time.Second)
@@ -100,7 +100,7 @@ func TestOnePlayersPauseIsEnoughAndSpectatorsHearOfIt(t *testing.T) {
 }
 
 func TestAPauseThatIsAskedForJustAsAPlayerFallsSilentHolds(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		ann, bob := r.add(), r.add()
 		r.play(ann, bob)
 		r.Freeze(bob.machine, 20*time.Second)
@@ -115,7 +115,7 @@ func TestAPauseThatIsAskedForJustAsAPlayerFallsSilentHolds(t *testing.T) {
 }
 
 func TestAGameThatStopsWaitingDropsThePlayerSoon(t *testing.T) {
-	inEveryModel(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{Players: 3}, func(t *testing.T, r *room) {
 		ann, bob, cy := r.patient("ann"), r.patient("bob"), r.patient("cy")
 		r.play(r.peers...)
 		bob.crash()
@@ -128,7 +128,7 @@ func TestAGameThatStopsWaitingDropsThePlayerSoon(t *testing.T) {
 }
 
 func TestAPlayerWhoComesBackOnlyToQuitEndsTheWait(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		ann, bob := r.patient("ann"), r.patient("bob")
 		r.play(ann, bob)
 		bob.crash()
@@ -159,7 +159,7 @@ func TestAPlayerWhoHangsIsKickedAtOnce(t *testing.T) {
 		func(p *peer) bool { return len(told[instep.Started](p)) > 0 },
 		func(p *peer) bool { return p.Confirmed() > 100 },
 	} {
-		inEveryModel(t, instep.Match{Players: 3, Timeout: 120 * time.Second}, func(t *testing.T, r *room) {
+		inEveryWay(t, instep.Match{Players: 3, Timeout: 120 * time.Second}, func(t *testing.T, r *room) {
 			ann, bob, cy := r.add(), r.add(token("bob")), r.add()
 			r.await(5*time.Second, func() bool { return hangs(bob) })
 			r.Freeze(bob.machine, 20*time.Second)

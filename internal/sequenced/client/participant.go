@@ -1,0 +1,295 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/transfer"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/sequenced"
+	"github.com/instep-netcode/instep/internal/sequenced/book"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
+)
+
+const (
+	// heartbeat is the longest that a client stays silent.
+	heartbeat = 50 * time.Millisecond
+	// farBehind is how much further a client may fall behind before it loads again instead.
+	farBehind = 10 * time.Second
+	// closePatience is how long a client that has the last verdict waits for a silent sequencer.
+	closePatience = 5 * time.Second
+)
+
+// participant is the role of a client that has a state of the match: a player, a
+// spectator, or a latecomer on its way to a seat.
+type participant struct {
+	*Client
+	ledger  ledger
+	pacer   pacer
+	referee referee
+
+	head     sequenced.Head // the latest
+	number   uint16         // of the Down that had it
+	informed bool           // one has come in this visit
+	down     sequenced.Down // the packet that is being read
+	up       sequenced.Up   // the packet that is being built
+	sentAt   time.Duration
+	sampled  bool        // inputs have been given since then
+	closest  instep.Tick // the least that it has been behind
+}
+
+var _ interface {
+	session.Director
+	session.Seater
+} = (*participant)(nil)
+
+// participate makes a client run the match from a book, whose state its timeline has.
+// hashes are those of the window's ticks so far.
+func participate(c *Client, b *book.Book, hashes []uint64) {
+	p := &participant{Client: c, closest: roster.Never}
+	c.match = b.Match
+	c.SetLive(b.Live)
+	c.Timeline.Muted = true
+	c.line.begin()
+	p.head = sequenced.Head{Step: b.Step(), Tick: b.Tick, Halted: true}
+	p.ledger.init(p, b)
+	p.referee.init(p, hashes)
+	p.pacer.init(p)
+	c.Become(p)
+	if c.Config.Spectate {
+		p.show()
+	}
+}
+
+func (p *participant) Handle(packet transport.Packet) bool {
+	body, sound := p.line.open(packet)
+	if !sound {
+		return false
+	}
+	in := wire.NewReader(body)
+	switch wire.KindOf(packet.Data) {
+	case wire.KindDown:
+		return p.takeDown(body)
+	case wire.KindAnswer:
+		return p.line.takeAnswer(body)
+	case wire.KindWant:
+		p.takeWant(&in)
+		return in.OK()
+	case wire.KindChunk:
+		return p.referee.takeChunk(&in)
+	}
+	return false
+}
+
+func (p *participant) takeDown(body []byte) bool {
+	down, l := &p.down, &p.line
+	if !down.Parse(body) {
+		return false
+	}
+	if !l.visiting || down.Visit != l.visit {
+		return true
+	}
+	latest := !p.informed || int16(down.Number-p.number) > 0 || l.silence() >= switchAfter
+	l.heard, l.served = p.Now(), p.Now()
+	p.ledger.log.Receive(&down.Log, p.ledger.book.At)
+	if !down.HasHead {
+		return true
+	}
+	l.timing.Arrive()
+	if down.HasReport {
+		l.timing.Receive(&down.Report, &p.Pulse)
+	}
+	if latest {
+		p.head, p.number, p.informed = down.Head, down.Number, true
+		p.author.hear(&p.head)
+	}
+	return true
+}
+
+// takeWant has a blob sent that the sequencer asks for.
+func (p *participant) takeWant(in *wire.Reader) {
+	key, to := transfer.ReadKey(in), p.line.to
+	blob := cmp.Or(p.ledger.handover(key), p.referee.library.blob(key))
+	if blob != nil && in.OK() {
+		p.Serve(to.Peer, key, blob, in, func(chunk []byte) { p.Post(&to, budget.Bulk, chunk) })
+	}
+}
+
+// complete reports whether this client has the whole log, and so needs no sequencer any more.
+func (p *participant) complete() bool {
+	return p.head.Closed && int64(p.ledger.log.Stream.Horizon()) > p.head.Step
+}
+
+func (p *participant) Tend() {
+	p.RefuseMismatches()
+	p.referee.library.expire()
+	if p.Ended() || p.complete() {
+		return
+	}
+	if _, paused := p.PausedAt(); paused || p.author.lastAsked(sequenced.MayPause) == book.Pause {
+		p.line.wait()
+	}
+	if err := p.line.tend(); err != nil {
+		p.lose(err)
+		return
+	}
+	p.line.tellSilence()
+	switch {
+	case p.referee.done() && p.Now()-p.line.served >= closePatience:
+		p.conclude()
+	case p.outrun():
+		p.Config.Logger.Info("too far behind to catch up; loading the match again")
+		p.reload()
+	case p.line.applyDue():
+		p.informed, p.head.Halted = false, true
+		p.line.apply(p.ledger.stop())
+	}
+}
+
+// outrun reports whether the match has run away from this client.
+func (p *participant) outrun() bool {
+	if !p.informed || p.head.Closed || p.referee.stopped {
+		return false
+	}
+	behind := p.head.Tick - p.ledger.book.Tick
+	p.closest = min(p.closest, behind)
+	return behind-p.closest > p.Live.Speed.Scale(p.Terms.Ticks(farBehind))
+}
+
+// lose acts on the news that the match cannot go on for this client.
+func (p *participant) lose(why error) {
+	if errors.Is(why, instep.ErrAbandoned) && p.ledger.book.Stage != book.Playing {
+		p.conclude()
+		return
+	}
+	p.Client.lose(why)
+}
+
+// reload gives up this state of the match, and asks for the majority's.
+func (p *participant) reload() {
+	p.referee.tellNow()
+	p.hide()
+	p.line.reapply()
+	p.Become(&applicant{Client: p.Client})
+}
+
+func (p *participant) Simulate(due int) {
+	if answer := p.line.news(); answer != nil && !p.Ended() && !p.complete() {
+		p.follow(answer)
+	}
+	if p.Source() != p || p.Ended() || p.Failed() {
+		return
+	}
+	if p.line.visiting {
+		p.ledger.runEvents()
+		p.pacer.play(due)
+		p.ledger.runEpilogue()
+	}
+	p.referee.tend()
+	switch {
+	case p.Failed() || p.referee.inquiring():
+	case p.ledger.faulty:
+		p.Fail(errUnsound)
+	case p.referee.stopped:
+		p.Fail(&instep.DesyncError{Desynced: p.referee.last})
+	case p.ledger.book.Stage == book.Closed:
+		p.conclude()
+	case p.referee.mending:
+		p.reload()
+	}
+}
+
+// follow does what the sequencer advises.
+func (p *participant) follow(answer *sequenced.Answer) {
+	switch answer.Advice {
+	case sequenced.Proceed:
+		p.line.begin()
+	case sequenced.Unknown:
+		p.line.reapply()
+	case sequenced.Load:
+		p.reload()
+	case sequenced.Wait:
+		if answer.Match == p.match { // the sequencer runs the match, and this place is not in its log
+			p.reload()
+		}
+	case sequenced.Refused:
+		p.lose(p.line.refusal(answer))
+	}
+}
+
+// conclude tells the game's loop how the match has ended.
+func (p *participant) conclude() {
+	b := p.ledger.book
+	p.referee.tellNow()
+	for range session.Goodbyes {
+		p.sendUp()
+	}
+	switch {
+	case b.Last.Stops(&b.Terms) && p.referee.last.Sides != nil, p.referee.stopped:
+		p.Fail(&instep.DesyncError{Desynced: p.referee.last})
+	case !p.Started():
+		p.gatherAgain()
+	case !p.ledger.gameOver():
+		p.Fail(instep.ErrAbandoned)
+	default:
+		if !p.Shown() {
+			p.Show(nil)
+		}
+		p.RecordEnd()
+		p.End()
+	}
+}
+
+func (p *participant) Send() {
+	waited := p.Now() - p.sentAt
+	switch {
+	case !p.line.visiting || p.Ended() && p.line.heard <= p.sentAt:
+	case !p.sampled && waited < heartbeat:
+	case p.Allows(p.line.to.Peer, budget.Input, waited):
+		p.sendUp()
+	}
+}
+
+func (p *participant) sendUp() {
+	up, a, path := &p.up, &p.author, p.Budget.Path(p.line.to.Peer)
+	if !p.line.visiting {
+		return
+	}
+	up.Visit, up.Ack, up.Step = p.line.visit, p.ledger.log.Stream.Len(), p.ledger.book.Step()
+	up.Ready = p.informed && !p.Config.Spectate && p.pacer.caughtUp()
+	up.Abstains, up.Done, up.Complete = p.referee.stopped || p.referee.mending, p.referee.done(), p.complete()
+	up.HasReport = p.line.timing.Send(&up.Report, &p.Pulse)
+	if up.HasReport {
+		p.referee.list(up, p.head.Voted)
+	}
+	a.list(up, p.head.Asked)
+	purpose := budget.Input
+	if a.sender.Next(&up.Inputs, &a.stream, path) {
+		purpose = budget.Repair
+	}
+	p.post(purpose)
+	up.HasReport, up.Requests = false, up.Requests[:0]
+	for a.sender.More(&up.Inputs, &a.stream, path) {
+		p.post(budget.Repair)
+	}
+	p.sentAt, p.sampled = p.Now(), false
+}
+
+// post sends the Up. If its inputs leave no room for the rest, that goes in a packet of its own.
+func (p *participant) post(purpose budget.Purpose) {
+	up := &p.up
+	packet := up.Append(p.Buf)
+	if len(packet) > wire.MaxUnrelayed-wire.ProbeSize {
+		inputs := up.Inputs
+		up.Inputs = wire.Segment{}
+		p.Post(&p.line.to, purpose, up.Append(p.Buf))
+		up.Inputs, up.HasReport, up.Requests = inputs, false, up.Requests[:0]
+		packet = up.Append(p.Buf)
+	}
+	p.Post(&p.line.to, purpose, packet)
+}

@@ -1,0 +1,270 @@
+package sequencer
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/link/budget"
+	"github.com/instep-netcode/instep/internal/link/transfer"
+	"github.com/instep-netcode/instep/internal/link/wire"
+	"github.com/instep-netcode/instep/internal/sequenced"
+	"github.com/instep-netcode/instep/internal/sequenced/book"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/internal/sim/eventq"
+	"github.com/instep-netcode/instep/transport"
+)
+
+// maxFinished is how many matches a sequencer remembers to be over.
+const maxFinished = 16
+
+var (
+	errNoMatch    = errors.New("sequencer: no match is running")
+	errConnClosed = fmt.Errorf("sequencer: the Conn was closed; Close the sequencer first: %w", transport.ErrClosed)
+)
+
+// Sequencer serves the matches of one room, one after another. Between them, and while
+// another sequencer runs the room's match, it stands by.
+//
+// Like a session it starts no goroutine, reads no clock and takes no lock. Call its
+// methods from one goroutine.
+type Sequencer struct {
+	station  *session.Station
+	junction *junction
+	config   Config
+	role     role
+
+	events   eventq.Queue
+	counts   Stats
+	finished []uint64 // the latest matches that are over
+	matches  uint64   // how many have started here
+	updated  time.Time
+	err      error
+}
+
+// role is what a sequencer is doing: it is a standby, or it has a run.
+type role interface {
+	session.Handler
+	// tend looks after who is there. It runs every [session.TendEvery].
+	tend()
+	// advance makes the rows that are due, and sends what there is to send.
+	advance(due int)
+	// owesHello reports whether a contact is due a hello.
+	owesHello(c *hello.Contact) bool
+	measure(stats *Stats)
+}
+
+// New returns a sequencer for the room of a Conn, which no session may use. For a
+// player in the same process see [Sequencer.Local].
+func New(conn transport.Conn, cfg Config) (*Sequencer, error) {
+	if conn == nil {
+		return nil, fmt.Errorf("%w: a sequencer needs a Conn", instep.ErrConfig)
+	}
+	if err := errors.Join(session.CheckConn(conn), cfg.resolve()); err != nil {
+		return nil, err
+	}
+	s := &Sequencer{junction: &junction{conn: conn}, config: cfg}
+	s.station = session.NewStation(s.junction, cfg.MaxUpload)
+	s.standBy()
+	return s, nil
+}
+
+// Update exchanges packets and closes the rows that are due. Call it by [Sequencer.Next],
+// or more often. It never blocks, and an error is final.
+func (s *Sequencer) Update(now time.Time) error {
+	if s.err != nil {
+		return s.err
+	}
+	due := s.station.Advance(now)
+	s.updated, s.junction.now = now, s.now()
+	s.station.Receive(s.role)
+	if s.station.Tend() {
+		s.tend()
+	}
+	if s.err == nil {
+		s.role.advance(due)
+		s.station.SendChunks()
+	}
+	return s.err
+}
+
+func (s *Sequencer) tend() {
+	if s.station.Closed() {
+		s.stop(errConnClosed)
+		return
+	}
+	s.junction.forgetRivals()
+	s.role.tend()
+	s.station.Greet(s.role.owesHello)
+}
+
+// Next returns when Update is next due. That is once a tick, and at least 22 times a second.
+func (s *Sequencer) Next() time.Time {
+	if _, running := s.role.(*run); !running {
+		return s.updated.Add(session.TendEvery)
+	}
+	return s.updated.Add(s.station.Due())
+}
+
+// Events yields, once each and in order, what has happened since it was last drained: Started,
+// Joined, Left, Interrupted, Resumed, Refused, Paused, Unpaused, SpeedChanged, LockChanged, Desynced
+// and Ended. A Desynced names only the sides, and the first of the 32 ticks in which they parted.
+func (s *Sequencer) Events() iter.Seq[instep.Event] {
+	return func(yield func(instep.Event) bool) { s.events.Drain(yield) }
+}
+
+// Stats returns the sequencer's figures.
+func (s *Sequencer) Stats() Stats {
+	stats, traffic := s.counts, s.station.Traffic()
+	stats.PacketsSent, stats.BytesSent, stats.PacketsDropped = traffic.PacketsSent, traffic.BytesSent, traffic.PacketsDropped
+	stats.PacketsReceived, stats.BytesReceived = traffic.PacketsReceived, traffic.BytesReceived
+	s.role.measure(&stats)
+	if s.err != nil {
+		stats.Phase = instep.PhaseFailed
+	}
+	return stats
+}
+
+// Local returns the Conn for a session in this process, which has the sequencer's Peer.
+// Use both from one goroutine. It goes on working after Close, so that the session can turn
+// to another sequencer. Closing it closes the Conn that New was given.
+func (s *Sequencer) Local() transport.Conn { return s.junction.openLocal() }
+
+// Pause stops the match on the same tick everywhere. Paused.By is then -1.
+func (s *Sequencer) Pause() { _ = s.order(sequenced.Request{Kind: book.Pause}) }
+
+// Unpause ends a pause, whoever began it.
+func (s *Sequencer) Unpause() { _ = s.order(sequenced.Request{Kind: book.Unpause}) }
+
+// Kick removes the peer that holds a seat, and refuses its token and its Peer from then on.
+func (s *Sequencer) Kick(seat instep.Player) error {
+	r, running := s.role.(*run)
+	if !running {
+		return errNoMatch
+	}
+	if seat < 0 || int(seat) >= len(r.book.Seats) || r.book.Seats[seat].Holder == 0 {
+		return fmt.Errorf("sequencer: cannot kick player %d: nobody holds that seat", seat)
+	}
+	return s.order(sequenced.Request{Kind: book.Leave, Member: r.book.Seats[seat].Holder})
+}
+
+func (s *Sequencer) order(request sequenced.Request) error {
+	r, running := s.role.(*run)
+	if !running || r.book.Stage != book.Playing {
+		return errNoMatch
+	}
+	if event := r.eventFor(request); event.Kind != book.Nothing {
+		r.write(event)
+	}
+	return nil
+}
+
+// Close tells the clients to turn to another sequencer, and completes the replay. It
+// leaves the Conn open.
+func (s *Sequencer) Close() error {
+	s.stop(instep.ErrClosed)
+	return nil
+}
+
+func (s *Sequencer) stop(why error) {
+	if s.err != nil {
+		return
+	}
+	s.err = why
+	if r, running := s.role.(*run); running {
+		r.end(Stopped)
+	}
+	s.station.Hello.Phase = hello.Gone
+	for range session.Goodbyes {
+		for _, c := range s.station.Room.Contacts {
+			s.station.SayHello(c)
+		}
+	}
+	s.junction.closed = true
+}
+
+func (s *Sequencer) now() time.Duration { return s.station.Now() }
+
+// standBy gives up whatever match there is.
+func (s *Sequencer) standBy() {
+	s.station.Hello = hello.Status{}
+	s.station.SetPace(instep.DefaultTickRate, 0)
+	s.station.Room.GreetSoon()
+	s.role = &standby{Sequencer: s}
+}
+
+// answer sends an answer, if the budget allows. The client will ask again.
+func (s *Sequencer) answer(to *session.Address, a *sequenced.Answer) {
+	if s.station.Allows(to.Peer, budget.Input, 0) || s.station.Budget.Path(to.Peer).Idle() {
+		s.station.PostSealed(to.Peer, budget.Vote, wire.Pack(s.station.Buf, wire.KindAnswer, to.Out, sequenced.AnswerCodec, a))
+	}
+}
+
+// refuse turns an applicant away. agreed and from are, for a mismatch, the terms that it lacks and who has them.
+func (s *Sequencer) refuse(a *applicant, why roster.Refusal, agreed *terms.Terms, from transport.Peer) {
+	answer, err := sequenced.Answer{Visit: a.Visit, Advice: sequenced.Refused, Refusal: why}, why.Err()
+	if why == roster.Mismatch {
+		answer.Terms, answer.Peer = []terms.Terms{*agreed}, from
+		err = &instep.MismatchError{Peer: a.Peer, Terms: agreed.Compare(&a.Terms)}
+	}
+	if c := s.station.Room.Contact(a.Peer); c != nil && c.Refuse(why) {
+		s.config.Logger.Info("refused a peer", "peer", a.Peer, "reason", err)
+		s.events.Push(instep.Refused{Peer: a.Peer, Err: err})
+	}
+	s.answer(&a.Address, &answer)
+}
+
+// screen returns why an applicant can have no match here, whichever is running.
+func (s *Sequencer) screen(a *applicant) roster.Refusal {
+	c := s.station.Room.Contact(a.Peer)
+	switch {
+	case !s.config.serves(&a.Terms):
+		return roster.OverLimit
+	case a.Match != 0 && slices.Contains(s.finished, a.Match):
+		return roster.Over
+	case a.Match == 0 && c != nil && c.Distance(s.config.MaxLatency) == roster.Far:
+		return roster.TooFar
+	}
+	return roster.Welcome
+}
+
+// measured reports whether an applicant is known to be within Config.MaxLatency, or is in the match already.
+func (s *Sequencer) measured(a *applicant) bool {
+	c := s.station.Room.Contact(a.Peer)
+	return a.Match != 0 || c != nil && c.Distance(s.config.MaxLatency) == roster.Near
+}
+
+// gone reports whether a client has said goodbye.
+func (s *Sequencer) gone(who *session.Address) bool {
+	c := s.station.Room.Contact(who.Peer)
+	return c != nil && c.Nonce == who.Nonce && c.Status.Phase == hello.Gone
+}
+
+// serve answers a Want for a blob, whose key has been read.
+func (s *Sequencer) serve(to session.Address, key transfer.Key, blob *transfer.Blob, want *wire.Reader) {
+	s.station.Serve(to.Peer, key, blob, want, func(chunk []byte) { s.station.Post(&to, budget.Bulk, chunk) })
+}
+
+// dismiss tells a client whose Up belongs to no visit to apply again, and reports whether that was sound.
+func (s *Sequencer) dismiss(from *session.Address, body []byte) bool {
+	var up sequenced.Up
+	if !up.Parse(body) {
+		return false
+	}
+	s.answer(from, &sequenced.Answer{Visit: up.Visit, Advice: sequenced.Unknown})
+	return true
+}
+
+// helloPace returns the pace of hellos to a contact that is not a guest.
+func helloPace(c *hello.Contact) time.Duration {
+	if c.Nonce == 0 || c.Status.Phase <= hello.Following {
+		return hello.Seeking
+	}
+	return hello.Rare
+}

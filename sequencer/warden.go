@@ -1,0 +1,169 @@
+package sequencer
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/sequenced"
+	"github.com/instep-netcode/instep/internal/sequenced/book"
+	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/hello"
+	"github.com/instep-netcode/instep/internal/session/roster"
+)
+
+const (
+	// beaconEvery is the pace at which other sequencers are told of the match.
+	beaconEvery = 200 * time.Millisecond
+	// yieldAfter is how long another sequencer must have had more of the players for this one to give way.
+	yieldAfter = time.Second
+	// A match whose state no player can be heard to have is given up after lostAfter. If
+	// one that has it is still in the room, that is after awayAfter, or in a pause after pausedAfter.
+	lostAfter, awayAfter, pausedAfter = 5 * time.Second, 2 * time.Minute, time.Hour
+	// closeAfter is the longest that the clients may take over the last verdict, and then over the log's end.
+	closeAfter = 15 * time.Second
+	// lingerFor is how long a silent client is waited for then.
+	lingerFor = 2 * time.Second
+)
+
+// warden drops the members that are gone, and ends the run when its time has come.
+type warden struct {
+	*run
+	deaf bool // no member is heard, so the fault may be here, and the match stands still
+
+	excusedUntil time.Duration // nobody times out before
+	quietUntil   time.Duration // nobody is said to be silent before
+	heldAt       time.Duration // when a member was last heard that has the state
+	timedOut     int           // how many members have, and so may be playing on elsewhere
+	beaconDue    time.Duration
+	leadAt       time.Duration // when no other sequencer last had more of the players
+	stage        book.Stage
+	stageAt      time.Duration
+}
+
+func (w *warden) init() { w.heldAt, w.leadAt, w.stageAt = w.now(), w.now(), w.now() }
+
+func (w *warden) tend() {
+	heard := w.watch()
+	if w.stage != w.book.Stage {
+		w.stage, w.stageAt = w.book.Stage, w.now()
+	}
+	switch {
+	case w.stage == book.Closed:
+		if !w.awaits(func(g *guest) bool { return g.complete }) {
+			w.standBy()
+		}
+	case w.stage == book.Ending:
+		w.station.Hello.Phase = hello.Ending
+		recording := w.scribe != nil && w.scribe.wants() && len(w.players) > 0 && w.now()-w.stageAt < closeAfter
+		if !recording && !w.awaits(func(g *guest) bool { return g.done }) {
+			w.write(book.Event{Kind: book.Close})
+			w.end(Finished)
+		}
+	case w.outranked(heard):
+		w.end(Superseded)
+		w.standBy()
+	case len(w.players) == 0 || w.stateLost():
+		w.end(Abandoned)
+		w.standBy()
+	}
+}
+
+// awaits reports whether a guest that is there has yet to do something, and may still.
+func (w *warden) awaits(has func(*guest) bool) bool {
+	return w.now()-w.stageAt < closeAfter && slices.ContainsFunc(w.door.guests, func(g *guest) bool {
+		return !has(g) && w.now()-g.heard < lingerFor && !w.gone(&g.Address)
+	})
+}
+
+// watch writes who has fallen silent, come back or gone, and returns how many members are heard.
+func (w *warden) watch() (heard int) {
+	now := w.now()
+	for _, p := range w.players {
+		if !p.silent(now) {
+			heard++
+		}
+	}
+	w.deaf = heard == 0
+	if w.deaf || w.book.Paused {
+		w.excusedUntil = now + session.AfterPause
+	}
+	if w.deaf {
+		w.quietUntil = now + session.QuietAfter
+	}
+	for i := len(w.players) - 1; i >= 0; i-- {
+		if event := w.news(w.players[i], &w.book.Members[i]); event.Kind != book.Nothing {
+			w.write(event)
+		}
+	}
+	w.liftOrphanedPause()
+	return heard
+}
+
+// news returns the event that a member is due, or Nothing.
+func (w *warden) news(p *player, m *book.Member) book.Event {
+	now := w.now()
+	switch silent := p.silent(now); {
+	case w.gone(&session.Address{Peer: m.Peer, Nonce: m.Nonce}):
+		return book.Event{Kind: book.Leave, Member: m.ID, Why: instep.Quit}
+	case p.buffer.faulty:
+		if c := w.station.Room.Contact(m.Peer); c != nil && c.Nonce == m.Nonce {
+			c.Refuse(roster.Banned)
+		}
+		return book.Event{Kind: book.Leave, Member: m.ID, Why: instep.Faulty}
+	case silent && !m.Silent && now >= w.quietUntil:
+		return book.Event{Kind: book.Silence, Member: m.ID}
+	case !silent && m.Silent && p.guest != nil:
+		return book.Event{Kind: book.Return, Member: m.ID}
+	case now-p.heard >= m.Timeout && now >= w.excusedUntil:
+		w.timedOut++
+		return book.Event{Kind: book.Leave, Member: m.ID, Why: instep.TimedOut}
+	}
+	return book.Event{Kind: book.Nothing}
+}
+
+// liftOrphanedPause ends a player's pause once nobody is left who could.
+func (w *warden) liftOrphanedPause() {
+	if !w.book.Paused || w.book.PausedBy == book.Nobody {
+		return
+	}
+	if !slices.ContainsFunc(w.players, func(p *player) bool { return p.guest == nil || p.guest.powers&sequenced.MayPause != 0 }) {
+		w.write(book.Event{Kind: book.Unpause})
+	}
+}
+
+// outranked tells the other sequencers of the match, and reports whether this one should leave it
+// to one of them. Whatever they say, it stays while it hears more members than it has lost.
+func (w *warden) outranked(heard int) bool {
+	if w.now() >= w.beaconDue && len(w.junction.rivals) > 0 {
+		w.beaconDue = w.now() + beaconEvery
+		w.junction.signal(&sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard)}, w.station.Buf)
+	}
+	other, lost := w.junction.strongest(w.book.Match), w.timedOut+len(w.players)-heard
+	order := cmp.Or(cmp.Compare(int(other.beacon.Heard), heard), cmp.Compare(w.station.Self, other.peer))
+	if other.peer == 0 || order < 0 || heard > lost {
+		w.leadAt = w.now()
+	}
+	return w.now()-w.leadAt >= yieldAfter
+}
+
+// stateLost reports whether no member has been heard to have the state for too long.
+func (w *warden) stateLost() bool {
+	patience := lostAfter
+	for i, p := range w.players {
+		m := &w.book.Members[i]
+		holds := p.guest == nil || p.guest.advice != sequenced.Wait
+		if holds && !p.silent(w.now()) {
+			w.heldAt = w.now()
+			return false
+		}
+		if c := w.station.Room.Contact(m.Peer); holds && c != nil && c.Present && !w.door.succeeded(p, m) {
+			patience = awayAfter
+		}
+	}
+	if patience == awayAfter && w.book.Paused {
+		patience = pausedAfter
+	}
+	return w.now()-w.heldAt > patience
+}
