@@ -167,6 +167,33 @@ func TestAHiddenOwnerIsAwayAndStillTheOwner(t *testing.T) {
 	r.start(p...)
 }
 
+func TestAMemberThatHangsIsDroppedOnTimeThoughTheKeeperChanges(t *testing.T) {
+	r := newRoom(t, netsim.Good)
+	p := r.gather(3, func(c *config) { c.Timeout = 30 * time.Second })
+	p[2].machine.Refresh = nil
+	r.Run(20 * time.Second)
+	p[0].Close()
+	r.Run(17 * time.Second)
+	assert.Len(t, p[1].Members(), 1)
+}
+
+func TestNoMatchStartsWithoutTheHost(t *testing.T) {
+	r := newRoom(t, netsim.Good)
+	host := r.add(func(c *config) { c.Host = true })
+	p := r.gather(2)[1:]
+	require.NoError(t, host.Promote(p[0].Self()))
+	host.SetReady(true)
+	r.ready(p...)
+	r.Freeze(host.machine, 20*time.Second)
+	require.NoError(t, p[0].Start())
+	r.Run(15 * time.Second)
+	assert.False(t, p[1].inMatch())
+	assert.ErrorContains(t, p[0].CanStart(), "the host is away")
+	r.Run(10 * time.Second)
+	r.start(p...)
+	assert.Equal(t, host.Self(), last(seen[started](p[1])).Host)
+}
+
 func TestOneWhoWasCutOffComesBackWithNoClaim(t *testing.T) {
 	r := newRoom(t, netsim.Good)
 	p := r.gather(3, func(c *config) { c.Timeout = 10 * time.Second })

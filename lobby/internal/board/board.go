@@ -40,6 +40,7 @@ type Board struct {
 // Head is what the owner has decided about the lobby as a whole.
 type Head struct {
 	Founder  transport.Peer // the first owner; 0 until it is known who that is
+	Host     transport.Peer // the member that hosts every match, if one has said so
 	Edits    uint32         // how many commands have been obeyed
 	Owner    roster.Badge   // who has the role whenever it is a member
 	Settings string

@@ -87,6 +87,9 @@ func (b *Board) checkStart(r Rules, owner transport.Peer, resume bool) error {
 	if b.Running() {
 		return ErrPlaying
 	}
+	if host := b.Member(b.Head.Host); host != nil && host.Away {
+		return fmt.Errorf("%w: the host is away", ErrNotReady)
+	}
 	if resume && b.Member(owner).Place.Seats == "" {
 		return fmt.Errorf("%w: the owner must have a seat to bring a saved game", ErrTooFew)
 	}
@@ -108,14 +111,16 @@ func (b *Board) checkStart(r Rules, owner transport.Peer, resume bool) error {
 }
 
 // Obey carries out a member's command, unless it has been dealt with before or
-// fails its Check. A match that it starts has the given host.
+// fails its Check. A match that it starts has the given host, and it starts none with
+// another than Head names.
 func (b *Board) Obey(r Rules, from, host transport.Peer, c *Command) {
 	sender := b.Member(from)
 	if sender == nil || c.Serial <= sender.Done {
 		return
 	}
 	sender.Done = c.Serial
-	if b.Check(r, from, c) != nil {
+	withoutHost := (c.Verb == Start || c.Verb == Resume) && host != b.Head.Host && b.Member(b.Head.Host) != nil
+	if withoutHost || b.Check(r, from, c) != nil {
 		return
 	}
 	b.Head.Edits++

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -47,7 +48,7 @@ type link struct {
 func newKeeper(n *Node) *keeper {
 	return &keeper{
 		node: n, rank: rank{weight: n.weight}, since: n.awake, memberAt: n.awake,
-		links: map[transport.Peer]*link{}, heard: map[transport.Peer]time.Duration{},
+		links: map[transport.Peer]*link{}, heard: maps.Clone(n.awaySince),
 	}
 }
 
@@ -252,5 +253,10 @@ func (k *keeper) found() {
 	case !k.earliest(first) && n.awake < n.cfg.Timeout:
 		return
 	}
-	k.edit(func(b *board.Board) { b.Found(b.Member(first)) })
+	k.edit(func(b *board.Board) {
+		b.Found(b.Member(first))
+		if n.cfg.Host {
+			b.Head.Host = n.Self
+		}
+	})
 }

@@ -10,8 +10,10 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -81,6 +83,10 @@ type Node struct {
 	log      chat.Log
 	in       packet // the one that is being read, kept to save an allocation
 
+	// awaySince is when each member that is away was first shown so, by the clock of Awake.
+	// A new keeper counts on from there, or its Timeout would start anew with each.
+	awaySince map[transport.Peer]time.Duration
+
 	role     role
 	turn     int64
 	turnedAt time.Duration
@@ -102,7 +108,7 @@ func New(conn transport.Conn, cfg Config, card board.Card) *Node {
 	// Time starts late enough for 0 to mean long ago.
 	const start = 2 * maxEchoAge
 	n := &Node{Self: conn.Self(), cfg: cfg, conn: conn, own: own{card: card}, now: start, elapsed: start}
-	n.sender.node = n
+	n.sender.node, n.awaySince = n, map[transport.Peer]time.Duration{}
 	n.Board = &board.Board{
 		Head:    board.Head{Settings: cfg.Settings},
 		Members: []board.Member{{Peer: n.Self, Badge: cfg.Secret.Badge(), Card: card}},
@@ -263,6 +269,15 @@ func (n *Node) rival(c *contact) bool {
 func (n *Node) show(b *board.Board) {
 	n.Board = b
 	n.company = n.company || len(b.Members) > 1
+	maps.DeleteFunc(n.awaySince, func(peer transport.Peer, _ time.Duration) bool {
+		m := b.Member(peer)
+		return m == nil || !m.Away
+	})
+	for i := range b.Members {
+		if m := &b.Members[i]; m.Away {
+			n.awaySince[m.Peer] = cmp.Or(n.awaySince[m.Peer], n.awake)
+		}
+	}
 	if me := b.Member(n.Self); me != nil {
 		n.own.obeyed(me.Done)
 	}
