@@ -42,6 +42,12 @@ func TestCampaign(t *testing.T) {
 	}
 }
 
+func TestSeedsThatOnceFailed(t *testing.T) {
+	for _, seed := range []uint64{33, 394, 7734, 19901} {
+		spend(t, seed)
+	}
+}
+
 func TestASeedRepeatsExactly(t *testing.T) {
 	for seed := range uint64(4) {
 		require.Equal(t, spend(t, seed), spend(t, seed))

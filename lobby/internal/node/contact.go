@@ -38,6 +38,7 @@ type contact struct {
 	peer    transport.Peer
 	present bool               // the Conn can reach it
 	gone    bool               // it has said goodbye
+	dropped bool               // this node has timed it out
 	differs []state.Difference // the terms that it does not share
 	refusal board.Reason       // why it was not admitted
 

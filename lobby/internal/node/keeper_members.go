@@ -62,11 +62,14 @@ func (k *keeper) admit(l *link) {
 		}
 		b.Put(m)
 		if !n.cfg.Host {
-			b.Merge(n.rules(), &l.offer.Board, n.contacts.reachable)
+			b.Merge(n.rules(), &l.offer.Board, func(peer transport.Peer) bool {
+				// The follower may only have missed that a silent member was dropped.
+				return n.contacts.reachable(peer) && (!n.contacts.find(peer).dropped || !l.offer.Board.Member(peer).Away)
+			})
 		}
 	})
 	l.reader.Has = chat.MarksOf(l.offer.Marks)
-	l.offer, l.admitted = nil, true
+	l.offer, l.admitted, l.dropped = nil, true, false
 	k.heard[l.peer] = l.heardAwake
 }
 
@@ -117,6 +120,9 @@ func (k *keeper) review(m *board.Member, pinging bool) func(*board.Board) {
 	case c != nil && c.gone:
 		return func(b *board.Board) { b.Expel(board.Out{Peer: m.Peer, Badge: m.Badge, Why: board.Quit}) }
 	case silent > n.cfg.Timeout || silent > silence && k.outOfRoom(c):
+		if c != nil {
+			c.dropped = true
+		}
 		return func(b *board.Board) { b.Drop(m.Peer) }
 	}
 
