@@ -99,7 +99,7 @@ func newEvening(t *testing.T, seed uint64) *evening {
 		e.model = models[name]
 	}
 	if e.rand.IntN(4) == 0 {
-		if name == "no" || name == "authority" {
+		if name != "rollback" && name != "lockstep" {
 			e.hub = oneOf[transport.Peer](e, 0, 1)
 		}
 		e.host = e.add(e.configure, func(c *config) { c.Host = true })

@@ -201,6 +201,21 @@ func TestAMatchOutlivesTheOwner(t *testing.T) {
 	r.finish(p[1:]...)
 }
 
+func TestASequencedMatchOutlivesItsHostIfEveryMemberStandsBy(t *testing.T) {
+	r := newRoom(t, netsim.WiFi)
+	r.model = func(race *Race, e started) (instep.Session, error) {
+		e.Host = e.Conn.Self()
+		return models["sequenced"](race, e)
+	}
+	p := r.gather(3, long)
+	r.start(p...)
+	r.Run(5 * time.Second)
+	p[0].crash()
+	r.finish(p[1:]...)
+	r.start(p[1:]...)
+	r.finish(p[1:]...)
+}
+
 func TestAStarPlaysWhoeverCameFirst(t *testing.T) {
 	for _, c := range []struct {
 		hub, owner transport.Peer

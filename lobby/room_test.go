@@ -2,6 +2,7 @@ package lobby_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/instep-netcode/instep/lobby"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
+	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -35,6 +37,18 @@ var models = map[string]model{
 	"lockstep": func(race *Race, e started) (instep.Session, error) {
 		return lockstep.New(race, stride, e.Conn, lockstep.Config{Match: e.Match})
 	},
+	"sequenced": func(race *Race, e started) (instep.Session, error) {
+		e.Match.Sequenced = true
+		if e.Host != e.Conn.Self() {
+			return rollback.New(race, stride, e.Conn, rollback.Config{Match: e.Match})
+		}
+		seq, err := sequencer.New(e.Conn, sequencer.Config{Allow: sequencer.All})
+		if err != nil {
+			return nil, err
+		}
+		session, err := rollback.New(race, stride, seq.Local(), rollback.Config{Match: e.Match})
+		return sequencing{session, seq}, err
+	},
 	"authority": func(race *Race, e started) (instep.Session, error) {
 		host := e.Host == e.Conn.Self()
 		if !host {
@@ -43,6 +57,17 @@ var models = map[string]model{
 		return authority.New(race, stride, e.Conn, authority.Config{Match: e.Match, Host: host, HostPeer: e.Host, AcceptResume: e.Resumed})
 	},
 }
+
+// sequencing is the session of the member that also runs the match's sequencer.
+type sequencing struct {
+	*rollback.Session[int32]
+	seq *sequencer.Sequencer
+}
+
+func (s sequencing) Update(now time.Time) error {
+	return errors.Join(s.seq.Update(now), s.Session.Update(now))
+}
+func (s sequencing) Close() error { return errors.Join(s.Session.Close(), s.seq.Close()) }
 
 // room is machines with lobbies, in virtual time.
 type room struct {
