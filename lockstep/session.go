@@ -14,8 +14,8 @@ import (
 // Session is one peer's part in a lockstep match. [instep.Session] and
 // [instep.Controls] say more of its methods.
 type Session[I any] struct {
-	peer     *session.Driver
-	setDelay func(ticks int) error
+	peer  *session.Driver
+	delay session.Delayer
 }
 
 var _ interface {
@@ -80,5 +80,5 @@ func (s *Session[I]) Save(w io.Writer) error { return s.peer.Save(w) }
 
 // SetInputDelay changes [Config.InputDelay] in mid-match. No input is lost or doubled.
 func (s *Session[I]) SetInputDelay(ticks int) error {
-	return s.setDelay(cmp.Or(ticks, instep.AutoDelay))
+	return s.delay.SetInputDelay(cmp.Or(ticks, instep.AutoDelay))
 }

@@ -45,11 +45,11 @@ func New[I any](game instep.Game[I], input func(instep.Player) I, conn transport
 		if err != nil {
 			return nil, err
 		}
-		return &Session[I]{peer: c.Driver, setDelay: c.SetInputDelay}, nil
+		return &Session[I]{peer: c.Driver, delay: c}, nil
 	}
 	p, err := p2p.New(game, input, conn, cfg.Match, policy)
 	if err != nil {
 		return nil, err
 	}
-	return &Session[I]{peer: p.Driver, setDelay: p.SetInputDelay}, nil
+	return &Session[I]{peer: p.Driver, delay: p}, nil
 }

@@ -21,6 +21,11 @@ type Policy struct {
 	HashEvery     int // ticks between saves and hashes; 0 for a model that guesses
 }
 
+// Delayer is a peer whose input delay can be changed in mid-match.
+type Delayer interface {
+	SetInputDelay(ticks int) error
+}
+
 // Check names the settings that are out of range.
 func (p *Policy) Check() error {
 	return errors.Join(CheckDelay(p.InputDelay), checkHashEvery(p.HashEvery))

@@ -31,9 +31,10 @@ const (
 // the game would need more guesses than it may make.
 type pacer struct {
 	*participant
-	delay  clocksync.Delay
-	target float64 // the depth that the clock is steered to
-	depth  float64 // for a spectator: the average of the ticks buffered
+	delay     clocksync.Delay
+	settledAt time.Duration // from when on the delay changes only slowly
+	target    float64       // the depth that the clock is steered to
+	depth     float64       // for a spectator: the average of the ticks buffered
 }
 
 func (p *pacer) init(owner *participant) {
@@ -52,7 +53,12 @@ func (p *pacer) underWay() float64 {
 	return p.ticks(p.line.roundTrip()+p.Pulse.Refresh/2) + p.target
 }
 
-func (p *pacer) resetDelay() { p.delay.Set(p.wantedDelay()) }
+// resetDelay changes the input delay at once, and again while the link's figures adapt to a new speed.
+func (p *pacer) resetDelay() {
+	const adapting = 500 * time.Millisecond
+	p.delay.Set(p.wantedDelay())
+	p.settledAt = p.Now() + adapting
+}
 
 func (p *pacer) wantedDelay() float64 {
 	underWay := p.underWay()
@@ -93,6 +99,9 @@ func (p *pacer) play(due int) {
 func (p *pacer) give(seats []instep.Player, due int) instep.Tick {
 	a, head := &p.author, &p.head
 	wanted, pending := p.underWay(), float64(a.inputs.Next()-head.Used)
+	if p.Now() < p.settledAt {
+		p.delay.Set(p.wantedDelay())
+	}
 	p.delay.Follow(p.wantedDelay(), p.Now())
 	count, most := float64(due), wanted+max(p.ticks(flood), floodTicks)+p.ticks(p.Pulse.Refresh)
 	if pending+count < wanted-max(p.ticks(drought), droughtTicks) || pending == 0 && head.Halted {

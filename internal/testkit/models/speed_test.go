@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheSpeedChangesOnOneTickEverywhereAndDTStays(t *testing.T) {
-	inEveryModel(t, instep.Match{}, func(t *testing.T, r *room) {
+	inEveryWay(t, instep.Match{}, func(t *testing.T, r *room) {
 		a := r.add()
 		r.play(a, r.add(), r.add(watching))
 		speeds := []float64{4, 0.25, 1.5, 1}
