@@ -108,14 +108,14 @@ func (a *App) Update() error {
 		a.speaker = sound.Open()
 	}
 
-	if page, ok := a.screens.page(); ok {
+	page, inMenu := a.screens.page()
+	if a.keys.Escape && (!inMenu || a.screens.paused) {
+		a.screens.pause(!a.screens.paused)
+		a.menu = menu.Menu{}
+	} else if inMenu {
 		a.menu.Update(page.Page, &a.keys)
-	} else if a.keys.Escape {
-		a.screens.paused, a.menu = true, menu.Menu{}
 	}
-	if !a.screens.paused || !a.client.Offline() {
-		a.client.Update(a.updated)
-	}
+	a.client.Update(a.updated)
 
 	switch {
 	case a.cfg.Auto && a.client.Problem != nil:

@@ -155,8 +155,14 @@ func (s *screens) listPage() page {
 	return page{menu.Page{Title: "Room list", Items: items, Back: s.goTo(atTitle)}, paragraph(help)}
 }
 
+// pause opens or closes the menu in a match.
+func (s *screens) pause(paused bool) {
+	s.paused = paused
+	s.client.Pause(paused)
+}
+
 func (s *screens) pausePage() page {
-	resume := func() { s.paused = false }
+	resume := func() { s.pause(false) }
 	title, leave := "Paused", s.client.Leave
 	if room := s.client.Room; room != nil {
 		title, leave = "A bot fills in", room.LeaveMatch

@@ -58,6 +58,17 @@ func (c *Client) Match() *Match {
 // Offline reports whether a match is being played that has no room, and so may stand still.
 func (c *Client) Offline() bool { return c.offline != nil }
 
+// Pause stops a match that has no room, or lets it go on. One in a room does not stop for one player.
+func (c *Client) Pause(paused bool) {
+	switch {
+	case c.offline == nil:
+	case paused:
+		c.offline.Session.Pause()
+	default:
+		c.offline.Session.Unpause()
+	}
+}
+
 // PlayOffline starts a match that needs no network.
 func (c *Client) PlayOffline() {
 	if c.Player.Seats+int(c.Player.Settings.Bots) < 2 {
@@ -172,9 +183,7 @@ func (c *Client) updateRoom(now time.Time) {
 		return
 	}
 	title := fmt.Sprintf("%s on %s", c.Player.Shown(), Profile{settings.Map.Name}.Shown())
-	if err := c.conn.SetListing(signal.Listing{Title: title, Players: room.Taken(), Seats: rules.Seats}); err != nil {
-		c.Problem = err
-	}
+	_ = c.conn.SetListing(signal.Listing{Title: title, Players: room.Taken(), Seats: rules.Seats}) // a room works without one
 }
 
 // over notes the end of a match. The hash is the same on every machine that played it out.

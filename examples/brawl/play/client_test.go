@@ -79,6 +79,23 @@ func TestAQuickMatchStartsByItself(t *testing.T) {
 	assert.Equal(t, ann.Code, bob.Code)
 }
 
+func TestAnOfflineMatchGoesOnFromWhereItWasPaused(t *testing.T) {
+	c, now := NewClient("", botPlayer("Ann", 2)), time.Unix(0, 0)
+	run := func(refreshes int) float64 {
+		for range refreshes {
+			now = now.Add(time.Second / 60)
+			c.Update(now)
+		}
+		return float64(c.Match().Session.Tick())
+	}
+	c.PlayOffline()
+	before := run(60)
+	c.Pause(true)
+	assert.InDelta(t, before, run(600), 1)
+	c.Pause(false)
+	assert.InDelta(t, before+10, run(10), 2)
+}
+
 func TestProblemsAreToldInAPlayersWords(t *testing.T) {
 	w := newTown(t)
 	ann := w.client("Ann", 1)

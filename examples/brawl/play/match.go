@@ -90,7 +90,7 @@ func (m *Match) Update(now time.Time) error {
 		}
 	}
 	// Nobody takes the cues of a hidden tab, and they must not all sound when it shows again.
-	m.cues = slices.DeleteFunc(m.cues, func(e instep.Effect[rules.Cue]) bool { return e.Tick < m.Session.Tick()-rules.Second/2 })
+	m.cues = slices.DeleteFunc(m.cues, func(e instep.Effect[rules.Cue]) bool { return e.Tick < m.Session.Tick()-rules.Second })
 	return err
 }
 

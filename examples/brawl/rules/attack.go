@@ -96,7 +96,7 @@ func (w *World) strike(f frame, h hit) {
 	}
 	me.Damage = min(me.Damage+h.blow.damage, 999)
 	launch := h.blow.launch.Mul(fixed.Ratio(45+int(me.Damage), 45))
-	launch.Y = min(launch.Y, 30*fixed.One)
+	launch.Y = min(launch.Y, 23*fixed.One) // so the hardest hits throw flat, toward the sea
 	speed := int32(launch.Len().Int())
 
 	me.begin(Reeling)

@@ -41,7 +41,11 @@ func run(address string) error {
 	if err != nil {
 		return err
 	}
-	log.Printf("play at http://%s", listener.Addr())
+	if at := listener.Addr().(*net.TCPAddr); at.IP.IsUnspecified() {
+		log.Printf("play at http://ADDRESS:%d, with this machine's address on the network", at.Port)
+	} else {
+		log.Printf("play at http://%s", at)
+	}
 	return (&http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}).Serve(listener)
 }
 

@@ -51,6 +51,9 @@ func (v *View) Advance(shot play.Shot, dt time.Duration) {
 	v.clock += dt.Seconds()
 
 	for p, figure := range shot.After.Fighters {
+		if !figure.Alive {
+			continue
+		}
 		from, to, b := point(shot.Before.Fighters[p].Pos), point(figure.Pos), &v.blends[p]
 		v.bodies[p] = paint.Pt(b.x.At(int64(shot.Tick), from.X, to.X, shot.Alpha, dt), b.y.At(int64(shot.Tick), from.Y, to.Y, shot.Alpha, dt))
 	}
@@ -66,11 +69,17 @@ func (v *View) Advance(shot play.Shot, dt time.Duration) {
 	v.camera.follow(v.subjects(), point(v.Match.World.Settings.Map.Bounds().Max), dt)
 }
 
-// subjects returns what the camera should keep in sight: all who fight, or in the kill-cam the one who is about to lose.
+// subjects returns what the camera should keep in sight. In the kill-cam that is the one who is
+// about to lose. Otherwise it is all who fight, the ground that they must land on, and the last splash.
 func (v *View) subjects() (points []paint.Point) {
+	round := v.Match.World.Round
+	if v.shot.KillCam && round.LastOut != rules.Nobody {
+		return []paint.Point{v.bodies[round.LastOut]}
+	}
+	ground := max(v.Match.World.Settings.Map.Spawns[0].Y, round.Sea).Float64() + 1
 	for p, figure := range v.shot.After.Fighters {
-		if figure.Alive && (!v.shot.KillCam || instep.Player(p) == v.Match.World.Round.LastOut) {
-			points = append(points, v.bodies[p])
+		if figure.Alive || round.Phase == rules.Knockout && round.LastOut == instep.Player(p) {
+			points = append(points, v.bodies[p], paint.Pt(v.bodies[p].X, ground))
 		}
 	}
 	return points
