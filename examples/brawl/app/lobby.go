@@ -26,7 +26,7 @@ func (s *screens) lobbyPage() page {
 		first = menu.Item{Label: "Start the match", Do: func() { report(room.Start()) }}
 		set = func(changed play.Settings) { report(room.Lobby.SetSettings(changed)) }
 	}
-	if room.Lobby.Playing() {
+	if room.CanDropIn() {
 		first = menu.Item{Label: "Drop into the match", Do: func() { room.Lobby.SetReady(true) }}
 	}
 	items := slices.Concat([]menu.Item{first}, s.settingItems(set), []menu.Item{

@@ -137,7 +137,7 @@ func (s *screens) settingItems(set func(play.Settings)) []menu.Item {
 
 func (s *screens) codePage() page {
 	join := func() { s.client.Join(s.code) }
-	items := []menu.Item{{Label: "Code", Text: &s.code, Limit: 12, Do: join}, {Label: "Join", Do: join}, {Label: "Back", Do: s.goTo(atTitle)}}
+	items := []menu.Item{{Label: "Code", Text: &s.code, Limit: 24, Do: join}, {Label: "Join", Do: join}, {Label: "Back", Do: s.goTo(atTitle)}}
 	return page{menu.Page{Title: "Join a room", Items: items, Back: s.goTo(atTitle)}, paragraph("Type the code that the room's host sees, such as KQ7-M4X.")}
 }
 

@@ -72,7 +72,7 @@ func TestAMatchGoesOnAsPlayersLeaveAndDropIn(t *testing.T) {
 	assert.True(t, ann.Match.World.Fighters[2].Alive)
 
 	dan := p.enter(botPlayer("Dan", 1), 0)
-	p.until(dan.Lobby.Playing)
+	p.until(dan.CanDropIn)
 	dan.Lobby.SetReady(true)
 	p.until(func() bool { return ann.Match.Status() == "Dan joins the brawl" })
 
@@ -115,6 +115,21 @@ func TestTheKillCamShowsWhatReallyHappened(t *testing.T) {
 			require.Equal(t, picture, theirs, "tick %d", tick)
 		}
 	}
+}
+
+func TestOneWhoLeftAMatchPlaysInTheNext(t *testing.T) {
+	p := newParty(t)
+	ann, bob := p.enter(botPlayer("Ann", 1), 2), p.enter(botPlayer("Bob", 1), 2)
+	p.until(fighting(bob))
+	bob.LeaveMatch()
+	p.until(func() bool { return !ann.Match.World.Fighters[1].Human })
+	assert.False(t, bob.CanDropIn())
+
+	bob.Lobby.SetReady(true)
+	ann.LeaveMatch()
+	p.until(func() bool { return ann.Start() == nil })
+	p.until(fighting(bob))
+	assert.True(t, bob.Match.World.Fighters[0].Human)
 }
 
 func TestARoomDoesNotStartWithOneFighter(t *testing.T) {
