@@ -25,7 +25,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It joins an unused room, and tries each STUN and TURN server that is offered there. Run it from where players are, not on the server. The exit status is 1 if a check fails.
+	return `It joins an unused room, and tries each STUN and TURN server that is offered there, and the sequencer. Run it from where players are, not on the server. The exit status is 1 if a check fails.
 
 Examples:
 

@@ -17,7 +17,7 @@ func TestTheDoctorDisturbsNoRoomAndLeavesNothingOpen(t *testing.T) {
 	roomtest.Join(t, s.room("friday"), signal.Config{Capacity: 1})
 	got := invoke(t, "", "doctor", s.room("friday"), "--timeout=1m")
 	assert.Equal(t, statusOK, got.status, got.stdout)
-	assert.Regexp(t, `^ok +signalling .*\nok +STUN .*\nok +TURN over UDP .*\nok +TURN over TCP .*\nskip +relay ports .*\n$`, got.stdout)
+	assert.Regexp(t, `^ok +signalling .*\nok +STUN .*\nok +TURN over UDP .*\nok +TURN over TCP .*\nskip +relay ports .*\nok +sequencer .*\n$`, got.stdout)
 	roomtest.Until(t, "the doctor is gone", func() bool { return s.metric(t, "instep_relays") == 0 && s.metric(t, "instep_clients") == 1 })
 }
 

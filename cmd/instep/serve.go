@@ -21,6 +21,7 @@ import (
 	"github.com/instep-netcode/instep/internal/server/natscluster"
 	"github.com/instep-netcode/instep/internal/server/relay"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/internal/server/sequencers"
 )
 
 type serveCommand struct {
@@ -68,6 +69,7 @@ type serveCommand struct {
 	RelayRatePerAddr  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_ADDRESS" name:"relay-rate-per-address" default:"4096" help:"KiB a second relayed for one address."`
 	RelayRatePerPeer  count         `group:"Limits" env:"INSTEP_RELAY_RATE_PER_PEER" default:"1024" help:"KiB a second relayed for one peer."`
 
+	Sequencers sequencerFlags `embed:"" group:"Sequencers"`
 	Broadcasts broadcastFlags `embed:"" group:"Broadcasts"`
 
 	NATS         string `group:"Cluster" env:"INSTEP_NATS" name:"nats" placeholder:"URL" help:"Share rooms with other nodes through this NATS, which needs JetStream."`
@@ -76,7 +78,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Players who join the same room, such as ws://localhost:7800/rooms/friday, are introduced to each other and then play directly. Only those who cannot are relayed.
+	return `Players who join the same room, such as ws://localhost:7800/rooms/friday, are introduced to each other and then play directly. Only those who cannot are relayed. A match with Match.Sequenced gets a sequencer here, on the UDP port with the number of --listen.
 
 Examples:
 
@@ -113,7 +115,7 @@ func (c *serveCommand) Validate() error {
 	case c.Drain < 0:
 		return errors.New("--drain must not be negative")
 	}
-	return cmp.Or(c.Broadcasts.check(), checkSecret("--secret", c.Secret), checkSecret("--token-secret", c.TokenSecret))
+	return cmp.Or(c.Sequencers.check(), c.Broadcasts.check(), checkSecret("--secret", c.Secret), checkSecret("--token-secret", c.TokenSecret))
 }
 
 func (c *serveCommand) Run(ctx context.Context, con *console) error {
@@ -129,6 +131,9 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		}
 	}
 	node, err := server.Start(ctx, cfg)
+	if errors.Is(err, sequencers.ErrPort) {
+		return fmt.Errorf("%w\nChoose another --sequencer-listen, or set --public-ip to match it", err)
+	}
 	if errors.Is(err, relay.ErrPublicIP) {
 		return exit(statusUsage, fmt.Errorf("%w\nSet --public-ip to where players reach this machine and --turn-listen to match, or use --no-turn", err))
 	}
@@ -139,11 +144,14 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 
-	turn := "off"
+	turn, sequencer := "off", "off"
+	if node.SequencerAddr().IsValid() {
+		sequencer = node.SequencerAddr().String()
+	}
 	if c.TURN {
 		turn = node.RelayAddr().String()
 	}
-	logger.Info("serving", "rooms", node.URL+"/rooms/NAME", "turn", turn, "metrics", node.MetricsURL,
+	logger.Info("serving", "rooms", node.URL+"/rooms/NAME", "turn", turn, "sequencer", sequencer, "metrics", node.MetricsURL,
 		"tokens", c.TokenSecret != nil, "cluster", c.NATS != "")
 	<-ctx.Done()
 	logger.Info("shutting down")
@@ -173,6 +181,9 @@ func (c *serveCommand) config(logger *slog.Logger) server.Config {
 		Logger: logger,
 	}
 	cfg.Broadcast = c.Broadcasts.limits()
+	if cfg.Sequencers = c.Sequencers.config(); cfg.Sequencers != nil {
+		cfg.Sequencers.PublicIP, cfg.Sequencers.PublicIPv6 = c.PublicIP, c.PublicIPv6
+	}
 	if c.TokenSecret != nil {
 		cfg.Tokens = c.TokenAudience.key(*c.TokenSecret)
 	}

@@ -58,12 +58,15 @@ func BenchmarkViewers(b *testing.B) {
 			}
 		}()
 		sessions := []instep.Session{match}
+		// No refresh is left out when 5,000 downloads hold this goroutine up. One Update makes up
+		// for only 250 ms, so the match would run slow, and the viewers with it.
+		now := time.Now()
 		run := func(d time.Duration) {
-			for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
+			for end := now.Add(d); now.Before(end); now = now.Add(100 * time.Millisecond) {
+				time.Sleep(time.Until(now))
 				for range len(arrivals) {
 					sessions = append(sessions, <-arrivals)
 				}
-				now := time.Now()
 				for _, session := range sessions {
 					require.NoError(b, session.Update(now))
 				}
@@ -86,12 +89,13 @@ func BenchmarkViewers(b *testing.B) {
 		}
 		cpu, bytes := s.metric(b, "process_cpu_seconds_total"), s.metric(b, "instep_broadcast_served_bytes_total")
 		run(measured)
-		stalled := 0
+		stalled, waited := 0, 0.0
 		for i, v := range sessions[1:] {
-			if v.Stats().Waits > waits[i+1] {
-				stalled++
+			if more := v.Stats().Waits - waits[i+1]; more > 0 {
+				stalled, waited = stalled+1, waited+float64(more)
 			}
 		}
+		b.ReportMetric(waited/viewers, "waits/viewer")
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(100*(s.metric(b, "process_cpu_seconds_total")-cpu)/measured.Seconds(), "%core")
 		b.ReportMetric((s.metric(b, "process_resident_memory_bytes")-emptySize)/viewers/1024, "KiB/viewer")

@@ -23,18 +23,22 @@ import (
 
 // playBoth plays a match with one player at each URL. If there is a mishap, it
 // strikes once both are playing, and the match goes on until well after it.
-func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (results [2]matchResult) {
+func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) [2]matchResult {
+	return playPair(t, [2]rtc.Config{cfg, cfg}, rooms, false, mishap)
+}
+
+func playPair(t testing.TB, cfgs [2]rtc.Config, rooms [2]string, sequenced bool, mishap func()) (results [2]matchResult) {
 	ctx, cancel := context.WithTimeout(t.Context(), matchPatience)
 	var players sync.WaitGroup
 	defer players.Wait()
 	defer cancel()
 	var cues [2]*cue
 	for i, room := range rooms {
-		cues[i] = &cue{}
+		cues[i] = &cue{sequenced: sequenced}
 		cues[i].hold.Store(true)
 		players.Go(func() {
 			var err error
-			results[i], err = playIn(ctx, room, cfg, cues[i])
+			results[i], err = playIn(ctx, room, cfgs[i], cues[i])
 			assert.NoError(t, err)
 		})
 	}
@@ -51,7 +55,7 @@ func playBoth(t *testing.T, cfg rtc.Config, rooms [2]string, mishap func()) (res
 	return results
 }
 
-func requireSameEnd(t *testing.T, results [2]matchResult) {
+func requireSameEnd(t testing.TB, results [2]matchResult) {
 	require.GreaterOrEqual(t, int(results[0].Ticks), 60)
 	require.Equal(t, results[0].Ticks, results[1].Ticks)
 	require.Equal(t, results[0].Hash, results[1].Hash)
@@ -109,17 +113,21 @@ func TestAMatchOutlivesACrashOfTheServer(t *testing.T) {
 	}
 }
 
-func TestAMatchAcrossNodesOutlivesTheLossOfOne(t *testing.T) {
-	t.Parallel()
+// startBus runs NATS, and returns its URL.
+func startBus(t testing.TB) string {
 	bus, err := natsserver.NewServer(&natsserver.Options{
 		Host: "127.0.0.1", Port: natsserver.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoLog: true, NoSigs: true,
 	})
 	require.NoError(t, err)
 	bus.Start()
-	defer bus.Shutdown()
+	t.Cleanup(bus.Shutdown)
 	require.True(t, bus.ReadyForConnections(roomtest.Patience))
+	return bus.ClientURL()
+}
 
-	flags := []string{"--nats", bus.ClientURL(), "--relay-allow", "127.0.0.1"} // to each other's relays
+func TestAMatchAcrossNodesOutlivesTheLossOfOne(t *testing.T) {
+	t.Parallel()
+	flags := []string{"--nats", startBus(t), "--relay-allow", "127.0.0.1"} // to each other's relays
 	east, west := startServer(t, flags...), startServer(t, flags...)
 	playBoth(t, rtc.Config{RelayOnly: true}, [2]string{east.room("friday"), west.room("friday")}, func() {
 		west.kill()

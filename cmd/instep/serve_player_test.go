@@ -44,7 +44,10 @@ type matchResult struct {
 }
 
 // cue lets a test follow a player and keep it in the match.
-type cue struct{ playing, hold atomic.Bool }
+type cue struct {
+	playing, hold atomic.Bool
+	sequenced     bool
+}
 
 // playIn plays a rollback match of two, for a second after it is no longer held.
 func playIn(ctx context.Context, room string, cfg rtc.Config, c *cue) (result matchResult, err error) {
@@ -61,7 +64,7 @@ func playIn(ctx context.Context, room string, cfg rtc.Config, c *cue) (result ma
 		}
 		return blenderInput{Buttons: uint8(buttons.Uint32()), Enough: remaining <= 0}
 	}
-	session, err := rollback.New(&blender{}, input, conn, rollback.Config{Match: instep.Match{Timeout: time.Minute}})
+	session, err := rollback.New(&blender{}, input, conn, rollback.Config{Match: instep.Match{Timeout: time.Minute, Sequenced: c.sequenced}})
 	if err != nil {
 		return result, err
 	}

@@ -29,6 +29,8 @@ func init() {
 	switch os.Getenv(roleVariable) {
 	case "instep":
 		main()
+	case "troupe":
+		os.Exit(playInTroupe(os.Args[1:]))
 	case "player":
 		ctx, cancel := context.WithTimeout(context.Background(), matchPatience)
 		result, err := playIn(ctx, os.Args[1], rtc.Config{}, &cue{})
@@ -56,7 +58,7 @@ func actor(tb testing.TB, namespace, role string, args ...string) *exec.Cmd {
 
 // served is a running "instep serve", with what it logged on starting.
 type served struct {
-	Msg, Rooms, TURN, Metrics string
+	Msg, Rooms, TURN, Sequencer, Metrics string
 
 	cmd  *exec.Cmd
 	wait func() error
@@ -69,7 +71,7 @@ const (
 
 // startServer runs a server on loopback, with more flags or overriding ones.
 func startServer(tb testing.TB, flags ...string) *served {
-	return launch(tb, "", append([]string{"--listen", anyPort, "--turn-listen", anyPort, "--secret", someSecret}, flags...)...)
+	return launch(tb, "", append([]string{"--listen", anyPort, "--turn-listen", anyPort, "--sequencer-listen", anyPort, "--secret", someSecret}, flags...)...)
 }
 
 func launch(tb testing.TB, namespace string, flags ...string) *served {

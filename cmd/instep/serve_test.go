@@ -19,6 +19,7 @@ import (
 	"github.com/instep-netcode/instep/internal/server"
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/relay"
+	"github.com/instep-netcode/instep/internal/server/sequencers"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -38,6 +39,7 @@ func TestServeDefaultsToLoopbackAndTheLibrarysLimits(t *testing.T) {
 	assert.Equal(t, hub.DefaultLimits, cfg.Limits)
 	assert.Equal(t, relay.DefaultQuotas, cfg.Relay.Quotas)
 	assert.Equal(t, server.DefaultLifetime, cfg.ICE.Lifetime)
+	assert.Equal(t, &sequencers.Config{Limits: sequencers.DefaultLimits}, cfg.Sequencers)
 	assert.Empty(t, cfg.Relay.Allow)
 	assert.Empty(t, cfg.ICE.URLs)
 }
@@ -85,6 +87,8 @@ func TestServeNamesTheFlagThatIsWrong(t *testing.T) {
 		"--drain=-1s", "--log-level=loud", "--tls-cert=a.pem", "--turn-tls-listen=127.0.0.1:0", "--nats=nats://127.0.0.1:0",
 		"--secret=hunter2", "--token-secret=hunter2", "--token-secret=",
 		"--token-audience=duel", "--token-audience=", "--turn-host=a.test:3478", "--turn-host=https://a.test", "--public-ipv6=192.0.2.1",
+		"--sequencer-listen=7800", "--sequencer-allow=cheat", "--sequencer-state-kib=70000", "--replays=kept --no-sequencer",
+		"--report-url=http://127.0.0.1:9/", "--report-secret=hunter2 --report-url=http://127.0.0.1:9/", "--report-url=hunter2 --report-secret=" + someSecret,
 		"--public-ip=192.0.2.1 --secret=" + someSecret + " --listen=" + anyPort + " --turn-listen=" + anyPort,
 	} {
 		got := invoke(t, "", append([]string{"serve"}, strings.Fields(flags)...)...)
@@ -111,9 +115,11 @@ func TestServeSaysWhyItCannotStart(t *testing.T) {
 	t.Setenv("INSTEP_SECRET", someSecret)
 	other, missing := startServer(t), filepath.Join(t.TempDir(), "missing.pem")
 	for want, flags := range map[string][]string{
-		"signalling port": {"--listen", other.address()},
-		"--turn-listen":   {"--turn-listen", other.TURN},
-		"missing.pem":     {"--tls-cert", missing, "--tls-key", missing},
+		"signalling port":     {"--listen", other.address()},
+		"--turn-listen":       {"--turn-listen", other.TURN},
+		"--sequencer-listen":  {"--sequencer-listen", other.Sequencer},
+		"cannot keep replays": {"--replays", filepath.Join(os.Args[0], "replays")},
+		"missing.pem":         {"--tls-cert", missing, "--tls-key", missing},
 	} {
 		got := invoke(t, "", append([]string{"serve"}, flags...)...)
 		assert.Equal(t, statusFailed, got.status)

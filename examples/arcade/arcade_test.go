@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/instep-netcode/instep/examples/internal/beside"
 	"github.com/instep-netcode/instep/internal/testkit/browsertest"
 )
 
@@ -46,9 +47,13 @@ func start(t *testing.T) *arcade {
 func serve(t *testing.T) (url string) {
 	programs, err := built()
 	require.NoError(t, err)
-	site := newSite(games, programs, nil)
-	server := httptest.NewServer(site)
-	t.Cleanup(func() { site.Close(); server.Close() })
+	server := httptest.NewUnstartedServer(nil)
+	sequencers, err := beside.Sequencers(server.Listener)
+	require.NoError(t, err)
+	site := newSite(games, programs, nil, sequencers)
+	server.Config.Handler = site
+	server.Start()
+	t.Cleanup(func() { site.Close(); sequencers.Close(); server.Close() })
 	return server.URL
 }
 

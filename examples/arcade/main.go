@@ -22,6 +22,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/instep-netcode/instep/examples/internal/beside"
 	"github.com/instep-netcode/instep/examples/internal/iceflag"
 	"github.com/instep-netcode/instep/transport/rtc"
 )
@@ -60,7 +61,12 @@ func run(ctx context.Context, address string, ice []rtc.ICEServer, out io.Writer
 	if err != nil {
 		return err
 	}
-	site := newSite(games, programs, ice)
+	sequencers, err := beside.Sequencers(listener)
+	if err != nil {
+		return err
+	}
+	defer sequencers.Close()
+	site := newSite(games, programs, ice, sequencers)
 	defer site.Close()
 	server := &http.Server{Handler: site, ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { server.Close() })()

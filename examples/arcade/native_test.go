@@ -44,11 +44,11 @@ func compile(t *testing.T, game string) *command {
 }
 
 // join runs the command line that a page shows.
-func (c *command) join(p page) {
+func (c *command) join(p page, more ...string) {
 	args, shown := strings.CutPrefix(p.text("command"), "go run ./examples/"+c.game+" ")
 	require.True(c.t, shown, args)
 	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
-	cmd := exec.CommandContext(ctx, c.binary, strings.Fields(strings.ReplaceAll(args, `"`, ""))...)
+	cmd := exec.CommandContext(ctx, c.binary, append(strings.Fields(strings.ReplaceAll(args, `"`, "")), more...)...)
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	c.t.Cleanup(cancel)
 	require.NoError(c.t, cmd.Start())
@@ -100,4 +100,19 @@ func TestTheNativeOrbitDropsInOnABrowserAndEndsAlike(t *testing.T) {
 	p.click("pause")
 	native.endsLike(p)
 	assert.Contains(t, native.said(), "Gold joined.")
+}
+
+func TestThirtyTwoShipsOfABrowserAndTwoProcessesEndAlikeThroughTheServersSequencer(t *testing.T) {
+	a := start(t)
+	first, second := compile(t, "orbit"), compile(t, "orbit")
+	p := a.open("/orbit/?variant=crowd&room=mixed")
+	p.pause()
+	first.join(p, "-seats", "16")
+	second.join(p, "-seats", "15")
+	first.awaitLink()
+	second.awaitLink()
+	p.click("pause")
+	first.endsLike(p)
+	second.endsLike(p)
+	assert.Contains(t, first.said(), "Silver 4")
 }

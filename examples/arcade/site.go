@@ -27,9 +27,10 @@ type site struct {
 	rooms *signal.Server
 }
 
-func newSite(games []cabinet.Card, programs map[string]asset, ice []signal.ICEServer) *site {
+func newSite(games []cabinet.Card, programs map[string]asset, ice []signal.ICEServer, sequencers signal.Sequencers) *site {
 	s := &site{mux: http.NewServeMux(), rooms: signal.NewServer(signal.ServerConfig{
 		ICEServers: func(string, transport.Peer) []signal.ICEServer { return ice },
+		Sequencers: sequencers,
 	})}
 	s.mux.Handle("/rooms/", s.rooms)
 	s.mux.Handle("GET /static/", http.FileServerFS(files))

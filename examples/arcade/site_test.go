@@ -28,7 +28,7 @@ func get(h http.Handler, path string, header ...string) *httptest.ResponseRecord
 }
 
 func TestPagesReferOnlyToWhatTheSiteServes(t *testing.T) {
-	site := newSite(games, map[string]asset{"/wasm_exec.js": {}}, nil)
+	site := newSite(games, map[string]asset{"/wasm_exec.js": {}}, nil, nil)
 	defer site.Close()
 	references := regexp.MustCompile(`(?:src|href|action)="([^"]+)"`)
 	for seen, queue := map[string]bool{}, []string{"/"}; len(queue) > 0; queue = queue[1:] {

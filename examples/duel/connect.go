@@ -14,6 +14,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/examples/duel/rules"
+	"github.com/instep-netcode/instep/examples/internal/beside"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
 	"github.com/instep-netcode/instep/transport"
@@ -52,6 +53,7 @@ func (p *peer) connect(ctx context.Context, room room, opts *options, match inst
 		conn = netsim.Wrap(conn, rand.Uint64(), link)
 	}
 	match.Players, match.Version, match.Spectate = 2, rules.Version, p.part == watching
+	match.Sequenced = opts.sequenced
 	if opts.repair {
 		match.OnDesync = instep.RepairOnDesync
 	}
@@ -69,13 +71,18 @@ type room struct {
 	invite string // the URL to give others
 }
 
-// serveRoom runs a signalling server until stop is called.
+// serveRoom runs a signalling server, with its sequencers, until stop is called.
 func serveRoom(address string) (r room, stop func(), err error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return room{}, nil, fmt.Errorf("cannot serve signalling: %w; give -host another address", err)
 	}
-	rooms := signal.NewServer(signal.ServerConfig{})
+	sequencers, err := beside.Sequencers(listener)
+	if err != nil {
+		listener.Close()
+		return room{}, nil, err
+	}
+	rooms := signal.NewServer(signal.ServerConfig{Sequencers: sequencers})
 	server := &http.Server{Handler: rooms, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // a failure shows when joining
 
@@ -87,7 +94,7 @@ func serveRoom(address string) (r room, stop func(), err error) {
 	if bound.IP.IsUnspecified() {
 		r = room{url: urlAt("localhost"), scope: rtc.ScopeNetwork, invite: urlAt(ownAddress())}
 	}
-	return r, func() { rooms.Close(); server.Close() }, nil
+	return r, func() { rooms.Close(); sequencers.Close(); server.Close() }, nil
 }
 
 // ownAddress guesses how other machines on the network reach this one.

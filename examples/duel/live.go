@@ -83,6 +83,9 @@ func playLive(ctx context.Context, opts *options, con console, record io.Writer)
 	}
 	m := &match{title: fmt.Sprintf("%s over WebRTC", opts.mode), peers: []*peer{newPeer(opts.play, opts)}}
 	m.peers[0].hosts = opts.join == ""
+	if opts.sequenced {
+		m.title = "sequenced " + m.title
+	}
 	if opts.net != "" {
 		m.title += fmt.Sprintf(", %s link", opts.net)
 	}
@@ -92,6 +95,9 @@ func playLive(ctx context.Context, opts *options, con console, record io.Writer)
 		m.invite = fmt.Sprintf("-join %s -mode %s -length %s", place.invite, opts.mode, opts.length)
 		if opts.repair {
 			m.invite += " -repair"
+		}
+		if opts.sequenced {
+			m.invite += " -sequenced"
 		}
 		if opts.password != "" {
 			m.invite += "\nand the -password"
@@ -127,7 +133,7 @@ func playLive(ctx context.Context, opts *options, con console, record io.Writer)
 // advise adds to a session's error the flags that bear on it.
 func advise(err error, opts *options) error {
 	if _, ok := errors.AsType[*instep.MismatchError](err); ok {
-		return fmt.Errorf("%w (here: -mode %s -length %s -repair=%t)", err, opts.mode, opts.length, opts.repair)
+		return fmt.Errorf("%w (here: -mode %s -length %s -repair=%t -sequenced=%t)", err, opts.mode, opts.length, opts.repair, opts.sequenced)
 	}
 	if errors.Is(err, instep.ErrFull) && opts.play != watching {
 		return fmt.Errorf("%w; use -play watch to look on", err)

@@ -78,12 +78,13 @@ func TestWholeMatches(t *testing.T) {
 	demo := start(t, "-record", file)
 	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
 	hosted := start(t, "-mode", "authority", "-net", "DSL")
+	sequenced := start(t, "-sequenced", "-net", "good")
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short", "-net", "good")
 	guest := start(t, "-join", host.room(), "-length", "short", "-net", "good")
 	host.await("fight!")
 	viewer := start(t, "-join", host.room(), "-length", "short", "-play", "watch")
 
-	for _, p := range []*process{demo, lockstep, hosted} {
+	for _, p := range []*process{demo, lockstep, hosted, sequenced} {
 		output := p.exits(0)
 		found := hashes(output)
 		require.Len(t, found, 2, output)

@@ -25,6 +25,7 @@ const usage = `Duel is a fighting game that shows Instep at work, over real WebR
   duel                                       watch two bots
   duel -play keys                            fight a bot
   duel -mode lockstep -net wifi              another model, on a worse link
+  duel -sequenced                            send the inputs through the server's sequencer
   duel -host localhost:7800                  play one side (:7800 lets other machines in),
   duel -join ws://localhost:7800/rooms/duel  and the other, or with -play watch look on
   duel -record my.replay                     keep the match,
@@ -58,7 +59,7 @@ type options struct {
 	ice                            []rtc.ICEServer
 	record, replay                 string
 	save, resume, token            string
-	repair                         bool
+	repair, sequenced              bool
 }
 
 // bothSides reports whether this process runs both players' peers.
@@ -86,6 +87,7 @@ func parseOptions(args []string, con console) (*options, error) {
 	flags.StringVar(&o.password, "password", "", "the room's `password`")
 	iceflag.Var(flags, &o.ice)
 	flags.BoolVar(&o.repair, "repair", false, "repair a desync and play on, as the arcade does, instead of stopping")
+	flags.BoolVar(&o.sequenced, "sequenced", false, "send the inputs through the server's sequencer, which waits for nobody")
 	flags.StringVar(&o.record, "record", "", "write a replay to this new `file`")
 	flags.StringVar(&o.replay, "replay", "", "play back this `file`")
 
@@ -133,6 +135,8 @@ func (o *options) check(flags *flag.FlagSet, con console) error {
 		return fmt.Errorf("-join %q is not a room's URL; it looks like ws://localhost:7800/rooms/duel", o.join)
 	case o.bothSides() && (o.play == watching || o.ice != nil || o.password != ""):
 		return errors.New("-play watch, -ice and -password need -host or -join")
+	case o.sequenced && o.mode == "authority":
+		return errors.New("-sequenced goes with -mode rollback or lockstep; a host orders the inputs itself")
 	case o.save != "" && o.mode == "authority" && o.join != "":
 		return errors.New("with -mode authority only the host can -save")
 	case o.play == byKeys && !con.playable():

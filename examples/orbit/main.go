@@ -4,7 +4,8 @@
 //
 //	go run ./examples/orbit -join ws://127.0.0.1:7810/rooms/orbit-friday
 //
-// With -record it keeps the match, and -replay plays that back.
+// With -variant crowd the match has 32 seats and a sequencer, and -seats 16 takes half of
+// them. With -record it keeps the match, and -replay plays that back.
 //
 // To play it yourself, run ./examples/arcade. The game is in package rules, its
 // netcode in setup, and its drawing in web.

@@ -4,6 +4,7 @@ package server
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/instep-netcode/instep/internal/server/broadcast"
 	"github.com/instep-netcode/instep/internal/server/broadcastwire"
+	"github.com/instep-netcode/instep/internal/server/roomtoken"
 )
 
 // broadcasts returns the handler of /broadcasts/, whose metrics it registers.
@@ -37,8 +39,7 @@ func (s *Server) broadcasts(registry prometheus.Registerer) http.Handler {
 	}
 	if key := s.cfg.Tokens; len(key.Secret) > 0 {
 		cfg.Authorize = func(name, token string) error {
-			_, err := key.Check(name, token, time.Now())
-			return err
+			return mayPublish(key, name, token)
 		}
 	}
 	handler := broadcast.New(cfg)
@@ -51,6 +52,18 @@ func (s *Server) broadcasts(registry prometheus.Registerer) http.Handler {
 		return float64(viewers)
 	})
 	return handler
+}
+
+// mayPublish also takes a token for a game's directory, which is all that the players of
+// a room with a code have, for the names within that game.
+func mayPublish(key roomtoken.Key, name, token string) error {
+	if game, _, within := strings.Cut(name, "/"); within {
+		if _, err := key.Check(game+"/*", token, time.Now()); err == nil {
+			return nil
+		}
+	}
+	_, err := key.Check(name, token, time.Now())
+	return err
 }
 
 // broadcastMetrics is a broadcast.Observer.

@@ -118,6 +118,14 @@ func TestPublishingNeedsTheSwitchTheTokenAndTheOrigin(t *testing.T) {
 	assert.ErrorIs(t, err, broadcast.ErrForbidden)
 	assert.Equal(t, publishMatch(t, n.broadcast("final"), broadcast.PublishConfig{Token: token}), watchMatch(t, n.broadcast("final")))
 
+	token, err = key.Sign(roomtoken.Grant{Room: "duel/*", Expires: time.Now().Add(time.Hour)})
+	require.NoError(t, err)
+	_, err = broadcast.Publish(t.Context(), n.broadcast("orbit%2FKQ7"), broadcast.PublishConfig{Token: token})
+	assert.ErrorIs(t, err, broadcast.ErrForbidden)
+	within, err := broadcast.Publish(t.Context(), n.broadcast("duel%2FKQ7"), broadcast.PublishConfig{Token: token})
+	require.NoError(t, err)
+	require.NoError(t, within.Close())
+
 	request, err := http.NewRequest(http.MethodPost, n.broadcast("final"), strings.NewReader("{}"))
 	require.NoError(t, err)
 	request.Header.Set("Origin", "https://stranger.test")

@@ -89,6 +89,9 @@ func (m *metrics) handler(s *Server) http.Handler {
 		total("relay_over_quota_total", "Relays refused for a quota.", func() uint64 { return r.Stats().OverQuota })
 		total("relay_forbidden_total", "Packets dropped for their address.", func() uint64 { return r.Stats().Forbidden })
 	}
+	if s.sequencers != nil {
+		registerSequencers(m.registry, s.sequencers)
+	}
 	if c := s.cluster; c != nil {
 		gauge("nats_connected", "1 while NATS is in reach.", func() int {
 			if c.Connected() {

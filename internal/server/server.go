@@ -1,7 +1,7 @@
 //go:build !js
 
-// Package server is what "instep serve" runs: signalling, STUN and TURN, health
-// checks and metrics, alone or as one node of a cluster.
+// Package server is what "instep serve" runs: signalling, STUN and TURN, sequencers,
+// broadcasts, health checks and metrics, alone or as one node of a cluster.
 package server
 
 import (
@@ -24,6 +24,7 @@ import (
 	"github.com/instep-netcode/instep/internal/server/natscluster"
 	"github.com/instep-netcode/instep/internal/server/relay"
 	"github.com/instep-netcode/instep/internal/server/roomtoken"
+	"github.com/instep-netcode/instep/internal/server/sequencers"
 )
 
 const (
@@ -50,7 +51,8 @@ type Config struct {
 	TURNTLSListen string
 	ICE           ICE
 
-	Broadcast *broadcast.Limits // optional
+	Broadcast  *broadcast.Limits  // optional
+	Sequencers *sequencers.Config // optional; its Logger is filled in, and its Listen if that is empty
 
 	NATS  natscluster.Config // used if it has a URL; its Secret and Logger are filled in
 	Lease time.Duration      // see hub.Config
@@ -63,13 +65,14 @@ type Server struct {
 	URL        string // such as ws://127.0.0.1:7800
 	MetricsURL string
 
-	cfg     Config
-	ports   ports
-	hub     *hub.Hub
-	relay   *relay.Server        // may be nil
-	cluster *natscluster.Cluster // may be nil
-	webs    []*http.Server
-	serving sync.WaitGroup
+	cfg        Config
+	ports      ports
+	hub        *hub.Hub
+	relay      *relay.Server        // may be nil
+	cluster    *natscluster.Cluster // may be nil
+	sequencers *sequencers.Service  // may be nil
+	webs       []*http.Server
+	serving    sync.WaitGroup
 }
 
 // Start opens every port, or none, and serves until Shutdown.
@@ -90,8 +93,14 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 	if err := s.ports.open(cfg); err != nil {
 		return nil, err
 	}
+	if err := s.startSequencers(); err != nil {
+		return nil, err
+	}
 	if cfg.Relay != nil {
 		turn := *cfg.Relay
+		if s.sequencers != nil {
+			turn.Sequencers = relay.Neighbour{Public: s.sequencers.Addr, Bound: s.sequencers.Bound}
+		}
 		turn.Secret, turn.Secure = relaySecret(cfg.Secret), s.ports.turnTLS
 		if s.relay, err = relay.Start(turn); err != nil {
 			return nil, &RelayError{err}
@@ -130,6 +139,9 @@ func (s *Server) hubConfig(observer hub.Observer) hub.Config {
 	}
 	if s.cluster != nil {
 		cfg.Cluster = s.cluster
+	}
+	if s.sequencers != nil {
+		cfg.Sequencers = s.sequencers
 	}
 	if key := s.cfg.Tokens; len(key.Secret) > 0 {
 		cfg.Authorize = func(room, token string) (int, error) { return key.Check(room, token, time.Now()) }
@@ -203,8 +215,8 @@ func (s *Server) RelayAddr() netip.AddrPort {
 	return s.relay.Addr
 }
 
-// Shutdown stops listening and tells the clients to reconnect. Relays in use
-// are kept up for as long as drain.
+// Shutdown stops listening and tells the clients to reconnect, and to find other
+// sequencers. Relays in use are kept up for as long as drain.
 func (s *Server) Shutdown(drain time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
@@ -224,6 +236,9 @@ func (s *Server) Shutdown(drain time.Duration) {
 }
 
 func (s *Server) closeParts() {
+	if s.sequencers != nil {
+		s.sequencers.Close()
+	}
 	if s.relay != nil {
 		s.relay.Close()
 	}

@@ -76,6 +76,25 @@ func (w *Wrapped) InBrowser(peer transport.Peer) bool {
 	return knows && reporter.InBrowser(peer)
 }
 
+// AskForSequencer implements [transport.SequencerFinder], as far as the wrapped connection does.
+func (w *Wrapped) AskForSequencer() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if finder, can := w.conn.(transport.SequencerFinder); can {
+		finder.AskForSequencer()
+	}
+}
+
+// Sequencer implements [transport.SequencerFinder], as far as the wrapped connection does.
+func (w *Wrapped) Sequencer() (transport.Peer, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if finder, can := w.conn.(transport.SequencerFinder); can {
+		return finder.Sequencer()
+	}
+	return 0, nil
+}
+
 // Send implements [transport.Conn].
 func (w *Wrapped) Send(to transport.Peer, data []byte) error {
 	w.mu.Lock()

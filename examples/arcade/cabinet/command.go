@@ -28,6 +28,11 @@ func (g *Game[W, I]) Main() {
 	room := flags.String("join", "", "the room's `URL`, which the arcade shows under the game")
 	variant := flags.String("variant", g.Variants[0].Name, "the `name` of the variant that the room plays")
 	flags.StringVar(&config.Password, "password", "", "the room's `password`")
+	seats := flags.Int("seats", 1, "the `number` of seats that this process's bots take")
+	sequenced := new(bool)
+	if !g.Hosted {
+		flags.BoolVar(sequenced, "sequenced", false, "send the inputs through the server's sequencer, as every other peer must")
+	}
 	record := flags.String("record", "", "write a replay to this new `file`")
 	recorded := flags.String("replay", "", "play back this `file` flat out, and tell how the match went")
 	iceflag.Var(flags, &config.ICEServers)
@@ -49,7 +54,7 @@ func (g *Game[W, I]) Main() {
 		err = g.playBack(ctx, *recorded, os.Stdout)
 	} else {
 		err = recordfile.With(*record, func(file io.Writer) error {
-			return g.playBot(ctx, *room, config, Seating{Variant: *variant, Record: file}, os.Stdout)
+			return g.playBot(ctx, *room, config, Seating{Variant: *variant, Seats: *seats, Sequenced: *sequenced, Record: file}, os.Stdout)
 		})
 	}
 	stop()

@@ -86,8 +86,10 @@ type Seating struct {
 	Variant  string
 	Seats    int // 1
 	Spectate bool
-	Token    string
-	Record   io.Writer
+	// Sequenced sends any variant through a sequencer. All peers must choose the same.
+	Sequenced bool
+	Token     string
+	Record    io.Writer
 }
 
 // Peer is one machine's side of a match.
@@ -103,6 +105,7 @@ func (g *Game[W, I]) Join(conn transport.Conn, seating Seating, control Controll
 		return Peer[W]{}, err
 	}
 	match.Local, match.Spectate, match.Token, match.Timeout = seating.Seats, seating.Spectate, seating.Token, timeout
+	match.Sequenced = match.Sequenced || seating.Sequenced
 	match.Record, match.RecordMeta = seating.Record, map[string]string{variantKey: seating.Variant}
 	var session instep.Session
 	session, err = g.Start(world, func(seat instep.Player) I {

@@ -17,6 +17,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/browser"
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
+	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 	"github.com/instep-netcode/instep/transport/rtc"
@@ -25,6 +26,9 @@ import (
 // patience is how long a match may stall before the page says so.
 const patience = 400 * time.Millisecond
 
+// botsPerPeer is the most seats that one peer may hold.
+const botsPerPeer = instep.MaxSeats
+
 // live is a match that is being played. Bots are peers like any other, with a world,
 // a session and a connection of their own, so the netcode has real work to do even
 // when one person plays alone.
@@ -32,11 +36,12 @@ type live[W, I any] struct {
 	app       *app[W, I]
 	variant   cabinet.Variant
 	spectate  bool
-	searching bool            // for a quick match
-	room      *room           // nil against bots, and until it is entered
-	lister    *lister         // nil unless this page created the room
-	network   *netsim.Network // nil in a room
-	ctx       context.Context // done once closed
+	searching bool                 // for a quick match
+	room      *room                // nil against bots, and until it is entered
+	lister    *lister              // nil unless this page created the room
+	network   *netsim.Network      // nil in a room
+	sequencer *sequencer.Sequencer // on that network, if the variant needs one
+	ctx       context.Context      // done once closed
 	cancel    context.CancelFunc
 
 	me   *station[W] // nil until connected
@@ -89,7 +94,16 @@ func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
 	if l.botsHost() {
 		mine, theirs = theirs, mine
 	}
-	return l, errors.Join(l.enter(mine), l.addBots(theirs, l.variant.Bots))
+	if terms.Sequenced {
+		if l.sequencer, err = sequencer.New(l.network.Join(), sequencer.Config{Allow: sequencer.All}); err != nil {
+			return l, err
+		}
+	}
+	err = errors.Join(l.enter(mine), l.addBots(theirs, min(l.variant.Bots, botsPerPeer)))
+	for left := l.variant.Bots - botsPerPeer; left > 0; left -= botsPerPeer {
+		err = errors.Join(err, l.addBots(l.network.Join(), min(left, botsPerPeer)))
+	}
+	return l, err
 }
 
 // chooseVariant takes the default for one that does not exist, and mends the page's
@@ -303,6 +317,11 @@ func (l *live[W, I]) update(r browser.Refresh) error {
 	}
 	if l.network != nil {
 		l.network.Advance(r.Elapsed)
+	}
+	if l.sequencer != nil {
+		if err := l.sequencer.Update(r.Now); err != nil {
+			return err
+		}
 	}
 	err := l.me.Session.Update(r.Now)
 	l.updateBots(r.Now)

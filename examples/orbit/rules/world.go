@@ -11,13 +11,14 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/state"
 )
 
 const (
 	// Version goes in Match.Version. Change it with any change to how the game plays.
 	Version = "orbit 1"
-	// MaxPlayers goes in Match.MaxPlayers.
-	MaxPlayers = 8
+	// MaxPlayers is the most that may go in Match.MaxPlayers. Over 16 need Match.Sequenced.
+	MaxPlayers = 32
 	// Nobody wins a draw, and is to blame for a crash.
 	Nobody instep.Player = -1
 
@@ -42,7 +43,7 @@ type Settings struct {
 // World is the state of a match.
 type World struct {
 	Settings Settings
-	Ships    [MaxPlayers]Ship // by seat
+	Fleet    [MaxPlayers]Ship // by seat
 	Shots    []Shot
 	Moons    [3]Moon
 	Clock    fixed.Num // seconds left
@@ -93,6 +94,17 @@ func New(settings Settings) *World {
 	}
 }
 
+// Upgrade opens a replay from when the game had eight ships at most.
+func (w *World) Upgrade(old state.Old) error {
+	if !old.Has("Ships") {
+		return nil
+	}
+	var was struct{ Ships [8]Ship }
+	err := old.Decode(&was)
+	copy(w.Fleet[:], was.Ships[:])
+	return err
+}
+
 // Bodies returns all that is solid: the planet, then the moons.
 func (w *World) Bodies() [4]fixed.Circle {
 	return [...]fixed.Circle{{Radius: Planet}, w.Moons[0].Body(), w.Moons[1].Body(), w.Moons[2].Body()}
@@ -101,8 +113,8 @@ func (w *World) Bodies() [4]fixed.Circle {
 // Players returns how many seats are held.
 func (w *World) Players() int {
 	n := 0
-	for i := range w.Ships {
-		if w.Ships[i].Present {
+	for i := range w.Fleet {
+		if w.Fleet[i].Present {
 			n++
 		}
 	}
@@ -135,9 +147,9 @@ func (w *World) Step(f instep.Frame[Input]) {
 func (w *World) seat(p instep.Player, seat instep.Seat) {
 	switch seat {
 	case instep.Joining:
-		w.Ships[p] = Ship{Present: true, Score: w.Ships[p].Score}
+		w.Fleet[p] = Ship{Present: true, Score: w.Fleet[p].Score}
 	case instep.Leaving:
-		w.Ships[p] = Ship{Score: w.Ships[p].Score}
+		w.Fleet[p] = Ship{Score: w.Fleet[p].Score}
 	}
 }
 
@@ -151,7 +163,7 @@ func (w *World) flyShots(f instep.Frame[Input], bodies []fixed.Circle) {
 			shot.Life = 0
 		}
 		for p := range instep.Player(MaxPlayers) {
-			ship := &w.Ships[p]
+			ship := &w.Fleet[p]
 			if shot.Life > 0 && p != shot.Owner && ship.Alive() && ship.Pos.DistSq(shot.Pos) < hitRadius.Mul(hitRadius) {
 				shot.Life, ship.Vel = 0, ship.Vel.Add(shot.Vel.Div(14*fixed.One))
 				w.damage(f, p, shot.Owner)
@@ -173,7 +185,7 @@ func (w *World) judge(dt fixed.Num) {
 	}
 	leader, best := Nobody, -1
 	for p := range instep.Player(MaxPlayers) {
-		switch ship := &w.Ships[p]; {
+		switch ship := &w.Fleet[p]; {
 		case !ship.Present:
 		case ship.Score > best:
 			leader, best = p, ship.Score

@@ -2,6 +2,8 @@
 package setup
 
 import (
+	"fmt"
+
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
 	"github.com/instep-netcode/instep/examples/orbit/bot"
@@ -10,16 +12,25 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-var names = []string{"Blue", "Gold", "Rose", "Mint", "Violet", "Ember", "Lime", "Silver"}
+// names go by the eight colors, and then by numbers: Blue, Gold, ..., Blue 2, Gold 2.
+var names = func() (names []string) {
+	colors := []string{"Blue", "Gold", "Rose", "Mint", "Violet", "Ember", "Lime", "Silver"}
+	names = append(names, colors...)
+	for seat := len(colors); seat < rules.MaxPlayers; seat++ {
+		names = append(names, fmt.Sprint(colors[seat%len(colors)], " ", 1+seat/len(colors)))
+	}
+	return names
+}()
 
 // Game is orbit, under rollback. One player starts it, and the rest drop in.
 var Game = &cabinet.Game[rules.World, rules.Input]{
 	Card: cabinet.Card{
 		Name: "orbit", Title: "Orbit", Model: "rollback, drop-in",
-		Blurb: "A dogfight for up to eight, round a planet that bends your shots. Players come and go while the match runs.",
+		Blurb: "A dogfight round a planet that bends your shots, for up to eight, or 32 with a sequencer. Players come and go while the match runs.",
 		Variants: []cabinet.Variant{
 			{Name: "full", Label: "First to ten", Bots: 3},
 			{Name: "short", Label: "Fifteen seconds", Bots: 3},
+			{Name: "crowd", Label: "32 ships, sequenced", Bots: rules.MaxPlayers - 1},
 		},
 		Flags: "-variant %s",
 	},
@@ -28,7 +39,11 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 		if variant == "short" {
 			settings.Seconds = 15
 		}
-		match := instep.Match{Players: 1, MaxPlayers: rules.MaxPlayers, Version: rules.Version, OnDesync: instep.RepairOnDesync}
+		match := instep.Match{Players: 1, MaxPlayers: 8, Version: rules.Version, OnDesync: instep.RepairOnDesync}
+		if variant == "crowd" {
+			settings.Seconds = 60
+			match.MaxPlayers, match.Sequenced = rules.MaxPlayers, true
+		}
 		return rules.New(settings), match, nil
 	},
 	Start: func(w *rules.World, input func(instep.Player) rules.Input, conn transport.Conn, match instep.Match) (instep.Session, error) {

@@ -20,29 +20,40 @@ import (
 func (v *view) ranking() []instep.Player {
 	var ranks []instep.Player
 	for p := range instep.Player(rules.MaxPlayers) {
-		if v.World.Ships[p].Present {
+		if v.World.Fleet[p].Present {
 			ranks = append(ranks, p)
 		}
 	}
 	slices.SortStableFunc(ranks, func(a, b instep.Player) int {
-		return cmp.Compare(v.World.Ships[b].Score, v.World.Ships[a].Score)
+		return cmp.Compare(v.World.Fleet[b].Score, v.World.Fleet[a].Score)
 	})
 	return ranks
 }
 
+// listed returns the best eight, with the player in place of the last if need be.
+func (v *view) listed(ranks []instep.Player) []instep.Player {
+	const most = 8
+	listed := slices.Clone(ranks[:min(len(ranks), most)])
+	if slices.Index(ranks, v.Seat) >= most {
+		listed[most-1] = v.Seat
+	}
+	return listed
+}
+
 func (v *view) hud() {
 	c, w, ranks := v.Canvas, v.World, v.ranking()
-	c.Rect(16, 16, 200, 44+28*float64(len(ranks)), 10)
+	listed := v.listed(ranks)
+	c.Rect(16, 16, 200, 44+28*float64(len(listed)), 10)
 	c.Fill(0x060815b0)
 	c.Text(fmt.Sprint("FIRST TO ", w.Settings.Goal), 30, 38, 14, canvas.Left, canvas.White.Fade(0.6))
-	for i, p := range ranks {
+	for i, p := range listed {
 		name, y := setup.Game.Who(p), 66+28*float64(i)
 		if p == v.Seat {
 			name += " · you"
 		}
-		c.Text(name, 30, y, 20, canvas.Left, colors[p])
-		c.Text(fmt.Sprint(w.Ships[p].Score), 202, y, 20, canvas.Right, canvas.White)
-		if w.Ships[p].Alive() {
+		c.Text(name, 30, y, 20, canvas.Left, colorOf(p))
+		c.Text(fmt.Sprint(w.Fleet[p].Score), 202, y, 20, canvas.Right, canvas.White)
+		if w.Fleet[p].Alive() {
 			v.pointAt(p)
 		}
 	}
@@ -52,8 +63,8 @@ func (v *view) hud() {
 	switch {
 	case len(ranks) == 1:
 		c.Text("The clock starts when someone drops in", shell.Width/2, 78, 18, canvas.Center, canvas.White.Fade(0.7))
-	case v.Seat != shell.Nobody && w.Ships[v.Seat].Respawn > 0 && !w.Over:
-		c.Text(fmt.Sprint("BACK IN ", fixed.Ceil(w.Ships[v.Seat].Respawn).Int()), shell.Width/2, 200, 44, canvas.Center, canvas.White)
+	case v.Seat != shell.Nobody && w.Fleet[v.Seat].Respawn > 0 && !w.Over:
+		c.Text(fmt.Sprint("BACK IN ", fixed.Ceil(w.Fleet[v.Seat].Respawn).Int()), shell.Width/2, 200, 44, canvas.Center, canvas.White)
 	}
 }
 
@@ -69,6 +80,6 @@ func (v *view) pointAt(p instep.Player) {
 	c.Save()
 	c.Place(shell.Width/2+x/beyond, shell.Height/2+y/beyond, math.Atan2(y, x), 1)
 	c.Polygon(10, 0, -7, 9, -7, -9)
-	c.Fill(colors[p].Fade(1.5 / beyond))
+	c.Fill(colorOf(p).Fade(1.5 / beyond))
 	c.Restore()
 }

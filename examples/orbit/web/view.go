@@ -16,9 +16,11 @@ import (
 
 const zoom = 0.95
 
-var colors = [rules.MaxPlayers]canvas.Color{
+var colors = [...]canvas.Color{
 	0x4fc3ffff, 0xffc145ff, 0xff6b9aff, 0x62e0a1ff, 0xb08cffff, 0xff8a4cff, 0xc6f24eff, 0xdfe6f5ff,
 }
+
+func colorOf(p instep.Player) canvas.Color { return colors[int(p)%len(colors)] }
 
 type point struct{ x, y float64 }
 
@@ -53,13 +55,13 @@ func (v *view) sound(cause instep.AnyEffect, from instep.Player, tone shell.Tone
 
 func (v *view) explode(cause instep.AnyEffect, p instep.Player, radius, seconds float64) {
 	c := v.Canvas
-	x, y := v.World.Ships[p].Pos.Float64()
+	x, y := v.World.Fleet[p].Pos.Float64()
 	v.Effects.Show(cause, seconds, func(t float64) {
 		c.Light()
 		c.Glow(x, y, radius*0.7, canvas.Color(0xffe2b0ff).Fade(1-2.5*t))
 		c.Circle(x, y, radius*math.Sqrt(t))
-		c.Stroke(colors[p].Fade(0.6*(1-t)), 3)
-		shell.Burst(c, x, y, radius, int(radius/5), t, colors[p].Mix(canvas.White, 0.3))
+		c.Stroke(colorOf(p).Fade(0.6*(1-t)), 3)
+		shell.Burst(c, x, y, radius, int(radius/5), t, colorOf(p).Mix(canvas.White, 0.3))
 	})
 	if p == v.Seat {
 		v.Effects.Shake(cause, radius/12)
@@ -69,7 +71,7 @@ func (v *view) explode(cause instep.AnyEffect, p instep.Player, radius, seconds 
 func (v *view) Draw() {
 	c := v.Canvas
 	for p := range v.drawnAt {
-		ship, before := &v.World.Ships[p], v.Previous().Ships[p]
+		ship, before := &v.World.Fleet[p], v.Previous().Fleet[p]
 		if !before.Alive() {
 			before.Pos, v.gliders[p] = ship.Pos, shell.Glider{}
 		}
@@ -84,7 +86,7 @@ func (v *view) Draw() {
 	v.bodies()
 	v.shots()
 	for p := range instep.Player(rules.MaxPlayers) {
-		if v.World.Ships[p].Alive() {
+		if v.World.Fleet[p].Alive() {
 			v.ship(p)
 		}
 	}
@@ -103,7 +105,7 @@ func (v *view) follow() {
 		}
 		p = ranks[0]
 	}
-	vx, vy := v.World.Ships[p].Vel.Float64()
+	vx, vy := v.World.Fleet[p].Vel.Float64()
 	share := pace.Smooth(0.07, v.Elapsed)
 	v.camera.x += (0.85*v.drawnAt[p].x + 0.35*vx - v.camera.x) * share
 	v.camera.y += (0.85*v.drawnAt[p].y + 0.3*vy - v.camera.y) * share
@@ -120,7 +122,7 @@ func (v *view) shots() {
 		x, y = x-vx*behind, y-vy*behind
 		fade := 5 * shot.Life.Float64()
 		c.Line(x, y, x-vx/35, y-vy/35)
-		c.Stroke(colors[shot.Owner].Fade(min(fade, 0.55)), 9)
+		c.Stroke(colorOf(shot.Owner).Fade(min(fade, 0.55)), 9)
 		c.Line(x, y, x-vx/60, y-vy/60)
 		c.Stroke(canvas.White.Fade(fade), 3)
 	}
@@ -128,14 +130,14 @@ func (v *view) shots() {
 }
 
 func (v *view) ship(p instep.Player) {
-	c, ship, before, at := v.Canvas, &v.World.Ships[p], &v.Previous().Ships[p], v.drawnAt[p]
+	c, ship, before, at := v.Canvas, &v.World.Fleet[p], &v.Previous().Fleet[p], v.drawnAt[p]
 	angle := ship.Angle.Float64()
 	if before.Alive() {
 		angle -= fixed.AngleDiff(before.Angle, ship.Angle).Float64() * (1 - v.Session.Alpha())
 	}
 	c.Save()
 	c.Place(at.x, at.y, angle, 1.25)
-	c.Glow(0, 0, 44, colors[p].Fade(0.25))
+	c.Glow(0, 0, 44, colorOf(p).Fade(0.25))
 	if ship.Thrusting {
 		length := 42 + 7*math.Sin(v.Time*47)
 		c.Polygon(-9, -7, -length, 0, -9, 7)
@@ -144,23 +146,23 @@ func (v *view) ship(p instep.Player) {
 		c.Fill(0xfff3c4ff)
 	}
 	c.Polygon(22, 0, -2, 8, -16, 17, -10, 0, -16, -17, -2, -8)
-	c.Fill(colors[p])
+	c.Fill(colorOf(p))
 	c.Polygon(22, 0, -2, 8, -16, 17, -10, 0)
 	c.Fill(canvas.Black.Fade(0.25))
 	c.Polygon(11, 0, 1, 3.5, -2, 0, 1, -3.5)
 	c.Fill(canvas.White)
 	if ship.Shield > 0 {
 		c.Circle(0, 0, 29)
-		c.Stroke(colors[p].Fade(ship.Shield.Float64()*(0.6+0.2*math.Sin(v.Time*14))), 2.5)
+		c.Stroke(colorOf(p).Fade(ship.Shield.Float64()*(0.6+0.2*math.Sin(v.Time*14))), 2.5)
 	}
 	c.Restore()
 
 	for i := range ship.Hull {
-		c.Box(at.x-21+11*float64(i), at.y+38, 9, 4, colors[p])
+		c.Box(at.x-21+11*float64(i), at.y+38, 9, 4, colorOf(p))
 	}
 	if p == v.Seat {
 		c.Box(at.x-21, at.y+45, 42*min(ship.Heat.Float64(), 1), 3, canvas.White.Mix(0xff4d4dff, ship.Heat.Float64()))
 	} else {
-		c.Text(setup.Game.Who(p), at.x, at.y-42, 16, canvas.Center, colors[p].Fade(0.8))
+		c.Text(setup.Game.Who(p), at.x, at.y-42, 16, canvas.Center, colorOf(p).Fade(0.8))
 	}
 }

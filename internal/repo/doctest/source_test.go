@@ -29,6 +29,7 @@ var implied = []string{
 	module + "/lockstep", module + "/pace", module + "/replay", module + "/replay/replaytest", module + "/rollback",
 	module + "/state", module + "/transport", module + "/transport/conntest", module + "/transport/netsim",
 	module + "/transport/rtc", module + "/transport/signal",
+	module + "/sequencer/report", module + "/sequencer/service",
 	module + "/broadcast", module + "/lobby",
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // sections are in the order of the page.
-var sections = []section{netplay, growth, state, largeStates, fixedPoint, physics, webRTC, tickCost, links, star, narrow, replays, desyncTesting, authority, hitboxes, server, directory, games}
+var sections = []section{netplay, growth, state, largeStates, fixedPoint, physics, webRTC, tickCost, links, star, narrow, replays, desyncTesting, authority, hitboxes, server, sequencers, viewers, directory, games}
 
 // section is the benchmarks and tables under one heading of the page.
 type section struct {

@@ -43,7 +43,7 @@ var layers = [][]string{
 	{"internal/p2p", "internal/hosted", "internal/sequenced"},
 	{"lobby", "lockstep", "rollback", "sequencer", "authority", "broadcast"},
 	{"internal/server"},
-	{"desync", "internal/testkit", "internal/repo"},
+	{"sequencer/service", "desync", "internal/testkit", "internal/repo"},
 	{"cmd", "examples"},
 }
 

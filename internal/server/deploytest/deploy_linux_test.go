@@ -77,7 +77,7 @@ func install(t *testing.T) string {
 	return bin
 }
 
-var everyWay = []string{"STUN", "TURN over UDP", "TURN over TCP", "relay ports"}
+var everyWay = []string{"STUN", "TURN over UDP", "TURN over TCP", "relay ports", "sequencer"}
 
 func onARentedServer(w *world, s *section) {
 	w.certify(s)
@@ -102,7 +102,14 @@ func onARentedServer(w *world, s *section) {
 			assert.NoError(w.t, err, "%s", output)
 		})
 	}
+	// One reaches the sequencer through its NAT, and the other only by TURN over TLS.
 	office := w.office()
+	for _, friend := range []home{w.home(netns.IPv4), office} {
+		friends.Go(func() {
+			output, err := friend.shell(strings.Replace(duel, "friday", "sequenced", 1) + " -sequenced").CombinedOutput()
+			assert.NoError(w.t, err, "%s", output)
+		})
+	}
 	meet("wss://play.example.com/rooms/other", office, w.home(netns.IPv6))
 	office.checkFault("play.example.com", `(?s)FAIL +STUN.*this network blocks it.*ok +TURN over TLS`)
 	ann.checkFault("wss://"+w.public.String(), `FAIL +certificate.*\n.*Use a name that is in the certificate`)

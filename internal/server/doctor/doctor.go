@@ -1,7 +1,7 @@
 //go:build !js
 
 // Package doctor tries a server as a player would, and says what to fix. It joins
-// a room, and then uses each STUN and TURN server that the room offers.
+// a room, and then uses each STUN and TURN server that the room offers, and its sequencer.
 package doctor
 
 import (
@@ -10,6 +10,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -51,6 +52,7 @@ const (
 	TURNOverTCP Check = "TURN over TCP"
 	TURNOverTLS Check = "TURN over TLS"
 	RelayPorts  Check = "relay ports"
+	Sequencer   Check = "sequencer"
 )
 
 // Finding is the result of one check. Its texts are safe to print in a terminal.
@@ -66,7 +68,14 @@ func Examine(ctx context.Context, cfg Config) []Finding {
 	cfg.Timeout = cmp.Or(cfg.Timeout, DefaultTimeout)
 	v, findings := join(ctx, cfg)
 	if v != nil {
+		var sequencer []Finding
+		var trying sync.WaitGroup
+		if v.sequencer != nil {
+			trying.Go(func() { sequencer = append(sequencer, v.sequencer.examine(ctx, cfg)) })
+		}
 		findings = append(findings, examineOffer(ctx, cfg, v)...)
+		trying.Wait()
+		findings = append(findings, sequencer...)
 	}
 	for i, f := range findings {
 		findings[i].Detail, findings[i].Fix = printable(f.Detail), printable(f.Fix)

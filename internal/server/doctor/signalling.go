@@ -26,8 +26,9 @@ const renewalMargin = 14 * 24 * time.Hour
 
 // visit is what joining a room has shown.
 type visit struct {
-	server netip.Addr // where the room was reached
-	offer  []roomwire.ICEServer
+	server    netip.Addr // where the room was reached
+	offer     []roomwire.ICEServer
+	sequencer *sequencerOffer // nil if the server is too old for any
 }
 
 // join enters the room and leaves again. The visit is nil if that failed.
@@ -55,6 +56,9 @@ func join(ctx context.Context, cfg Config) (*visit, []Finding) {
 		findings = append(findings, Finding{Certificate, Warning, "there is none, so passwords travel unencrypted and https:// pages cannot connect", "Set --tls-cert and --tls-key."})
 	}
 
+	if answer.Sequences {
+		v.sequencer = askForSequencer(ctx, socket)
+	}
 	if socket.Write(ctx, websocket.MessageText, roomwire.Message{Type: roomwire.Bye}.Encode()) == nil {
 		<-socket.CloseRead(ctx).Done() // the server hangs up
 	}

@@ -20,8 +20,8 @@ const (
 	lingerTime  = 2 * time.Second  // for which a link that was replaced still receives
 )
 
-// message is the part of what package rtc sends through a room that a Conn has use for.
-type message struct {
+// Message is the part of what package rtc sends through a room that a Conn has use for.
+type Message struct {
 	Kind       string   `json:"kind"`
 	Attempt    uint32   `json:"attempt,omitempty"`
 	SDP        string   `json:"sdp,omitempty"`
@@ -69,7 +69,7 @@ func (c *Conn) find(peer transport.Peer) (int, bool) {
 
 // Signal takes what a peer has sent through the room, and answers it if it is an offer.
 func (c *Conn) Signal(now time.Time, from transport.Peer, data []byte) {
-	var m message
+	var m Message
 	if json.Unmarshal(data, &m) != nil || m.Kind != "offer" || c.closed {
 		return
 	}
@@ -95,11 +95,11 @@ func (c *Conn) Signal(now time.Time, from transport.Peer, data []byte) {
 		g.next.close()
 	}
 	g.next, g.inBrowser, l.silentSince = l, m.Browser, now
-	c.say(from, message{Kind: "answer", Attempt: m.Attempt, SDP: l.sdp(), Revision: 1})
-	c.say(from, message{Kind: "candidates", Attempt: m.Attempt, Candidates: c.port.candidates})
+	c.say(from, Message{Kind: "answer", Attempt: m.Attempt, SDP: l.sdp(), Revision: 1})
+	c.say(from, Message{Kind: "candidates", Attempt: m.Attempt, Candidates: c.port.candidates})
 }
 
-func (c *Conn) say(to transport.Peer, m message) {
+func (c *Conn) say(to transport.Peer, m Message) {
 	data, _ := json.Marshal(m) // it has only strings and numbers
 	c.tell(to, data)
 }
