@@ -69,6 +69,10 @@ func (d *door) take(a *applicant, isFounder bool) bool {
 		}
 		return true
 	}
+	if last := d.granted[a.Peer]; last.nonce == a.Nonce && a.Visit <= last.number {
+		d.answer(&a.Address, &sequenced.Answer{Visit: a.Visit, Advice: sequenced.Unknown})
+		return true
+	}
 	if g != nil {
 		d.remove(g)
 	}
@@ -126,6 +130,7 @@ func (d *door) screenGuest(a *applicant) (roster.Action, roster.Refusal) {
 // welcome begins a visit.
 func (d *door) welcome(a *applicant, isFounder bool) *guest {
 	g := &guest{applicant: a, powers: d.config.powersOf(a.Peer), advice: sequenced.Wait, arrived: d.book.Step(), askedAt: d.now() - askEvery}
+	d.granted[a.Peer] = visit{nonce: a.Nonce, number: a.Visit, at: d.now()}
 	g.ballots.Reset(d.book.Judged)
 	if at, continues := d.locate(&a.Place); continues && a.Match == d.book.Match {
 		g.advice, g.sender.Acked, g.step = sequenced.Proceed, at.Offset, a.Place.Step
@@ -230,7 +235,7 @@ func (d *door) judgeTwin(a *applicant, twin *book.Member) roster.Twin {
 	switch p := d.players[at]; {
 	case twin.Peer == a.Peer || p.silent(d.now()) && twin.Silent || p.silent(d.now()) && d.warden.deaf:
 		return roster.SilentTwin
-	case p.heard-a.since > twinPatience:
+	case p.heard-max(a.since, d.began) > twinPatience:
 		return roster.LivingTwin
 	}
 	return roster.HeardTwin

@@ -32,6 +32,7 @@ type junction struct {
 	local  *localConn // nil until it is asked for
 	queue  packetQueue
 	rivals []rival
+	beacon sequenced.Beacon // the one that is being sent
 }
 
 // rival is another sequencer in the room.
@@ -109,14 +110,18 @@ func (j *junction) takeMarked(packet transport.Packet) {
 	}
 }
 
+func (j *junction) isRival(peer transport.Peer) bool {
+	return slices.ContainsFunc(j.rivals, func(r rival) bool { return r.peer == peer })
+}
+
 func (j *junction) forgetRivals() {
 	j.rivals = slices.DeleteFunc(j.rivals, func(r rival) bool { return j.now-r.seen > rivalFor })
 }
 
-// strongest returns the other sequencer that hears the most members of a match, or of any if that is 0.
+// strongest returns the other sequencer that has the best claim to a match, or of any if that is 0.
 func (j *junction) strongest(match uint64) (best rival) {
 	for _, r := range j.rivals {
-		if (match == 0 || r.beacon.Match == match) && j.now-r.beaconAt < beaconFor && r.beacon.Heard > best.beacon.Heard {
+		if (match == 0 || r.beacon.Match == match) && j.now-r.beaconAt < beaconFor && r.beacon.Compare(best.beacon) > 0 {
 			best = r
 		}
 	}
@@ -124,9 +129,10 @@ func (j *junction) strongest(match uint64) (best rival) {
 }
 
 // signal tells the other sequencers of this one's match.
-func (j *junction) signal(beacon *sequenced.Beacon, buf []byte) {
+func (j *junction) signal(beacon sequenced.Beacon, buf []byte) {
+	j.beacon = beacon
 	for _, r := range j.rivals {
-		_ = j.Send(r.peer, wire.Pack(buf, wire.KindBeacon, 0, sequenced.BeaconCodec, beacon)) // the next makes up for a loss
+		_ = j.Send(r.peer, wire.Pack(buf, wire.KindBeacon, 0, sequenced.BeaconCodec, &j.beacon)) // the next makes up for a loss
 	}
 }
 

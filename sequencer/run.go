@@ -64,7 +64,7 @@ func newRun(s *Sequencer, j *journal, takenOver bool) *run {
 		First: b.Tick, Resumed: b.Resumed, TakenOver: takenOver,
 	}
 	for i := range b.Members {
-		r.addPlayer(&b.Members[i])
+		r.addPlayer(&b.Members[i], r.now()-session.InterruptAfter) // it is silent until it applies
 	}
 	if b.Stage != book.Playing {
 		r.result.Votes = votesOf(b)
@@ -81,8 +81,8 @@ func newRun(s *Sequencer, j *journal, takenOver bool) *run {
 	return r
 }
 
-func (r *run) addPlayer(m *book.Member) {
-	p := &player{id: m.ID, heard: r.now(), credit: instep.MaxInput}
+func (r *run) addPlayer(m *book.Member, heard time.Duration) {
+	p := &player{id: m.ID, heard: heard, credit: instep.MaxInput}
 	p.buffer.reset(len(m.Seats), m.Used)
 	r.players = append(r.players, p)
 }
@@ -110,7 +110,7 @@ func (r *run) write(e book.Event) {
 	}
 	switch e.Kind {
 	case book.Admit:
-		r.addPlayer(&b.Members[len(b.Members)-1])
+		r.addPlayer(&b.Members[len(b.Members)-1], r.now())
 	case book.Silence:
 		m := b.Member(e.Member)
 		r.events.Push(instep.Interrupted{Peer: m.Peer, Players: slices.Clone(m.Seats), Remaining: m.Timeout - session.InterruptAfter})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -42,10 +43,18 @@ type Sequencer struct {
 
 	events   eventq.Queue
 	counts   Stats
-	finished []uint64 // the latest matches that are over
-	matches  uint64   // how many have started here
+	finished []uint64                 // the latest matches that are over
+	granted  map[transport.Peer]visit // the latest of each peer, none of which may begin twice
+	matches  uint64                   // how many have started here
 	updated  time.Time
 	err      error
+}
+
+// visit names one visit of one client.
+type visit struct {
+	nonce  wire.Nonce
+	number uint32
+	at     time.Duration // when it began
 }
 
 // role is what a sequencer is doing: it is a standby, or it has a run.
@@ -69,7 +78,7 @@ func New(conn transport.Conn, cfg Config) (*Sequencer, error) {
 	if err := errors.Join(session.CheckConn(conn), cfg.resolve()); err != nil {
 		return nil, err
 	}
-	s := &Sequencer{junction: &junction{conn: conn}, config: cfg}
+	s := &Sequencer{junction: &junction{conn: conn}, config: cfg, granted: map[transport.Peer]visit{}}
 	s.station = session.NewStation(s.junction, cfg.MaxUpload)
 	s.standBy()
 	return s, nil
@@ -101,6 +110,7 @@ func (s *Sequencer) tend() {
 	}
 	s.junction.forgetRivals()
 	s.role.tend()
+	maps.DeleteFunc(s.granted, func(_ transport.Peer, v visit) bool { return s.now()-v.at > time.Minute })
 	s.station.Greet(s.role.owesHello)
 }
 

@@ -20,7 +20,8 @@ const (
 	// lapse is how long an application stands unless it is repeated.
 	lapse = time.Second
 	// grace is how long a peer that is in the room, and has yet to apply, holds up the start.
-	grace = time.Second
+	// If it arrived before the first player, and so may have a match, that is earlierGrace.
+	grace, earlierGrace = time.Second, 4 * time.Second
 	// deference is how long a standby makes its applicants wait, because of another
 	// sequencer's match or of one that it cannot take over.
 	deference = 10 * time.Second
@@ -171,16 +172,22 @@ func (s *standby) defers(match uint64, applicants []*applicant) bool {
 }
 
 // expects reports whether a peer in the room has yet to say what it wants, or has a match elsewhere.
-func (s *standby) expects(since time.Duration) bool {
+func (s *standby) expects(first *applicant) bool {
+	lower := func(r rival) bool { return r.peer < s.station.Self }
+	if s.now()-first.since < 2*lapse && slices.ContainsFunc(s.junction.rivals, lower) {
+		return true // the players may be about to turn to that sequencer
+	}
 	return slices.ContainsFunc(s.station.Room.Contacts, func(c *hello.Contact) bool {
 		_, applied := s.find(c.Peer)
 		switch {
 		case applied || !c.Present || c.Refused != roster.Welcome:
 			return false
+		case c.Nonce == 0 && (c.Spoken() || c.Peer < first.Peer && !s.junction.isRival(c.Peer)):
+			return s.now()-c.Since < earlierGrace
 		case c.Nonce == 0 || c.Status.Phase == hello.Gathering:
 			return s.now()-c.Since < grace
 		}
-		return c.Status.Phase <= hello.Playing && c.Status.Seats > 0 && c.Status.Match != 0 && c.Fresh(s.now()) && s.now()-since < deference
+		return c.Status.Phase <= hello.Playing && c.Status.Seats > 0 && c.Status.Match != 0 && c.Fresh(s.now()) && s.now()-first.since < deference
 	})
 }
 
@@ -195,7 +202,7 @@ func (s *standby) gather(first *applicant) {
 		taken += len(list)
 	}
 	leads := func(a *applicant) bool { return !a.JoinOnly }
-	if !settled || taken < int(agreed.Players) || !slices.ContainsFunc(founders, leads) || s.defers(0, founders) || s.expects(first.since) {
+	if !settled || taken < int(agreed.Players) || !slices.ContainsFunc(founders, leads) || s.defers(0, founders) || s.expects(first) {
 		return
 	}
 	s.matches++

@@ -105,7 +105,7 @@ func (w *warden) watch() (heard int) {
 func (w *warden) news(p *player, m *book.Member) book.Event {
 	now := w.now()
 	switch silent := p.silent(now); {
-	case w.gone(&session.Address{Peer: m.Peer, Nonce: m.Nonce}):
+	case w.gone(&session.Address{Peer: m.Peer, Nonce: m.Nonce}) || w.elsewhere(m):
 		return book.Event{Kind: book.Leave, Member: m.ID, Why: instep.Quit}
 	case p.buffer.faulty:
 		if c := w.station.Room.Contact(m.Peer); c != nil && c.Nonce == m.Nonce {
@@ -123,6 +123,12 @@ func (w *warden) news(p *player, m *book.Member) book.Event {
 	return book.Event{Kind: book.Nothing}
 }
 
+// elsewhere reports whether a member has taken up another match, as when two sequencers start one at once.
+func (w *warden) elsewhere(m *book.Member) bool {
+	c := w.station.Room.Contact(m.Peer)
+	return c != nil && c.Nonce == m.Nonce && c.Status.Match != 0 && uint64(c.Status.Match) != w.book.Match && c.Heard > w.began
+}
+
 // liftOrphanedPause ends a player's pause once nobody is left who could.
 func (w *warden) liftOrphanedPause() {
 	if !w.book.Paused || w.book.PausedBy == book.Nobody {
@@ -136,13 +142,14 @@ func (w *warden) liftOrphanedPause() {
 // outranked tells the other sequencers of the match, and reports whether this one should leave it
 // to one of them. Whatever they say, it stays while it hears more members than it has lost.
 func (w *warden) outranked(heard int) bool {
+	own := sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard), Firm: heard > w.timedOut+len(w.players)-heard}
 	if w.now() >= w.beaconDue && len(w.junction.rivals) > 0 {
 		w.beaconDue = w.now() + beaconEvery
-		w.junction.signal(&sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard)}, w.station.Buf)
+		w.junction.signal(own, w.station.Buf)
 	}
-	other, lost := w.junction.strongest(w.book.Match), w.timedOut+len(w.players)-heard
-	order := cmp.Or(cmp.Compare(int(other.beacon.Heard), heard), cmp.Compare(w.station.Self, other.peer))
-	if other.peer == 0 || order < 0 || heard > lost {
+	other := w.junction.strongest(w.book.Match)
+	order := cmp.Or(other.beacon.Compare(own), cmp.Compare(w.station.Self, other.peer))
+	if other.peer == 0 || order < 0 || own.Firm {
 		w.leadAt = w.now()
 	}
 	return w.now()-w.leadAt >= yieldAfter

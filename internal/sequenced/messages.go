@@ -7,6 +7,7 @@
 package sequenced
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"time"
@@ -68,7 +69,7 @@ const (
 	Load                  // fetch the snapshot
 	Proceed               // go on from your place
 	Refused
-	Unknown // in answer to an Up: apply again
+	Unknown // that visit is over, or never began: apply for another
 )
 
 // Answer answers an Apply. It is plain data.
@@ -94,6 +95,18 @@ type Answer struct {
 type Beacon struct {
 	Match uint64
 	Heard uint16 // how many members it hears
+	Firm  bool   // those are more than it has lost, so it gives way to no other
+}
+
+// Compare is positive if b has the better claim to its match.
+func (b Beacon) Compare(other Beacon) int {
+	switch {
+	case b.Firm == other.Firm:
+		return cmp.Compare(b.Heard, other.Heard)
+	case b.Firm:
+		return 1
+	}
+	return -1
 }
 
 // The kinds of blob, besides saved games and evidence.

@@ -106,6 +106,8 @@ func (a *applicant) follow(answer *sequenced.Answer) {
 		if a.fetch == nil || a.fetch.Key != key || a.visit != a.line.visit {
 			a.fetch, a.visit = transfer.NewFetch(key, a.Now()), a.line.visit
 		}
+	case sequenced.Unknown:
+		a.line.reapply()
 	case sequenced.Refused:
 		a.lose(a.line.refusal(answer))
 	}

@@ -188,7 +188,7 @@ func (l *line) takeAnswer(body []byte) bool {
 	if sequenced.AnswerCodec.Decode(a, body) != nil || a.Used < 0 || a.Snapshot < 0 {
 		return false
 	}
-	stale := l.visiting != (a.Advice == sequenced.Unknown) && a.Advice != sequenced.Refused
+	stale := l.visiting && a.Advice != sequenced.Unknown && a.Advice != sequenced.Refused
 	if a.Visit != l.visit || stale {
 		return true
 	}

@@ -55,15 +55,20 @@ func participate(c *Client, b *book.Book, hashes []uint64) {
 	c.match = b.Match
 	c.SetLive(b.Live)
 	c.Timeline.Muted = true
-	c.line.begin()
-	p.head = sequenced.Head{Step: b.Step(), Tick: b.Tick, Halted: true}
 	p.ledger.init(p, b)
+	p.beginVisit()
 	p.referee.init(p, hashes)
 	p.pacer.init(p)
 	c.Become(p)
 	if c.Config.Spectate {
 		p.show()
 	}
+}
+
+// beginVisit forgets how the match stood in the last visit, which may have been to another sequencer.
+func (p *participant) beginVisit() {
+	p.head, p.informed = sequenced.Head{Step: p.ledger.book.Step(), Tick: p.ledger.book.Tick, Halted: true}, false
+	p.line.begin()
 }
 
 func (p *participant) Handle(packet transport.Packet) bool {
@@ -146,14 +151,13 @@ func (p *participant) Tend() {
 		p.Config.Logger.Info("too far behind to catch up; loading the match again")
 		p.reload()
 	case p.line.applyDue():
-		p.informed, p.head.Halted = false, true
 		p.line.apply(p.ledger.stop())
 	}
 }
 
 // outrun reports whether the match has run away from this client.
 func (p *participant) outrun() bool {
-	if !p.informed || p.head.Closed || p.referee.stopped {
+	if !p.informed || !p.line.visiting || p.head.Closed || p.referee.stopped {
 		return false
 	}
 	behind := p.head.Tick - p.ledger.book.Tick
@@ -208,7 +212,7 @@ func (p *participant) Simulate(due int) {
 func (p *participant) follow(answer *sequenced.Answer) {
 	switch answer.Advice {
 	case sequenced.Proceed:
-		p.line.begin()
+		p.beginVisit()
 	case sequenced.Unknown:
 		p.line.reapply()
 	case sequenced.Load:
