@@ -33,14 +33,17 @@ type command struct {
 // compile builds the program ahead of its match, which will not wait for it.
 func compile(t *testing.T, game string) *command {
 	browsertest.Need(t)
-	dir := t.TempDir()
-	c := &command{t: t, game: game, binary: filepath.Join(dir, game)}
+	c := newCommand(t, game, filepath.Join(t.TempDir(), game))
 	said, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", c.binary, examples+game).CombinedOutput()
 	require.NoError(t, err, "%s", said)
-	c.output, err = os.Create(filepath.Join(dir, "output"))
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, c.output.Close()) })
 	return c
+}
+
+func newCommand(t *testing.T, game, binary string) *command {
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, output.Close()) })
+	return &command{t: t, game: game, binary: binary, output: output}
 }
 
 // join runs the command line that a page shows.
@@ -104,8 +107,9 @@ func TestTheNativeOrbitDropsInOnABrowserAndEndsAlike(t *testing.T) {
 
 func TestThirtyTwoShipsOfABrowserAndTwoProcessesEndAlikeThroughTheServersSequencer(t *testing.T) {
 	a := start(t)
-	first, second := compile(t, "orbit"), compile(t, "orbit")
-	p := a.open("/orbit/?variant=crowd&room=mixed")
+	first := compile(t, "orbit")
+	second := newCommand(t, first.game, first.binary)
+	p := a.open("/orbit/?variant=short-crowd&room=mixed")
 	p.pause()
 	first.join(p, "-seats", "16")
 	second.join(p, "-seats", "15")

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
@@ -31,17 +32,17 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 			{Name: "full", Label: "First to ten", Bots: 3},
 			{Name: "short", Label: "Fifteen seconds", Bots: 3},
 			{Name: "crowd", Label: "32 ships, sequenced", Bots: rules.MaxPlayers - 1},
+			{Name: "short-crowd", Label: "32 ships, fifteen seconds", Bots: rules.MaxPlayers - 1},
 		},
 		Flags: "-variant %s",
 	},
 	New: func(variant string) (*rules.World, instep.Match, error) {
 		settings := rules.Settings{Goal: 10, Seconds: 180}
-		if variant == "short" {
+		if strings.HasPrefix(variant, "short") {
 			settings.Seconds = 15
 		}
 		match := instep.Match{Players: 1, MaxPlayers: 8, Version: rules.Version, OnDesync: instep.RepairOnDesync}
-		if variant == "crowd" {
-			settings.Seconds = 60
+		if strings.HasSuffix(variant, "crowd") {
 			match.MaxPlayers, match.Sequenced = rules.MaxPlayers, true
 		}
 		return rules.New(settings), match, nil

@@ -241,6 +241,7 @@ func withCoturn(w *world, s *section) {
 
 func behindNginx(w *world, s *section) {
 	w.certify(w.read(rented))
+	w.server.firewall(w.read(rented).ports() + s.ports())
 	w.server.follow(s.next())
 	w.server.follow(s.next())
 	w.server.await(443)
@@ -265,7 +266,7 @@ func onSeveralNodes(w *world, s *section) {
 
 	var players pair
 	for i, node := range nodes {
-		node.firewall(w.read(rented).ports() + "tcp dport 7800 accept;")
+		node.firewall(w.read(rented).ports() + s.ports() + "tcp dport 7800 accept;")
 		node.start(strings.ReplaceAll(serve, "203.0.113.8", node.IPv4.String()), 7800)
 		room := fmt.Sprintf("ws://%s:7800/rooms/friday", node.IPv4)
 		h := w.home(netns.IPv4)
