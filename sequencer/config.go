@@ -43,8 +43,8 @@ type Config struct {
 	// MaxSpectators is the most spectators, up to 256. If it is negative there are none.
 	// The default is 32.
 	MaxSpectators int
-	// MaxTickRate is the highest Match.TickRate that is served, and the most ticks a second
-	// that a change of speed may lead to. By default any is.
+	// MaxTickRate is the highest Match.TickRate that is served. A change of speed that would
+	// lead to more ticks a second has no effect. By default there is no such limit.
 	MaxTickRate int
 	// MaxState is the most bytes of a state that is passed on, for a latecomer or to explain
 	// a desync. Up to 8 are held at a time. The default is [instep.MaxState].

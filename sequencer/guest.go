@@ -69,3 +69,6 @@ func (g *guest) takeBallots(up *sequenced.Up, polls int64) {
 }
 
 func (p *player) silent(now time.Duration) bool { return now-p.heard >= session.InterruptAfter }
+
+// holds reports whether the member has the match's state or a snapshot of it, as far as is known.
+func (p *player) holds() bool { return p.guest == nil || p.guest.advice != sequenced.Wait }

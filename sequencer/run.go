@@ -6,14 +6,12 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/transfer"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/sequenced"
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/transport"
 )
 
 const (
@@ -21,8 +19,6 @@ const (
 	warmUp = time.Second
 	// keptLog is how much of the log is kept even if no client is known to need it.
 	keptLog = 10 * time.Second
-	// askEvery is the least time between two lots of one member's requests.
-	askEvery = 30 * time.Millisecond
 )
 
 // run is the role of a sequencer that has a match.
@@ -32,6 +28,7 @@ type run struct {
 	result  Result
 	players []*player // one for each of the book's members, in that order
 
+	table  table
 	door   door
 	warden warden
 	teller teller
@@ -47,7 +44,6 @@ type run struct {
 
 	event book.Event // the one being written
 	step  []byte
-	row   book.RowWriter
 	up    sequenced.Up // the packet that is being read
 }
 
@@ -56,6 +52,7 @@ func newRun(s *Sequencer, j *journal, takenOver bool) *run {
 	b := j.book
 	r := &run{Sequencer: s, journal: j, began: s.now()}
 	r.door.run, r.warden.run, r.teller.run, r.depot.run, r.relay.run, r.feeder.run = r, r, r, r, r, r
+	r.table.run = r
 	r.warden.init()
 	r.feeder.stable = j.marks.First()
 	r.result.Match = Match{
@@ -144,113 +141,6 @@ func (r *run) removePlayer(id roster.ID) {
 	r.players = slices.Delete(r.players, at, at+1)
 }
 
-func (r *run) Handle(p transport.Packet) bool {
-	g := r.door.guest(p.From)
-	var body []byte
-	var sound bool
-	if g != nil {
-		body, sound = wire.Open(p.Data, g.In)
-	}
-	if !sound {
-		return r.handleStranger(p)
-	}
-	g.hear(r.now())
-	in := wire.NewReader(body)
-	switch wire.KindOf(p.Data) {
-	case wire.KindUp:
-		return r.takeUp(g, body)
-	case wire.KindApply:
-		return r.door.take(readApplicant(g.Address, body, r.now()), false)
-	case wire.KindWant:
-		key := transfer.ReadKey(&in)
-		return r.depot.takeWant(g, key, &in) || r.relay.takeWant(g, key, &in)
-	case wire.KindChunk:
-		key := transfer.ReadKey(&in)
-		return r.depot.download.take(g.Peer, key, &in, r.now()) || r.relay.takeChunk(g.Peer, key, &in)
-	}
-	return false
-}
-
-func (r *run) handleStranger(p transport.Packet) bool {
-	from, known := r.station.Acquaintance(p.From)
-	body, sound := wire.Open(p.Data, from.In)
-	switch kind := wire.KindOf(p.Data); {
-	case known && sound && kind == wire.KindApply:
-		return r.door.take(readApplicant(from, body, r.now()), false)
-	case known && sound && kind == wire.KindUp:
-		return r.dismiss(&from, body)
-	}
-	return false
-}
-
-func (r *run) takeUp(g *guest, body []byte) bool {
-	up := &r.up
-	switch {
-	case !up.Parse(body):
-		return false
-	case up.Visit > g.Visit || up.Visit == g.Visit && g.advice == sequenced.Wait:
-		return r.dismiss(&g.Address, body)
-	case up.Visit < g.Visit:
-		return true
-	}
-	g.visiting, g.snapshot = true, nil
-	g.sender.Ack(min(up.Ack, r.log.Stream.Len()))
-	g.ready, g.abstains, g.done, g.complete = up.Ready, g.abstains || up.Abstains, up.Done, g.complete || up.Complete
-	g.timing.Arrive()
-	if up.HasReport {
-		g.timing.Receive(&up.Report, &r.station.Pulse)
-		g.step = max(g.step, min(up.Step, r.book.Step()))
-	}
-	if g.player != nil {
-		g.player.buffer.receive(&up.Inputs)
-		if up.HasReport {
-			g.takeBallots(up, r.book.Polls())
-		}
-		r.takeRequests(g, up)
-	}
-	return true
-}
-
-// takeRequests deals with each request of a member once, and in their order.
-func (r *run) takeRequests(g *guest, up *sequenced.Up) {
-	if len(up.Requests) == 0 || r.now()-g.askedAt < askEvery {
-		return
-	}
-	for i, request := range up.Requests {
-		if up.FirstRequest+int64(i) != r.book.Member(g.player.id).Asked {
-			continue
-		}
-		event := book.Event{Kind: book.Nothing}
-		if g.powers&request.Needs() != 0 && request.Member != g.player.id {
-			event = r.eventFor(request)
-		}
-		event.By, g.askedAt = g.player.id, r.now()
-		r.write(event)
-	}
-}
-
-// eventFor returns the event that a request leads to, which is Nothing if it changes nothing.
-func (r *run) eventFor(request sequenced.Request) book.Event {
-	b, changes := r.book, false
-	switch request.Kind {
-	case book.Pause, book.Unpause:
-		changes = b.Paused != (request.Kind == book.Pause)
-	case book.Speed:
-		speed := request.Live.Speed
-		changes = speed != b.Live.Speed && speed.Sound() && speed.Factor()*float64(b.Terms.TickRate) <= float64(r.config.MaxTickRate)
-	case book.Lock:
-		changes = request.Live.Locked != b.Live.Locked
-	case book.Leave:
-		if b.Member(request.Member) != nil && b.Stage == book.Playing {
-			return book.Event{Kind: book.Leave, Member: request.Member, Why: instep.Kicked}
-		}
-	}
-	if !changes || b.Stage != book.Playing {
-		return book.Event{Kind: book.Nothing}
-	}
-	return book.Event{Kind: request.Kind, Live: request.Live}
-}
-
 func (r *run) tend() {
 	r.door.tend()
 	r.depot.tend()
@@ -283,54 +173,15 @@ func (r *run) halted() bool {
 }
 
 func (r *run) advance(due int) {
-	r.warm = r.warm || r.now()-r.began >= warmUp || !slices.ContainsFunc(r.players, func(p *player) bool { return p.buffer.depth() == 0 })
+	awaited := func(p *player) bool { return p.guest != nil && p.holds() && p.buffer.depth() == 0 }
+	r.warm = r.warm || r.now()-r.began >= warmUp || !slices.ContainsFunc(r.players, awaited)
 	r.teller.judge()
 	r.depot.advance()
 	for ; due > 0 && !r.halted(); due-- {
-		r.makeRow(due - 1)
+		r.table.makeRow(due - 1)
 	}
 	r.relay.advance()
 	r.feeder.send()
-}
-
-// makeRow closes the next row. later is how many more this update makes.
-func (r *run) makeRow(later int) {
-	r.row.Reset()
-	earned := r.config.MaxInputRate/int(r.ticks(time.Second)+1) + 1
-	for i, p := range r.players {
-		m, size := &r.book.Members[i], len(r.row.Step())
-		if p.guest != nil && later == 0 {
-			p.guest.timing.Observe(float64(p.buffer.depth()), 1)
-		}
-		r.addInputs(p, m)
-		p.credit = min(p.credit+earned*len(m.Seats), instep.MaxInput*len(m.Seats)) - (len(r.row.Step()) - size)
-	}
-	r.commit(r.row.Step())
-	r.book.Moves(r.events.Push)
-}
-
-// addInputs puts a member's seats into the row.
-func (r *run) addInputs(p *player, m *book.Member) {
-	ran := func(i int) []byte { return r.book.Seats[m.Seats[i]].Input }
-	var used int64
-	if p.credit >= 0 {
-		used = p.buffer.take(ran)
-	}
-	if m.Used > 0 {
-		r.counts.Inputs++
-	}
-	if m.Used > 0 && used == 0 {
-		r.counts.Late++
-		p.buffer.miss()
-	}
-	r.row.Use(m.Seats[0], used)
-	for i, seat := range m.Seats {
-		input := p.buffer.given[i].Input
-		if used == 0 {
-			input = p.buffer.given[i].Guess
-		}
-		r.row.Set(seat, ran(i), input)
-	}
 }
 
 // end reports this sequencer's part in the match as over, unless it has. A last verdict decides the outcome.
@@ -349,7 +200,8 @@ func (r *run) end(outcome Outcome) {
 		r.result.Outcome = Finished
 		r.events.Push(instep.Ended{Tick: r.result.Tick, Hash: r.result.Hash})
 	}
-	if b.Stage != book.Playing || len(b.Members) == 0 && outcome == Abandoned {
+	playsOn := r.warden.timedOut > 0 && len(r.junction.rivals) > 0 // perhaps, with another sequencer
+	if b.Stage != book.Playing || len(b.Members) == 0 && outcome == Abandoned && !playsOn {
 		r.finished = append(r.finished[max(len(r.finished)+1-maxFinished, 0):], b.Match)
 	}
 	if r.scribe != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/instep-netcode/instep/internal/sequenced"
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session"
+	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
 )
@@ -15,6 +16,9 @@ import (
 // rollCall is how long a takeover waits for members that have yet to apply. One that
 // comes later with ticks that the others lack has to load the match again.
 const rollCall = 2 * time.Second
+
+// maxPatched bounds the work for one handover: the bytes of all the inputs that its rows set.
+const maxPatched = 512 << 20
 
 // takeover rebuilds a match from its players. Each of them has stopped, and says how far
 // it has come. The log of the one that is furthest has every tick that any has confirmed.
@@ -91,7 +95,11 @@ func (t *takeover) askNext(claimants []*applicant) bool {
 // consider keeps the donor's handover if it is the best so far.
 func (t *takeover) consider(data []byte, claimants []*applicant) {
 	h := &heritage{terms: t.donor.Terms}
+	if data == nil {
+		return
+	}
 	if sequenced.HandoverCodec.Decode(&h.handover, data) != nil || !h.follow(claimants) || h.journal.book.Match != t.match {
+		t.turnAway(t.donor, roster.Over)
 		return
 	}
 	if t.best != nil {
@@ -117,14 +125,18 @@ func (h *heritage) follow(claimants []*applicant) bool {
 	}
 	h.journal, h.support = newJournal(b), 0
 	h.count(claimants)
+	patched := 0
 	for _, step := range h.handover.Steps {
-		if len(step) == 0 || !h.journal.add(step) {
+		if len(step) == 0 || patched > maxPatched || !h.journal.add(step) {
 			return false
+		}
+		for _, seat := range b.Changed {
+			patched += len(b.Seats[seat].Input)
 		}
 		h.count(claimants)
 	}
 	h.majority = 2*h.support > len(claimants)
-	return b.Sound() && b.Stage != book.Closed
+	return b.Sound() && b.Writable()
 }
 
 func (h *heritage) count(claimants []*applicant) {

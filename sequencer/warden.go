@@ -45,7 +45,7 @@ type warden struct {
 func (w *warden) init() { w.heldAt, w.leadAt, w.stageAt = w.now(), w.now(), w.now() }
 
 func (w *warden) tend() {
-	heard := w.watch()
+	w.watch()
 	if w.stage != w.book.Stage {
 		w.stage, w.stageAt = w.book.Stage, w.now()
 	}
@@ -61,7 +61,7 @@ func (w *warden) tend() {
 			w.write(book.Event{Kind: book.Close})
 			w.end(Finished)
 		}
-	case w.outranked(heard):
+	case w.outranked():
 		w.end(Superseded)
 		w.standBy()
 	case len(w.players) == 0 || w.stateLost():
@@ -77,15 +77,10 @@ func (w *warden) awaits(has func(*guest) bool) bool {
 	})
 }
 
-// watch writes who has fallen silent, come back or gone, and returns how many members are heard.
-func (w *warden) watch() (heard int) {
+// watch writes who has fallen silent, come back or gone.
+func (w *warden) watch() {
 	now := w.now()
-	for _, p := range w.players {
-		if !p.silent(now) {
-			heard++
-		}
-	}
-	w.deaf = heard == 0
+	w.deaf = !slices.ContainsFunc(w.players, func(p *player) bool { return !p.silent(now) })
 	if w.deaf || w.book.Paused {
 		w.excusedUntil = now + session.AfterPause
 	}
@@ -98,7 +93,6 @@ func (w *warden) watch() (heard int) {
 		}
 	}
 	w.liftOrphanedPause()
-	return heard
 }
 
 // news returns the event that a member is due, or Nothing.
@@ -141,7 +135,13 @@ func (w *warden) liftOrphanedPause() {
 
 // outranked tells the other sequencers of the match, and reports whether this one should leave it
 // to one of them. Whatever they say, it stays while it hears more members than it has lost.
-func (w *warden) outranked(heard int) bool {
+func (w *warden) outranked() bool {
+	heard := 0
+	for _, p := range w.players {
+		if p.holds() && !p.silent(w.now()) {
+			heard++
+		}
+	}
 	own := sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard), Firm: heard > w.timedOut+len(w.players)-heard}
 	if w.now() >= w.beaconDue && len(w.junction.rivals) > 0 {
 		w.beaconDue = w.now() + beaconEvery
@@ -160,12 +160,11 @@ func (w *warden) stateLost() bool {
 	patience := lostAfter
 	for i, p := range w.players {
 		m := &w.book.Members[i]
-		holds := p.guest == nil || p.guest.advice != sequenced.Wait
-		if holds && !p.silent(w.now()) {
+		if p.holds() && !p.silent(w.now()) {
 			w.heldAt = w.now()
 			return false
 		}
-		if c := w.station.Room.Contact(m.Peer); holds && c != nil && c.Present && !w.door.succeeded(p, m) {
+		if c := w.station.Room.Contact(m.Peer); p.holds() && c != nil && c.Present && !w.door.succeeded(p, m) {
 			patience = awayAfter
 		}
 	}

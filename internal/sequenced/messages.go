@@ -94,7 +94,7 @@ type Answer struct {
 // Beacon is what a sequencer that runs a match tells other sequencers. It is plain data.
 type Beacon struct {
 	Match uint64
-	Heard uint16 // how many members it hears
+	Heard uint16 // how many members it hears that have the state
 	Firm  bool   // those are more than it has lost, so it gives way to no other
 }
 

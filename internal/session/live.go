@@ -18,7 +18,7 @@ type Director interface {
 }
 
 // ErrNoSay is the answer to a peer that cannot direct its match.
-var ErrNoSay = errors.New("instep: this peer has no say in a running match; between equal peers that takes a seat, and with a host it is the host's")
+var ErrNoSay = errors.New("instep: this peer has no say in a running match; that takes a seat, and with a host it is the host's")
 
 // SetSpeed asks for another speed of play.
 func (d *Driver) SetSpeed(factor float64) error {

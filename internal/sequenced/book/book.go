@@ -7,6 +7,7 @@
 package book
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -163,6 +164,18 @@ func (b *Book) Sound() bool {
 		}
 	}
 	return held == 0 && !slices.ContainsFunc(b.Open, func(p Poll) bool { return p.Tick < 0 || p.Tick > b.Tick })
+}
+
+// Writable reports whether a sound book from a client can take any step that a sequencer may write:
+// no token is in it twice, and none of its numbers is near its limit.
+func (b *Book) Writable() bool {
+	const roomy = maxCount / 2
+	for i := range b.Members {
+		if m := &b.Members[i]; max(m.Used, m.Asked) > roomy || b.WithBadge(m.Badge) != m {
+			return false
+		}
+	}
+	return b.Stage != Closed && b.NextID < math.MaxUint32/2 && max(b.At.Offset, b.Step(), int64(b.Tick), b.Judged) <= roomy
 }
 
 func (m *Member) sound(seats int) bool {

@@ -2,6 +2,7 @@ package book
 
 import (
 	"bytes"
+	"math"
 	"testing"
 	"time"
 
@@ -84,6 +85,20 @@ func TestStepsThatBreakTheRulesAreRefused(t *testing.T) {
 	}
 }
 
+func TestABookThatWouldOverflowIsNotWritable(t *testing.T) {
+	for _, forge := range []func(*Book){
+		func(b *Book) { b.NextID = math.MaxUint32 },
+		func(b *Book) { b.Judged = maxCount },
+		func(b *Book) { b.Members[0].Used = maxCount },
+		func(b *Book) { b.Members[1].Badge = b.Members[0].Badge },
+	} {
+		b := fresh()
+		require.True(t, b.Apply(story[0], stream.Position{}) && b.Apply(story[1], stream.Position{}) && b.Writable())
+		forge(b)
+		assert.False(t, b.Writable())
+	}
+}
+
 // FuzzHandover does what a sequencer does with a client's book and log, and a client with a sequencer's.
 func FuzzHandover(f *testing.F) {
 	b := fresh()
@@ -106,7 +121,7 @@ func FuzzHandover(f *testing.F) {
 			if !b.Apply(step, log.Append(step)) {
 				return
 			}
-			require.True(t, b.Sound())
+			require.True(t, b.Sound() || !b.Writable())
 			require.Len(t, b.Seating(), 3)
 		}
 	})

@@ -39,7 +39,7 @@ type line struct {
 	visiting bool           // it has been told how to come by the match, and has done so
 	heard    time.Duration  // when the sequencer last spoke, or was picked
 	served   time.Duration  // when any sequencer last gave some of the match
-	waited   time.Duration  // when the game was last paused
+	waited   time.Duration  // when its patience last started anew
 	applied  time.Duration  // when the last Apply went
 	missed   transport.Peer // the sequencer that the game's loop believes to be silent, or 0
 
@@ -151,7 +151,7 @@ func (l *line) explain(err error) error {
 	return err
 }
 
-// wait starts the client's patience anew, as nobody times out while the game is paused.
+// wait starts the client's patience anew: the game is paused, or a snapshot is on its way.
 func (l *line) wait() { l.waited = l.client.Now() }
 
 // applyDue reports whether it is time to call apply.

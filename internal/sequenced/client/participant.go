@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// heartbeat is the longest that a client stays silent.
-	heartbeat = 50 * time.Millisecond
 	// farBehind is how much further a client may fall behind before it loads again instead.
 	farBehind = 10 * time.Second
 	// closePatience is how long a client that has the last verdict waits for a silent sequencer.
@@ -176,10 +174,16 @@ func (p *participant) lose(why error) {
 
 // reload gives up this state of the match, and asks for the majority's.
 func (p *participant) reload() {
+	p.giveUpState()
+	p.line.reapply()
+}
+
+func (p *participant) giveUpState() *applicant {
 	p.referee.tellNow()
 	p.hide()
-	p.line.reapply()
-	p.Become(&applicant{Client: p.Client})
+	a := &applicant{Client: p.Client}
+	p.Become(a)
+	return a
 }
 
 func (p *participant) Simulate(due int) {
@@ -215,11 +219,11 @@ func (p *participant) follow(answer *sequenced.Answer) {
 		p.beginVisit()
 	case sequenced.Unknown:
 		p.line.reapply()
-	case sequenced.Load:
-		p.reload()
+	case sequenced.Load: // not before then, as this state may be the last that anyone has
+		p.giveUpState().follow(answer)
 	case sequenced.Wait:
-		if answer.Match == p.match { // the sequencer runs the match, and this place is not in its log
-			p.reload()
+		if answer.Match == p.match { // this place is not in the log, and a snapshot is being made
+			p.line.wait()
 		}
 	case sequenced.Refused:
 		p.lose(p.line.refusal(answer))
@@ -247,53 +251,4 @@ func (p *participant) conclude() {
 		p.RecordEnd()
 		p.End()
 	}
-}
-
-func (p *participant) Send() {
-	waited := p.Now() - p.sentAt
-	switch {
-	case !p.line.visiting || p.Ended() && p.line.heard <= p.sentAt:
-	case !p.sampled && waited < heartbeat:
-	case p.Allows(p.line.to.Peer, budget.Input, waited):
-		p.sendUp()
-	}
-}
-
-func (p *participant) sendUp() {
-	up, a, path := &p.up, &p.author, p.Budget.Path(p.line.to.Peer)
-	if !p.line.visiting {
-		return
-	}
-	up.Visit, up.Ack, up.Step = p.line.visit, p.ledger.log.Stream.Len(), p.ledger.book.Step()
-	up.Ready = p.informed && !p.Config.Spectate && p.pacer.caughtUp()
-	up.Abstains, up.Done, up.Complete = p.referee.stopped || p.referee.mending, p.referee.done(), p.complete()
-	up.HasReport = p.line.timing.Send(&up.Report, &p.Pulse)
-	if up.HasReport {
-		p.referee.list(up, p.head.Voted)
-	}
-	a.list(up, p.head.Asked)
-	purpose := budget.Input
-	if a.sender.Next(&up.Inputs, &a.stream, path) {
-		purpose = budget.Repair
-	}
-	p.post(purpose)
-	up.HasReport, up.Requests = false, up.Requests[:0]
-	for a.sender.More(&up.Inputs, &a.stream, path) {
-		p.post(budget.Repair)
-	}
-	p.sentAt, p.sampled = p.Now(), false
-}
-
-// post sends the Up. If its inputs leave no room for the rest, that goes in a packet of its own.
-func (p *participant) post(purpose budget.Purpose) {
-	up := &p.up
-	packet := up.Append(p.Buf)
-	if len(packet) > wire.MaxUnrelayed-wire.ProbeSize {
-		inputs := up.Inputs
-		up.Inputs = wire.Segment{}
-		p.Post(&p.line.to, purpose, up.Append(p.Buf))
-		up.Inputs, up.HasReport, up.Requests = inputs, false, up.Requests[:0]
-		packet = up.Append(p.Buf)
-	}
-	p.Post(&p.line.to, purpose, packet)
 }

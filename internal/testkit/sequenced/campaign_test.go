@@ -25,7 +25,7 @@ var (
 )
 
 // failedOnce is the seeds that have found a fault.
-var failedOnce = []uint64{293, 467, 592, 621, 749, 3646}
+var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587}
 
 func TestCampaign(t *testing.T) {
 	count := 200
@@ -321,6 +321,9 @@ func (t *trial) conclude() {
 	if t.anchor.alive() {
 		t.anchor.ending = true
 		t.await(30*time.Second, "the match ends", func() bool {
+			if s := t.current(); s != nil {
+				s.Unpause() // a client that was frozen may only now have asked
+			}
 			return !slices.ContainsFunc(t.living(), func(c *client) bool { return len(told[instep.Ended](c)) == 0 })
 		})
 	}

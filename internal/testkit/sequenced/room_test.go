@@ -49,6 +49,7 @@ type world struct {
 	Skipped [maxProcesses]bool // an order of that process never ran
 	Doubled bool
 	Cargo   int64
+	Heeded  int32 // the orders of seats from this one on are not looked at, nor their End
 	Ballast []byte
 
 	client *client `instep:"-"`
@@ -68,6 +69,9 @@ func (w *world) Step(f instep.Frame[input]) {
 		w.Cargo += int64(len(in.Cargo))
 		if f.Seats[p] == instep.Joining || f.Seats[p] == instep.Leaving {
 			s.moves++
+		}
+		if p >= int(w.Heeded) {
+			continue
 		}
 		if from := in.From % maxProcesses; in.Order != 0 {
 			w.Doubled = w.Doubled || in.Order <= w.Orders[from]
@@ -105,6 +109,7 @@ type room struct {
 	lockstep bool
 	sparse   int // lockstep's HashEvery
 	ballast  int
+	heeded   int32
 	config   sequencer.Config
 	quiet    bool // nobody gives orders
 
@@ -226,7 +231,7 @@ func (r *room) addLocal(s *station, changes ...func(*instep.Match)) *client {
 }
 
 func (r *room) newWorld() *world {
-	w := &world{Ballast: make([]byte, r.ballast)}
+	w := &world{Heeded: cmp.Or(r.heeded, instep.MaxSequencedSeats), Ballast: make([]byte, r.ballast)}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(w.Ballast)
 	return w
 }

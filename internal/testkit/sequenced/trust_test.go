@@ -57,6 +57,7 @@ func (c *tamperer) Send(to transport.Peer, data []byte) error {
 // withCheat starts a match whose last player's packets can be changed.
 func withCheat(t testing.TB, match instep.Match) (*room, *station, *tamperer) {
 	r := newRoom(t, 1, netsim.LAN, match)
+	r.heeded = int32(match.Players - 1)
 	s := r.addSequencer()
 	for range match.Players - 1 {
 		r.add()
