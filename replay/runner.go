@@ -73,7 +73,7 @@ func (r *runner[I]) step(e *Entry) (instep.Outcome, error) {
 			if !e.Turn.Seats[i].Held() {
 				r.codec.Copy(&r.decoded[i], r.zero)
 			} else if err := r.decodeInput(&r.decoded[i], e.Turn.Inputs[i]); err != nil {
-				if !r.info.Header.sequenced() {
+				if !r.info.sequenced() {
 					return instep.Outcome{}, fmt.Errorf("replay: cannot load the input of seat %d at tick %d: %w", i, e.Tick, err)
 				}
 				r.codec.Copy(&r.decoded[i], r.zero)

@@ -82,7 +82,7 @@ type Resumption struct {
 // Opening is how a match starts: at tick 0 with empty seats, or as it was saved.
 type Opening struct {
 	Tick   instep.Tick
-	Seed   uint64 // of a saved game
+	Seed   uint64          // of a saved game
 	Held   []instep.Player // the seats that had a player in the tick before
 	Claims roster.Claims
 }

@@ -35,7 +35,9 @@ type Fetch struct {
 }
 
 // NewFetch begins a fetch.
-func NewFetch(key Key, now time.Duration) *Fetch { return &Fetch{Key: key, Progressed: now, Limit: MaxSize} }
+func NewFetch(key Key, now time.Duration) *Fetch {
+	return &Fetch{Key: key, Progressed: now, Limit: MaxSize}
+}
 
 // Begun reports whether any chunk has come.
 func (f *Fetch) Begun() bool { return f.packed != nil }

@@ -30,7 +30,7 @@ var implied = []string{
 	module + "/state", module + "/transport", module + "/transport/conntest", module + "/transport/netsim",
 	module + "/transport/rtc", module + "/transport/signal",
 	module + "/sequencer/report", module + "/sequencer/service",
-	module + "/broadcast", module + "/lobby",
+	module + "/broadcast", module + "/lobby", module + "/sequencer",
 }
 
 var (
