@@ -20,7 +20,7 @@ const (
 
 	// Heartbeat is the longest that either end stays silent.
 	Heartbeat = 70 * time.Millisecond
-	// SlowestHeartbeat is the same on a line that is too narrow for that.
+	// SlowestHeartbeat is the same on a line that is too narrow for that, and during a download.
 	SlowestHeartbeat = 200 * time.Millisecond
 )
 

@@ -118,7 +118,11 @@ func (c *client) Simulate(due int) {
 // Send gives the host a command whenever there is something new, if the budget allows.
 func (c *client) Send() {
 	path, waited := c.Budget.Path(c.host.Peer), c.Now()-c.sentAt
-	if (c.owes && !path.Silent() || waited >= hosted.Heartbeat) && path.Allows(budget.Input, waited) {
+	beat := hosted.Heartbeat
+	if !c.Shown() { // many may be loading at once, and have nothing to say
+		beat = hosted.SlowestHeartbeat
+	}
+	if (c.owes && !path.Silent() || waited >= beat) && path.Allows(budget.Input, waited) {
 		c.sendNext(path)
 	}
 	for c.sender.More(&c.command.Inputs, &c.predictor.inputs, path) {

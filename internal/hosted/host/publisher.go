@@ -61,8 +61,12 @@ func (p *publisher) publish() {
 func (p *publisher) serve(g *guest, path *budget.Path) (allowed bool) {
 	waited := p.driver.Now() - g.sentAt
 	hurries := g.owed && !g.snapshots.Offering() && !path.Silent()
+	beat := hosted.Heartbeat
+	if g.snapshots.Offering() { // the chunks need the room, and show that the host is there
+		beat = hosted.SlowestHeartbeat
+	}
 	allowed = true
-	if hurries || waited >= hosted.Heartbeat {
+	if hurries || waited >= beat {
 		var starved time.Duration // only a small snapshot goes out of turn
 		if g.snapshots.Small() {
 			starved = p.driver.Now() - g.pushedAt
