@@ -103,11 +103,15 @@ func (g *governor) add(s *sample, now time.Duration) {
 	g.queue = best.queue - g.usualQueue
 	measured := ratesBetween(&g.previous, best)
 	lost := g.loss.verdict(&g.round.loss, measured.spare != 0)
+	queued := g.queue > best.target
+	if lost > 0 && !queued && measured.sent < g.loss.judged.sent/2 {
+		measured = g.loss.judged // a lull has followed the loss, and says nothing of what the line carries
+	}
 	if lost > 0 && g.loss.streak == 1 {
 		g.lossBegan = setting{measured: measured, steady: g.steady.rate, spare: g.spare.rate}
 	}
 
-	queued, steady, spare := g.queue > best.target, g.steady.rate, g.spare.rate
+	steady, spare := g.steady.rate, g.spare.rate
 	if queued || lost > 0 {
 		g.cut(measured, lost, now)
 	} else {

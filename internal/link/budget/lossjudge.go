@@ -12,6 +12,11 @@ type lossJudge struct {
 	pending loss          // since the last verdict
 	from    time.Duration // loss before this was at a rate that has been cut since
 
+	// The pending loss is of packets that went between these times.
+	began, ended time.Duration
+	// judged is the bytes a second at which the loss of the last verdict came about.
+	judged rates
+
 	usual float64 // the share that is not put down to the rate
 	// proven is the share that a deep cut did not cure. usual may rise to it again untried.
 	proven float64
@@ -21,8 +26,11 @@ type lossJudge struct {
 }
 
 func (j *lossJudge) add(s *sample) {
+	j.ended = max(j.ended, s.sentAt)
 	if s.sentAt >= j.from {
 		j.pending.add(s.loss)
+	} else {
+		j.began = j.ended
 	}
 }
 
@@ -34,7 +42,10 @@ func (j *lossJudge) verdict(latest *loss, spare bool) float64 {
 		return 0
 	}
 	share, severe := j.pending.share(), j.severe(&j.pending)
-	j.pending = loss{}
+	seconds := max(j.ended-j.began, roundSpan).Seconds()
+	sent := float64(j.pending.bytes) / seconds
+	j.judged = rates{sent: sent, spare: float64(j.pending.spare) / seconds, carried: sent}
+	j.pending, j.began = loss{}, j.ended
 	switch {
 	case !severe:
 		j.streak = 0
