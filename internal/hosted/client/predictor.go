@@ -23,7 +23,7 @@ const (
 	lagFallsEvery = 150 * time.Millisecond
 	// longestBacklog is how far beyond the round trip a client predicts. It bounds the
 	// update in which Steps first prove slow, when inputs have piled up.
-	longestBacklog = 2500 * time.Millisecond
+	longestBacklog = 2 * time.Second
 )
 
 // predictor gives a client's inputs at the pace that holds the host's buffer at

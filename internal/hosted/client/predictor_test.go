@@ -154,7 +154,8 @@ func TestAClientWaitsWhileItsHistoryIsFull(t *testing.T) {
 	r.snapshot(t, 10, 10, race{Places: [3]int{10}})
 	r.input = 5
 	r.predictor.play(3)
-	assert.Equal(t, hosted.MaxPending+3*5, r.world.Places[0])
+	assert.Equal(t, hosted.MaxPending+3, r.sampled)
+	assert.Equal(t, 10+int(r.Terms.Ticks(longestBacklog)), r.world.Places[0], "it predicts only so far")
 	assert.Equal(t, instep.PhaseRunning, r.Activity())
 }
 
