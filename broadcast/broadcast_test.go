@@ -19,6 +19,7 @@ import (
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/rollback"
+	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 
@@ -53,6 +54,10 @@ func TestEveryModelCanBePublished(t *testing.T) {
 		"lockstep": func(g *game, conn *netsim.Conn, m instep.Match) (instep.Session, error) {
 			return lockstep.New(g, input, conn, lockstep.Config{Match: m})
 		},
+		"sequenced rollback": func(g *game, conn *netsim.Conn, m instep.Match) (instep.Session, error) {
+			m.Sequenced = true
+			return rollback.New(g, input, conn, rollback.Config{Match: m})
+		},
 		"authority": func(g *game, conn *netsim.Conn, m instep.Match) (instep.Session, error) {
 			return authority.New(g, input, conn, authority.Config{Match: m, Host: m.Record != nil})
 		},
@@ -68,6 +73,11 @@ func TestEveryModelCanBePublished(t *testing.T) {
 			second, err := model(&game{}, network.Join(), instep.Match{TickRate: tickRate})
 			require.NoError(t, err)
 			w.sessions, w.after = []instep.Session{first, second}, []func(){func() { network.Advance(tick) }}
+			if name == "sequenced rollback" {
+				seq, err := sequencer.New(network.Join(), sequencer.Config{})
+				require.NoError(t, err)
+				w.after = append(w.after, func() { require.NoError(t, seq.Update(time.Now())) })
+			}
 			a := w.watch(m, WatchConfig{})
 			w.run(30 * time.Second)
 			assert.Greater(t, a.Tick(), ticks(22*time.Second), name)

@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/lobby"
+	"github.com/instep-netcode/instep/sequencer/service"
 	"github.com/instep-netcode/instep/transport/rtc"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -22,7 +24,15 @@ func TestFromACodeToARematchOverWebRTC(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it plays in real time")
 	}
-	rooms := signal.NewServer(signal.ServerConfig{})
+	t.Run("between equal peers", func(t *testing.T) { playFromACodeToARematch(t, false) })
+	t.Run("with the server's sequencer", func(t *testing.T) { playFromACodeToARematch(t, true) })
+}
+
+func playFromACodeToARematch(t *testing.T, sequenced bool) {
+	sequencers, err := service.Start(service.Config{})
+	require.NoError(t, err)
+	defer sequencers.Close()
+	rooms := signal.NewServer(signal.ServerConfig{Sequencers: sequencers})
 	server := httptest.NewServer(rooms)
 	defer server.Close()
 	defer rooms.Close()
@@ -39,7 +49,9 @@ func TestFromACodeToARematchOverWebRTC(t *testing.T) {
 		require.NoError(t, err)
 		defer conn.Close()
 		app := new(App)
-		require.NoError(t, app.enter(conn, name))
+		match := instep.Match{MaxPlayers: 4, Sequenced: sequenced}
+		app.room, err = lobby.New(conn, lobby.Config[Profile, Settings]{Match: match, Profile: Profile{name}})
+		require.NoError(t, err)
 		apps, conns = append(apps, app), append(conns, conn)
 	}
 	ann, bob, cat := apps[0], apps[1], apps[2]

@@ -105,7 +105,9 @@ func loseNodeDuringMatch(tb testing.TB) time.Duration {
 	bus := startBus(tb)
 	nodes := [2]*served{startServer(tb, "--nats", bus), startServer(tb, "--nats", bus)}
 	results := playPair(tb, starClients, [2]string{nodes[0].room("friday"), nodes[1].room("friday")}, true, func() {
-		require.EqualValues(tb, 1, nodes[0].metric(tb, "instep_sequencers")+nodes[1].metric(tb, "instep_sequencers"))
+		roomtest.Until(tb, "just one node has a sequencer", func() bool {
+			return nodes[0].metric(tb, "instep_sequencers")+nodes[1].metric(tb, "instep_sequencers") == 1
+		})
 		lost := int(nodes[1].metric(tb, "instep_sequencers"))
 		nodes[lost].kill()
 		// Another node takes the address, as behind a load balancer.

@@ -35,6 +35,7 @@ func takeover(m *measures) table {
 		row("a lone server is told to stop, and started again", "restart"),
 		row("it is killed, and started again", "crash"),
 		row("one of two nodes is killed, and another takes its address", "node"),
+		row("it freezes, and a load balancer turns to the other at once", "frozen"),
 	}
 }
 
