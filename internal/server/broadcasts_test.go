@@ -120,9 +120,9 @@ func TestPublishingNeedsTheSwitchTheTokenAndTheOrigin(t *testing.T) {
 
 	token, err = key.Sign(roomtoken.Grant{Room: "duel/*", Expires: time.Now().Add(time.Hour)})
 	require.NoError(t, err)
-	_, err = broadcast.Publish(t.Context(), n.broadcast("orbit%2FKQ7"), broadcast.PublishConfig{Token: token})
+	_, err = broadcast.Publish(t.Context(), n.broadcast("orbit/KQ7"), broadcast.PublishConfig{Token: token})
 	assert.ErrorIs(t, err, broadcast.ErrForbidden)
-	within, err := broadcast.Publish(t.Context(), n.broadcast("duel%2FKQ7"), broadcast.PublishConfig{Token: token})
+	within, err := broadcast.Publish(t.Context(), n.broadcast("duel/KQ7"), broadcast.PublishConfig{Token: token})
 	require.NoError(t, err)
 	require.NoError(t, within.Close())
 
