@@ -23,8 +23,9 @@ type Callbacks[I any] struct {
 	Describe func(saved []byte) iter.Seq2[string, string]
 }
 
-// Adopted is a [Game] made of [Callbacks]. The one that [Adopt] returns stands
-// for the live game. A copy, such as [Previous] gives, holds what Save once wrote.
+// Adopted is a [Game] made of [Callbacks]. The value that [Adopt] returns calls them, and
+// so is the live game. A copy of it, such as [Previous] gives, only holds the bytes that
+// Save wrote at that tick.
 type Adopted[I any] struct {
 	callbacks Callbacks[I] // zero in a copy
 	saved     []byte

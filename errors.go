@@ -22,7 +22,7 @@ var (
 	ErrStateTooLarge = errors.New("instep: the state is larger than MaxState, so it cannot be sent")
 )
 
-// These say more of why there is no room. Each is an [ErrFull] too.
+// These errors say why a peer got no seat. errors.Is also matches each with [ErrFull].
 var (
 	ErrSeatTaken = fmt.Errorf("%w: the seats that it could have are taken, or kept for others", ErrFull)
 	ErrLocked    = fmt.Errorf("%w: its free seats are locked", ErrFull)

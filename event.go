@@ -22,7 +22,7 @@ type Gathering struct {
 	Missing int // how many seats must still be taken
 }
 
-// Arrival is a peer that is waiting to play.
+// Arrival is a peer that is waiting to play, and the number of seats that it wants.
 type Arrival struct {
 	Peer  transport.Peer
 	Seats int

@@ -73,8 +73,8 @@ type Match struct {
 	// Resume is a saved game to go on from, as [Saver] wrote it. New reads it to its
 	// end. One player's copy is enough, as the others fetch it before the match starts.
 	Resume io.Reader
-	// OnMismatch says what this peer does, while it gathers, about one on other terms.
-	// The default is [StopOnMismatch].
+	// OnMismatch says what this peer does before the start about another that cannot play
+	// with it, as with a different Version. The default is [StopOnMismatch].
 	OnMismatch MismatchPolicy
 	// Spectate makes this peer watch, holding no seat.
 	Spectate bool
@@ -125,8 +125,8 @@ const (
 
 func (p DesyncPolicy) String() string { return name(p, "stop", "continue", "repair") }
 
-// MismatchPolicy says what follows when gathering peers differ in their terms. Once
-// a match is running, only the newcomer fails.
+// MismatchPolicy says what happens before the start when peers differ in something that
+// they must agree on, such as Match.Version. Once a match is running, only the newcomer fails.
 type MismatchPolicy uint8
 
 // The policies.

@@ -49,7 +49,8 @@ func Previous[W any](s Session) *W {
 }
 
 // Controls is what can be done to a live match, under any network model. Between
-// equal peers every seated player has a say; with a host, only the host has.
+// equal peers every seated player has a say; with a host, only the host has; with a
+// sequencer, only those whom it allows.
 type Controls interface {
 	// Pause stops the match on the same tick everywhere; see [Paused]. Nobody times out
 	// meanwhile, so a game that pauses on [Interrupted] waits as long as it likes.
@@ -63,9 +64,10 @@ type Controls interface {
 	Token() string
 }
 
-// Director is more that can be done to a live match, under any network model, by
-// those who have a say in its [Controls]. The others get an error, as all do before
-// [Started]. A change takes effect after the next few ticks, on the same one everywhere.
+// Director changes the speed of a live match and locks its seats. The sessions of every
+// network model implement it. Whoever may use [Controls] may use it too; any other peer
+// gets an error, as all do before [Started]. A change takes effect a few ticks later,
+// on the same tick for every peer.
 type Director interface {
 	// SetSpeed makes ticks run so many times as often, from [MinSpeed] to [MaxSpeed] in
 	// steps of a thousandth. Frame.DT stays as it is. See [SpeedChanged].

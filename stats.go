@@ -13,8 +13,8 @@ type Stats struct {
 	Hash  uint64 // of the state after the last confirmed tick
 
 	Seed   uint64  // of the match, as in [Started]; it changes only if two matches become one
-	Speed  float64 // of play, as [Director] set it
-	Locked bool    // the free seats are
+	Speed  float64 // the speed of play, as [Director] set it; 1 is normal
+	Locked bool    // whether the free seats are locked; see [Director]
 
 	InputDelay  int     // ticks between sampling a local input and running it
 	Depth       float64 // local inputs waiting at the receiver that has fewest; for a spectator, ticks buffered here
@@ -45,11 +45,14 @@ type Stats struct {
 	Peers []PeerStats // those that this peer plays with, or the one it watches through
 }
 
-// UplinkStats describes this machine's connection to all the others.
+// UplinkStats describes the sending side of this machine's connection, which the packets
+// for all peers share. Its counts are the bytes sent since the start, by purpose, with
+// 90 bytes of headers for each packet.
 type UplinkStats struct {
-	// Capacity is the bits a second that it carried when it was last full. It is 0 if it never was.
+	// Capacity is the bits a second that the uplink carried when it was last full.
+	// It is 0 if the uplink has never been full.
 	Capacity int
-	// Queue is how long packets now wait in it.
+	// Queue is how long packets now wait in the uplink.
 	Queue time.Duration
 
 	// The bytes sent for each purpose, counting 90 of headers for each packet.

@@ -394,7 +394,7 @@ func TestAnIdleLobbyIsQuiet(t *testing.T) {
 	r.Run(100 * time.Second)
 	for i, links := range []int64{3, 1} {
 		sent := p[i].machine.Conn.Sent()
-		bits := 8 * (sent.Bytes - before[i].Bytes + netsim.Headers*(sent.Packets-before[i].Packets)) / 100
+		bits := 8 * (sent.Bytes - before[i].Bytes + netsim.HeaderBytes*(sent.Packets-before[i].Packets)) / 100
 		t.Logf("peer %d sends %d bit/s", i+1, bits)
 		assert.Less(t, bits, 500*links)
 	}

@@ -33,7 +33,8 @@ type BodyDef struct {
 	Vel   fixed.Vec2 // of its center of mass
 	Spin  fixed.Num  // in radians a second
 
-	// Damping and SpinDamping slow the body by a factor of about e in 1/damping seconds.
+	// Damping slows the body's motion, and SpinDamping its turning, as air does. At 1 the
+	// speed falls to about 37% in a second, and at 2 in half a second.
 	Damping, SpinDamping fixed.Num
 	// GravityScale multiplies the world's gravity. The default is 1; for 0, set NoGravity.
 	GravityScale fixed.Num

@@ -11,7 +11,7 @@ import (
 // plain state. The zero ShapeID is no shape.
 type ShapeID struct{ slot slot }
 
-// Part is a shape that an event or a query tells of. It has the tags too, since the shape
+// Part names a shape and its body, in an event or a query. It has the tags too, since the shape
 // may be gone by the time an End event is read.
 type Part struct {
 	Body     BodyID // is zero for the level

@@ -16,7 +16,7 @@ const (
 	Impact                      // they hit each other at 1 unit a second or more
 )
 
-// Event tells of two shapes.
+// Event says that two shapes have come to touch, parted or hit each other; see [World.Events].
 type Event struct {
 	A, B Part
 	// Point is where they touch, and Normal points from A to B. An End has neither.

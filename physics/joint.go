@@ -58,11 +58,11 @@ type Limit struct{ Min, Max fixed.Num }
 
 // Spring draws a joint toward a position. The zero Spring is none.
 type Spring struct {
-	// Hertz is how often a second it would swing, whatever the masses.
+	// Hertz is the stiffness: how many times a second the spring would swing, whatever the masses.
 	Hertz fixed.Num
 	// Damping is 0 to swing on, and 1 to come to rest as fast as it can without a swing.
 	Damping fixed.Num
-	// Rest is the position. For a Distance, the default is its first length.
+	// Rest is the position that the spring pulls toward. For a Distance, the default is its first length.
 	Rest fixed.Num
 }
 

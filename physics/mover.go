@@ -27,7 +27,7 @@ type Mover struct {
 	MaxSlope fixed.Num
 	// StepHeight is the highest step that it walks up. The default is a quarter of its height.
 	StepHeight fixed.Num
-	// Snap is the deepest step that it walks down without falling. The default is the same.
+	// Snap is the deepest step that it walks down without falling. The default is also a quarter of its height.
 	Snap fixed.Num
 	// Mass is what it weighs on a dynamic body. The default is that of its shape.
 	Mass fixed.Num
@@ -41,7 +41,8 @@ type Mover struct {
 	Ground       Part
 	GroundNormal fixed.Vec2
 	GroundVel    fixed.Vec2
-	// Blocked says that a wall stopped it or that it pushes a body: Wall, with WallNormal.
+	// Blocked says that a wall stopped it, or that it pushes a body. Wall is what it met, and
+	// WallNormal the normal of that surface.
 	Blocked    bool
 	Wall       Part
 	WallNormal fixed.Vec2

@@ -9,7 +9,7 @@ import (
 
 // RawWriter records a match for a program that does not have its game, such as a
 // sequencer. The replay has one state, its first, and the hashes that it is told.
-// Otherwise it behaves as a [Writer].
+// Otherwise it behaves as a [Writer]. A game has no need of it.
 type RawWriter struct {
 	writer    Writer
 	nextBlock instep.Tick // the first hash from here on closes the open block

@@ -29,14 +29,14 @@ type SavedSeat struct {
 	Badge [16]byte
 }
 
-// Tenure is how a seat of a saved game is occupied.
+// Tenure says whether a seat of a saved game is free, kept for a player, or held by one.
 type Tenure uint8
 
 // The tenures. The numbers are those of the file format.
 const (
-	Free Tenure = iota // anyone may take it
-	Kept               // it is empty, but kept for its last holder
-	Held               // it had a player in the last tick
+	TenureFree Tenure = iota // anyone may take it
+	TenureKept               // it is empty, but kept for its last holder
+	TenureHeld               // it had a player in the last tick
 )
 
 func (t Tenure) String() string {
@@ -72,7 +72,7 @@ func (g *SavedGame) layOut(l *logWriter) error {
 	}
 	var seats []byte
 	for i, seat := range g.Seats {
-		if seat.Tenure > Held {
+		if seat.Tenure > TenureHeld {
 			return fmt.Errorf("seat %d has the unknown tenure %d", i, seat.Tenure)
 		}
 		seats = append(appendInt(seats, seat.Tenure), seat.Badge[:]...)
@@ -138,7 +138,7 @@ func readSeats(blocks *blockReader, count int) (instep.Tick, []SavedSeat, error)
 	}
 	c, seats := cursor{data: content}, make([]SavedSeat, count)
 	for i := range seats {
-		seats[i].Tenure = Tenure(c.int("a seat's tenure", int(Held)))
+		seats[i].Tenure = Tenure(c.int("a seat's tenure", int(TenureHeld)))
 		copy(seats[i].Badge[:], c.take(len(seats[i].Badge)))
 	}
 	if err := c.finish(); err != nil {

@@ -32,7 +32,7 @@ func firstSave(t testing.TB) *replay.SavedGame {
 			State: value.Schema(), Input: input.Schema(), Meta: map[string]string{"map": "crypt"},
 		},
 		Tick:  4321,
-		Seats: []replay.SavedSeat{{Tenure: replay.Held, Badge: [16]byte{1, 15: 2}}, {Tenure: replay.Kept, Badge: [16]byte{3}}, {}},
+		Seats: []replay.SavedSeat{{Tenure: replay.TenureHeld, Badge: [16]byte{1, 15: 2}}, {Tenure: replay.TenureKept, Badge: [16]byte{3}}, {}},
 		State: value.Append(nil),
 	}
 }

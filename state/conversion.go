@@ -38,7 +38,8 @@ func NewConversion(old, current *Schema) (*Conversion, error) {
 	return c, nil
 }
 
-// Upgrader is a state or an input that has a say in its own conversion.
+// Upgrader is a state or an input that finishes its own conversion, when it is read from
+// a replay or a saved game of an older build.
 type Upgrader interface {
 	// Upgrade is called on a value that has just been converted from another
 	// layout, to fill the fields that should not start at zero. It must depend on

@@ -13,9 +13,10 @@ import (
 //
 //	func init() { state.Register[Weapon](Sword{}, &Bow{}) }
 //
-// A pointer that it holds is owned: nothing else in the state may point to the
-// same value. A type is known to peers and in files by its name without the
-// package, so the order of registering does not matter, and renaming does.
+// A pointer in such an interface is owned: nothing else in the state may point to
+// the same value. A type is known to peers and in files by its name without the
+// package. So the order of registering does not matter, but a type that is renamed
+// counts as another.
 //
 // Register panics if I is no interface, if a value is nil or its type has no
 // plain name, if two types have the same name, or if it adds a type after I has

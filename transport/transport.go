@@ -56,8 +56,9 @@ type SequencerFinder interface {
 	// AskForSequencer asks the server to name the room's sequencer, and to start one if
 	// none is running. It does not block, and may be called at any rate.
 	AskForSequencer()
-	// Sequencer returns the one that the server named last, or 0. The error says why the
-	// server has none to give, or why that one cannot be reached. Either may pass.
+	// Sequencer returns the peer that the server named last, or 0. The error says why the
+	// server has no sequencer to give, or why that peer cannot be reached. It is not
+	// final: a later call may succeed.
 	Sequencer() (Peer, error)
 }
 

@@ -93,7 +93,7 @@ func TestADownloadGoesOnWhereItStoodWhenItsFeederLeaves(t *testing.T) {
 
 func TestAGameCanCapItsUpload(t *testing.T) {
 	const limit = 150_000
-	w := newWorkload(t, 1, "rollback", netsim.Link{Delay: 20 * time.Millisecond, Up: netsim.Line{Overhead: netsim.Headers}}, nil)
+	w := newWorkload(t, 1, "rollback", netsim.Link{Delay: 20 * time.Millisecond, Up: netsim.Line{Overhead: netsim.HeaderBytes}}, nil)
 	w.match = instep.Match{Players: 6, MaxUpload: limit}
 	for range 6 {
 		w.add(virtual.Display{}, w.match)
@@ -106,7 +106,7 @@ func TestAGameCanCapItsUpload(t *testing.T) {
 
 	stats := w.players[0].Stats()
 	sent := stats.Uplink.Inputs + stats.Uplink.Control + stats.Uplink.Repairs + stats.Uplink.Feeds + stats.Uplink.Bulk
-	assert.Equal(t, stats.BytesSent+netsim.Headers*stats.PacketsSent, sent)
+	assert.Equal(t, stats.BytesSent+netsim.HeaderBytes*stats.PacketsSent, sent)
 }
 
 func TestStatsSayWhoseMachineHoldsTheMatchBack(t *testing.T) {

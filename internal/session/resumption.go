@@ -219,10 +219,10 @@ func (s *saved) opening(agreed *terms.Terms) Opening {
 	o := Opening{Tick: s.Tick, Seed: s.Seed, Claims: make(roster.Claims, agreed.MaxPlayers)}
 	for p, seat := range s.Seats {
 		o.Claims[p].Badge = seat.Badge
-		if seat.Tenure != replay.Free && o.Claims[p].Badge != (roster.Badge{}) { // a kicked player's has none
+		if seat.Tenure != replay.TenureFree && o.Claims[p].Badge != (roster.Badge{}) { // a kicked player's has none
 			o.Claims[p].Until = o.Tick + agreed.Ticks(agreed.Reserve)
 		}
-		if seat.Tenure == replay.Held {
+		if seat.Tenure == replay.TenureHeld {
 			o.Held = append(o.Held, instep.Player(p))
 		}
 	}

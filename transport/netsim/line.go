@@ -20,7 +20,7 @@ type Line struct {
 	// which is also the default.
 	QueuePackets int
 	// Overhead is the bytes that a packet costs besides its own, up to 65,535.
-	// See [Headers].
+	// See [HeaderBytes].
 	Overhead int
 	// Hold is how long the line passes nothing, once in every HoldEvery, at a
 	// random moment. A radio does that while it scans or changes cells. Packets
@@ -29,15 +29,15 @@ type Line struct {
 	Hold, HoldEvery time.Duration
 }
 
-// Headers is about how many bytes IP, UDP, DTLS and SCTP add to a packet of WebRTC.
-const Headers = 90
+// HeaderBytes is about how many bytes IP, UDP, DTLS and SCTP add to a packet of WebRTC.
+const HeaderBytes = 90
 
 // Narrow returns a line of so many bits a second, with a queue that takes the
-// given time to drain, on which a packet costs [Headers] besides its own bytes.
+// given time to drain, on which a packet costs [HeaderBytes] besides its own bytes.
 func Narrow(rate int, queue time.Duration) Line {
 	const most = 1<<31 - 1
 	bytes := float64(rate) * queue.Seconds() / 8
-	return Line{Rate: rate, QueueBytes: int(min(max(bytes, 1), most)), Overhead: Headers}
+	return Line{Rate: rate, QueueBytes: int(min(max(bytes, 1), most)), Overhead: HeaderBytes}
 }
 
 // Load is what a [Line] has been given, and what became of it. The bytes include

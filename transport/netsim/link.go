@@ -48,8 +48,8 @@ var (
 	// count packets, and its radio is away for 200 ms in every 10 s.
 	Mobile = Link{
 		Delay: 40 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.01, Burst: 2,
-		Up:   Line{Rate: 500_000, QueuePackets: 128, Overhead: Headers, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
-		Down: Line{Rate: 4_000_000, QueuePackets: 256, Overhead: Headers, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
+		Up:   Line{Rate: 500_000, QueuePackets: 128, Overhead: HeaderBytes, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
+		Down: Line{Rate: 4_000_000, QueuePackets: 256, Overhead: HeaderBytes, Hold: 200 * time.Millisecond, HoldEvery: 10 * time.Second},
 	}
 )
 

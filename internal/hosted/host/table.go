@@ -121,7 +121,7 @@ func (t *table) seating(bans roster.Bans) []replay.SavedSeat {
 		}
 		seats[p] = claim.Saved(t.host.Tick(), bans)
 		if s.status.Held() {
-			seats[p].Tenure = replay.Held
+			seats[p].Tenure = replay.TenureHeld
 		}
 	}
 	return seats

@@ -278,7 +278,7 @@ func (l *Ledger) Seating() []replay.SavedSeat {
 			seats[p] = roster.Claim{Badge: s.track.Badge, Until: never}.Saved(l.confirmed, l.Roster.Banned)
 		}
 		if s.track != nil && s.track.From < l.confirmed || l.Carry.Seats.Has(instep.Player(p)) {
-			seats[p].Tenure = replay.Held
+			seats[p].Tenure = replay.TenureHeld
 		}
 	}
 	return seats

@@ -251,9 +251,9 @@ func (b *Book) Seating() []replay.SavedSeat {
 		seats[p] = b.Claims[p].Saved(b.Tick, b.Bans)
 		switch {
 		case s.Status.Held():
-			seats[p].Tenure = replay.Held
+			seats[p].Tenure = replay.TenureHeld
 		case s.Holder != 0:
-			seats[p].Tenure = replay.Kept
+			seats[p].Tenure = replay.TenureKept
 		}
 	}
 	return seats

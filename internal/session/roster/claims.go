@@ -86,7 +86,7 @@ func (c Claim) Saved(tick instep.Tick, bans Bans) replay.SavedSeat {
 	case slices.ContainsFunc(bans, func(banned Identity) bool { return banned.Badge == c.Badge }):
 		return replay.SavedSeat{}
 	case c.Until > tick:
-		return replay.SavedSeat{Tenure: replay.Kept, Badge: c.Badge}
+		return replay.SavedSeat{Tenure: replay.TenureKept, Badge: c.Badge}
 	}
 	return replay.SavedSeat{Badge: c.Badge}
 }

@@ -12,7 +12,7 @@ const (
 	// anyRate stands for the bits a second of a line that has no limit.
 	anyRate = 100_000_000
 	// smallPacket is the bits that a few inputs cost on a line, and largePacket those of the largest.
-	smallPacket, largePacket = 8 * (netsim.Headers + 40), 8 * (netsim.Headers + transport.MaxPacket)
+	smallPacket, largePacket = 8 * (netsim.HeaderBytes + 40), 8 * (netsim.HeaderBytes + transport.MaxPacket)
 )
 
 // lines is a peer's uplink and downlink, as a script sets them.

@@ -92,7 +92,7 @@ func TestAnAbsentPlayersSeatIsKeptUntilItComes(t *testing.T) {
 		assert.Equal(t, []instep.Left{{Tick: read(t, file).Tick, Player: 1, Reason: instep.TimedOut}}, told[instep.Left](ann))
 
 		again := read(t, save(t, cy))
-		assert.Equal(t, replay.SavedSeat{Tenure: replay.Kept, Badge: roster.SecretOf("bob").Badge()}, again.Seats[1])
+		assert.Equal(t, replay.SavedSeat{Tenure: replay.TenureKept, Badge: roster.SecretOf("bob").Badge()}, again.Seats[1])
 
 		bob := r.add(token("bob"), resume(file))
 		r.play(bob, cy, ann, watcher)
@@ -275,7 +275,7 @@ func TestASaveHoldsNoToken(t *testing.T) {
 		tokens := []string{"the token of ann", "the token of bob"}
 		for i, seat := range read(t, r.saveOf(tokens...)).Seats {
 			secret := roster.SecretOf(tokens[i])
-			assert.Equal(t, replay.SavedSeat{Tenure: replay.Held, Badge: secret.Badge()}, seat)
+			assert.Equal(t, replay.SavedSeat{Tenure: replay.TenureHeld, Badge: secret.Badge()}, seat)
 			assert.NotEqual(t, secret[:], seat.Badge[:])
 		}
 	})

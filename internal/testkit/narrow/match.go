@@ -28,7 +28,7 @@ const warmUp = 5 * time.Second
 
 // uplink returns the usual link, with an uplink of so many bits a second, or of any rate at 0.
 func uplink(rate int) netsim.Link {
-	link := netsim.Link{Delay: 20 * time.Millisecond, Jitter: 2 * time.Millisecond, Up: netsim.Line{Overhead: netsim.Headers}}
+	link := netsim.Link{Delay: 20 * time.Millisecond, Jitter: 2 * time.Millisecond, Up: netsim.Line{Overhead: netsim.HeaderBytes}}
 	if rate > 0 {
 		link.Up = netsim.Narrow(rate, 500*time.Millisecond)
 	}

@@ -155,7 +155,7 @@ func (c *crowd) measure(d time.Duration) (f figures) {
 	}
 	c.play(d, true)
 	kbits := func(bytes, packets int64) float64 {
-		return float64(bytes+packets*netsim.Headers) * 8 / 1000 / d.Seconds()
+		return float64(bytes+packets*netsim.HeaderBytes) * 8 / 1000 / d.Seconds()
 	}
 	f.speed = math.Inf(1)
 	for i, s := range steady {
