@@ -62,6 +62,7 @@ type evening struct {
 	cfg     config
 	host    *player       // the one with Config.Host, which stays to the end
 	thawed  time.Duration // when the last freeze ends
+	dropsIn bool          // a member that returns tries to drop back in
 	story   []string
 }
 
@@ -86,7 +87,7 @@ func spend(t *testing.T, seed uint64) []string {
 }
 
 func newEvening(t *testing.T, seed uint64) *evening {
-	e := &evening{rand: rand.New(rand.NewPCG(seed, 15)), witness: newWitness(t)}
+	e := &evening{rand: rand.New(rand.NewPCG(seed, 15)), witness: newWitness(t), dropsIn: seed%4 == 0}
 	link := oneOf(e, netsim.LAN, netsim.Good, netsim.WiFi, netsim.Bad, netsim.Mobile,
 		netsim.Link{Delay: 300 * time.Millisecond, Jitter: 200 * time.Millisecond, Loss: 0.05, Burst: 3, Duplicate: 0.1})
 	e.room = &room{Room: virtual.NewRoom(seed, link), tb: t, check: e.witness.check}
@@ -225,6 +226,10 @@ func (e *evening) takePart(p *player) {
 	case 2:
 		e.note("%d returns", p.Self())
 		p.Return()
+		if e.dropsIn {
+			e.Run(e.while())
+			e.note("%d drops in: %v", p.Self(), e.witness.dropIn(p))
+		}
 	case 3:
 		e.note("%d is ready", p.Self())
 		p.SetReady(true)

@@ -29,8 +29,8 @@ var (
 	ErrKicked = node.ErrKicked
 	// ErrFull ends the lobby of a peer that finds Config.MaxMembers there.
 	ErrFull = node.ErrFull
-	// ErrLeft ends a second lobby on one Conn.
-	ErrLeft = node.ErrLeft
+	// ErrConnUsed ends a second lobby on one Conn. Join the room again for a new Conn.
+	ErrConnUsed = node.ErrConnUsed
 	// ErrClosed is what a lobby returns after Close.
 	ErrClosed = errors.New("lobby: it is closed")
 
@@ -42,6 +42,8 @@ var (
 	ErrSeats = board.ErrSeats
 	// ErrPlaying refuses what cannot be done while a player is still in the match.
 	ErrPlaying = board.ErrPlaying
+	// ErrNoMatch refuses DropIn when there is no match that this member could enter.
+	ErrNoMatch = errors.New("lobby: there is no match to drop into")
 	// ErrTooFew refuses a start with fewer than Match.Players seats taken.
 	ErrTooFew = board.ErrTooFew
 	// ErrNotReady refuses a start before every player is ready.

@@ -11,13 +11,15 @@ import (
 )
 
 // matchConn is the Conn of one match: a channel that no other match uses, less the
-// peers that have no part in it.
+// peers that have no part in it. Closing it leaves the channel open, for a member that
+// drops back in: a channel that is closed cannot be opened again.
 type matchConn struct {
-	transport.Conn
-	node  *node.Node
-	heard map[transport.Peer]bool          // the members that have sent on it
-	kicks map[transport.Peer]time.Duration // when each kick was first known
-	peers []transport.Peer
+	channel transport.Conn
+	closed  bool
+	node    *node.Node
+	heard   map[transport.Peer]bool          // the members that have sent on it
+	kicks   map[transport.Peer]time.Duration // when each kick was first known
+	peers   []transport.Peer
 }
 
 var (
@@ -32,7 +34,7 @@ func openMatch(split *transport.Splitter, n *node.Node) *matchConn {
 	const numbers, ids = 1 << 5, 1<<14 - 1
 	m := &n.Board.Match
 	channel := uint32(1+m.ID%ids)*numbers + m.Number%numbers
-	return &matchConn{Conn: split.Open(channel), node: n, heard: map[transport.Peer]bool{}, kicks: map[transport.Peer]time.Duration{}}
+	return &matchConn{channel: split.Open(channel), node: n, heard: map[transport.Peer]bool{}, kicks: map[transport.Peer]time.Duration{}}
 }
 
 // kicked reports whether a peer is cut off. One that was in the match is not at first,
@@ -48,20 +50,37 @@ func (c *matchConn) kicked(peer transport.Peer) bool {
 	return !c.heard[peer] || c.node.Awake()-c.kicks[peer] > farewell
 }
 
-// Peers leaves out the members that wait in the lobby, whom a session would greet in
-// vain. It keeps a peer that the lobby has lost, which the session may still hear.
+func (c *matchConn) Self() transport.Peer { return c.node.Self }
+
+// Peers leaves out the members that wait in the lobby or are back there, whom a session
+// would greet in vain. It keeps a peer that the lobby has lost, which the session may
+// still hear.
 func (c *matchConn) Peers() []transport.Peer {
+	if c.closed {
+		return nil
+	}
 	b := c.node.Board
-	c.peers = slices.DeleteFunc(append(c.peers[:0], c.Conn.Peers()...), func(peer transport.Peer) bool {
+	c.peers = slices.DeleteFunc(append(c.peers[:0], c.channel.Peers()...), func(peer transport.Peer) bool {
 		m := b.Member(peer)
-		return m == nil && c.kicked(peer) || m != nil && !b.InMatch(m) && !c.heard[peer]
+		if m == nil {
+			return c.kicked(peer)
+		}
+		returned := m.Card.Match == b.Match.ID
+		return !b.InMatch(m) && (returned || !c.heard[peer])
 	})
 	return c.peers
 }
 
+func (c *matchConn) Send(to transport.Peer, data []byte) error {
+	if c.closed {
+		return transport.ErrClosed
+	}
+	return c.channel.Send(to, data)
+}
+
 func (c *matchConn) Receive() (transport.Packet, bool) {
-	for {
-		packet, ok := c.Conn.Receive()
+	for !c.closed {
+		packet, ok := c.channel.Receive()
 		switch {
 		case !ok:
 			return packet, false
@@ -72,14 +91,30 @@ func (c *matchConn) Receive() (transport.Packet, bool) {
 		}
 		return packet, true
 	}
+	return transport.Packet{}, false
+}
+
+func (c *matchConn) Close() error {
+	c.closed = true
+	return nil
+}
+
+// discard drops the packets that wait, which were for a session that is gone.
+func (c *matchConn) discard() {
+	const most = 4096 // so that a flood does not hold up the caller
+	for range most {
+		if _, ok := c.channel.Receive(); !ok {
+			return
+		}
+	}
 }
 
 func (c *matchConn) InBrowser(peer transport.Peer) bool {
-	return c.Conn.(transport.BrowserReporter).InBrowser(peer)
+	return c.channel.(transport.BrowserReporter).InBrowser(peer)
 }
 
-func (c *matchConn) AskForSequencer() { c.Conn.(transport.SequencerFinder).AskForSequencer() }
+func (c *matchConn) AskForSequencer() { c.channel.(transport.SequencerFinder).AskForSequencer() }
 
 func (c *matchConn) Sequencer() (transport.Peer, error) {
-	return c.Conn.(transport.SequencerFinder).Sequencer()
+	return c.channel.(transport.SequencerFinder).Sequencer()
 }

@@ -127,7 +127,7 @@ func (l *Lobby[P, S]) SetProfile(profile P) error {
 
 // SetReady says whether this member is ready to play. The flag falls when the settings
 // change, and when the member enters a match. If one is being played that it has not
-// been in, being ready puts it in.
+// been in, being ready puts it in, as DropIn does.
 func (l *Lobby[P, S]) SetReady(ready bool) {
 	l.changeCard(func(c *board.Card) {
 		c.ReadyFor = 0
@@ -172,8 +172,30 @@ func (l *Lobby[P, S]) Track(session instep.Session) { l.stage.track(session) }
 // Return takes this member out of its match and back to the lobby, with an [Ended].
 // Call it when the session has ended or failed, or when the player quits the match.
 func (l *Lobby[P, S]) Return() {
-	if l.stage.leave() {
+	if l.stage.quit() {
 		l.events.push(Ended{Reason: Returned})
 		l.publish()
 	}
+}
+
+// CanDropIn returns the error that DropIn would, for a button.
+func (l *Lobby[P, S]) CanDropIn() error {
+	switch {
+	case l.node.Err() != nil:
+		return l.node.Err()
+	case !l.stage.open():
+		return ErrNoMatch
+	}
+	return nil
+}
+
+// DropIn puts this member in the match that others are playing, with a [Started], also
+// if it has quit that match with Return. It joins late, in its seats or as a spectator.
+func (l *Lobby[P, S]) DropIn() error {
+	if err := l.CanDropIn(); err != nil {
+		return err
+	}
+	l.events.push(l.started(l.stage.begin(false)))
+	l.publish()
+	return nil
 }

@@ -298,7 +298,7 @@ func TestASecondLobbyOnAConnIsRefused(t *testing.T) {
 	bob.Lobby, err = lobby.New(bob.machine.Conn, config{Match: instep.Match{MaxPlayers: 4}})
 	require.NoError(t, err)
 	r.Run(2 * time.Second)
-	assert.ErrorIs(t, bob.err, lobby.ErrLeft)
+	assert.ErrorIs(t, bob.err, lobby.ErrConnUsed)
 }
 
 func TestAClosedConnIsAnError(t *testing.T) {

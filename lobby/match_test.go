@@ -88,13 +88,60 @@ func TestALateArrivalEntersOnceItIsReady(t *testing.T) {
 		assert.False(t, late.inMatch())
 
 		late.SetReady(true)
-		watcher.SetReady(true)
+		require.NoError(t, watcher.DropIn())
 		r.until("they are in", func() bool { return late.running() && watcher.running() })
 		assert.Equal(t, last(seen[started](p[1])).Members, last(seen[started](late)).Members)
 		r.finish(r.players...)
 		assert.Equal(t, seats(2), late.seats)
 		assert.Positive(t, p[0].race.Steps[2])
 	})
+}
+
+func TestAPlayerWhoQuitsAMatchDropsBackIn(t *testing.T) {
+	for name, absence := range map[string]time.Duration{"AtOnce": 0, "Later": 8 * time.Second} {
+		t.Run(name, func(t *testing.T) {
+			inEachModel(t, func(t *testing.T, r *room) {
+				p := r.gather(3, func(c *config) { c.Settings.Goal = 600 })
+				quitter := p[2]
+				assert.ErrorIs(t, quitter.DropIn(), lobby.ErrNoMatch)
+				r.start(p...)
+				r.until("the match runs", func() bool { return all(p, (*player).running) })
+				assert.ErrorIs(t, quitter.CanDropIn(), lobby.ErrNoMatch)
+
+				seat := quitter.seats[0]
+				quitter.Return()
+				quitter.SetReady(true)
+				r.Run(absence)
+				require.Len(t, seen[started](quitter), 1, "it is ready for the next match, not for this one")
+				require.NoError(t, quitter.DropIn())
+				r.until("it is back", func() bool { return len(quitter.replays) == 2 && quitter.running() })
+				steps := p[0].race.Steps[seat]
+				quitter.replays = quitter.replays[1:]
+				r.until("it sees the end", func() bool { return len(quitter.finals) == 1 })
+				assert.ErrorIs(t, quitter.CanDropIn(), lobby.ErrNoMatch, "the others are not back yet, but the match is over")
+				r.finish(p...)
+				assert.Equal(t, seats(seat), quitter.seats)
+				assert.Greater(t, p[0].race.Steps[seat], steps+100)
+			})
+		})
+	}
+}
+
+func TestTheOwnerDropsBackIntoTheSavedGameThatItBrought(t *testing.T) {
+	r := newRoom(t, netsim.WiFi)
+	r.model = models["rollback"]
+	p := r.gather(2, long)
+	r.ready(p...)
+	require.NoError(t, p[0].Resume(bytes.NewReader(saveOf(t, long))))
+	r.Run(3 * time.Second)
+	require.NoError(t, p[0].session.Close()) // a game may close its session first
+	p[0].Return()
+	r.Run(3 * time.Second)
+	require.NoError(t, p[0].DropIn())
+	r.until("it is back", p[0].running)
+	p[0].replays = p[0].replays[1:]
+	r.finish(p...)
+	assert.Equal(t, seats(0), p[0].seats)
 }
 
 func TestAPlayerWhoRestartsGetsItsSeatInTheMatch(t *testing.T) {
@@ -140,13 +187,44 @@ func TestASavedGameGoesOnAnotherDay(t *testing.T) {
 	})
 }
 
-func TestASaveThatCannotBeReadCallsTheMatchOff(t *testing.T) {
+// saveOf plays a match for a while in a room of its own, and returns its saved game.
+func saveOf(t *testing.T, options ...func(*config)) []byte {
+	r := newRoom(t, netsim.LAN)
+	r.model = models["rollback"]
+	p := r.gather(2, options...)
+	r.start(p...)
+	r.until("the match runs", p[0].running)
+	var saved bytes.Buffer
+	require.NoError(t, p[0].session.(instep.Saver).Save(&saved))
+	return saved.Bytes()
+}
+
+func TestResumeReadsItsFileAtOnceAndRefusesABadOne(t *testing.T) {
+	saved := saveOf(t)
+	r := newRoom(t, netsim.WiFi)
+	r.model = models["rollback"]
+	p := r.gather(2)
+	r.ready(p...)
+	assert.ErrorIs(t, p[0].Resume(strings.NewReader("")), replay.ErrEmpty)
+	assert.ErrorIs(t, p[0].Resume(strings.NewReader("no save")), replay.ErrForeign)
+	assert.ErrorIs(t, p[0].Resume(bytes.NewReader(saved[:len(saved)-1])), replay.ErrIncomplete)
+	r.Run(time.Second)
+	require.Empty(t, seen[started](p[1]))
+
+	require.NoError(t, p[0].Resume(bytes.NewReader(saved)))
+	clear(saved) // as if the file were closed
+	r.until("the match runs", p[1].running)
+	r.finish(p...)
+}
+
+func TestASaveThatDoesNotSuitCallsTheMatchOff(t *testing.T) {
+	saved := saveOf(t, func(c *config) { c.Match.TickRate = 20 })
 	inEachModel(t, func(t *testing.T, r *room) {
 		p := r.gather(3)
 		r.ready(p...)
-		require.NoError(t, p[0].Resume(strings.NewReader("no save")))
+		require.NoError(t, p[0].Resume(bytes.NewReader(saved)))
 		r.until("it is called off", func() bool { return len(seen[lobby.Ended](p[1]))+len(seen[lobby.Ended](p[2])) == 2 })
-		assert.ErrorIs(t, p[0].sessionErr, replay.ErrForeign)
+		assert.ErrorIs(t, p[0].sessionErr, instep.ErrConfig)
 		assert.Equal(t, []lobby.Ended{{Reason: lobby.CalledOff}}, seen[lobby.Ended](p[1]))
 		r.start(p...)
 		r.until("a new match runs", func() bool { return all(p, (*player).running) })

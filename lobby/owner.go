@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/lobby/internal/board"
+	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -68,25 +70,26 @@ func (l *Lobby[P, S]) CanStart() error { return l.node.Check(board.Command{Verb:
 // Start hands a match to every member that is not away; see [Started]. They must hold
 // at least Match.Players seats, every player but the owner must be ready, and none may
 // still be in the last match. Only the owner may.
-func (l *Lobby[P, S]) Start() error { return l.start(board.Start, nil) }
+func (l *Lobby[P, S]) Start() error { return l.command(board.Command{Verb: board.Start}) }
 
 // Resume is Start for a saved game, which becomes the owner's Match.Resume. Members get
 // their old seats if they come with their old tokens. The owner must have a seat.
+//
+// It reads the whole file before it returns. One that is cut, damaged or no saved game
+// gets an error of package replay, and starts nothing.
 func (l *Lobby[P, S]) Resume(saved io.Reader) error {
 	if saved == nil {
 		return fmt.Errorf("%w: Resume needs a saved game, and this one is nil", instep.ErrConfig)
 	}
-	return l.start(board.Resume, saved)
-}
-
-func (l *Lobby[P, S]) start(verb board.Verb, saved io.Reader) error {
-	c := board.Command{Verb: verb}
+	c := board.Command{Verb: board.Resume}
 	if err := l.node.Check(c); err != nil {
 		return err
 	}
-	if saved != nil {
-		l.stage.saved = saved
+	var file bytes.Buffer
+	if _, err := replay.ReadSavedGame(io.TeeReader(saved, &file)); err != nil {
+		return fmt.Errorf("lobby: cannot resume the saved game: %w", err)
 	}
+	l.stage.saved = file.Bytes()
 	return l.command(c)
 }
 

@@ -1,8 +1,8 @@
 package lobby
 
 import (
+	"bytes"
 	"cmp"
-	"io"
 	"slices"
 	"time"
 
@@ -25,18 +25,21 @@ const (
 type stage struct {
 	node  *node.Node
 	split *transport.Splitter
-	saved io.Reader // the game that this member has asked to resume
+	saved []byte // the game that this member has asked to resume
 
 	playing *visit       // nil in the lobby
+	left    *visit       // to the lobby's match, if this member has quit it and may drop back in
 	ended   []*matchConn // those that stay open until the game has heard of their end
-	handed  []uint64     // the latest matches, none of which is entered again
+	handed  []uint64     // the latest matches, none of which is entered again unasked
 }
 
 // visit is this member's time in one match.
 type visit struct {
 	id        uint64
 	conn      *matchConn
-	founder   bool
+	founder   bool           // the start counted on it, and this is its first time in the match
+	again     bool           // it has been in the match before
+	begun     bool           // the session has started
 	session   instep.Session // the one that is tracked, if any
 	since     time.Duration  // when it began to gather
 	hopefulAt time.Duration  // when the lobby last knew of nothing that keeps it from starting
@@ -55,42 +58,85 @@ func (s *stage) enter() *matchConn {
 		return nil
 	}
 
-	s.handed = append(s.handed[max(0, len(s.handed)+1-matchesRemembered):], m.ID)
-	missed := founder && b.LacksFounder() && !b.PlayedBesides(n.Self) // it came and went while this member was away
-	card.Match, card.Number, card.Playing = m.ID, max(card.Number, m.Number), !missed
-	if !missed {
-		card.ReadyFor = 0
-		s.playing = &visit{id: m.ID, conn: openMatch(s.split, n), founder: founder}
-	}
-	n.SetCard(card)
-	if missed {
+	if founder && b.LacksFounder() && !b.PlayedBesides(n.Self) { // it came and went while this member was away
+		s.answer(false)
 		return nil
 	}
+	return s.begin(founder)
+}
+
+// open reports whether others play a match that this member could drop into.
+func (s *stage) open() bool {
+	n := s.node
+	b := n.Board
+	if s.playing != nil || b.Member(n.Self) == nil || !b.Running() || !b.PlayedBesides(n.Self) {
+		return false
+	}
+	return !slices.Contains(s.handed, b.Match.ID) || s.left != nil && s.left.id == b.Match.ID
+}
+
+// begin puts this member in the lobby's match, and returns its Conn.
+func (s *stage) begin(founder bool) *matchConn {
+	id := s.node.Board.Match.ID
+	s.tendLeft()
+	s.playing = &visit{id: id, conn: openMatch(s.split, s.node), founder: founder, again: s.left != nil}
+	s.left = nil
+	s.answer(true)
 	return s.playing.conn
+}
+
+// answer tells the others whether this member is in the lobby's match.
+func (s *stage) answer(playing bool) {
+	m, card := &s.node.Board.Match, s.node.Card()
+	if !slices.Contains(s.handed, m.ID) {
+		s.handed = append(s.handed[max(0, len(s.handed)+1-matchesRemembered):], m.ID)
+	}
+	card.Match, card.Number, card.Playing = m.ID, max(card.Number, m.Number), playing
+	if playing {
+		card.ReadyFor = 0
+	}
+	s.node.SetCard(card)
+}
+
+// tendLeft keeps the channel of a match that this member has quit empty, and gives it
+// up once the lobby has done with that match.
+func (s *stage) tendLeft() {
+	switch m := &s.node.Board.Match; {
+	case s.left == nil:
+	case s.node.Err() != nil || m.ID != s.left.id || m.Stopped:
+		s.ended, s.left = append(s.ended, s.left.conn), nil
+	case s.left.conn.closed:
+		s.left.conn.discard()
+	}
 }
 
 // describe returns the game's Match with this member's part in the one that it has entered.
 func (s *stage) describe(match instep.Match) instep.Match {
 	n := s.node
 	m := &n.Board.Match
-	me := cmp.Or(m.Founder(n.Self), n.Board.Member(n.Self))
+	me := n.Board.Member(n.Self)
+	if s.playing.founder {
+		me = m.Founder(n.Self)
+	}
 	match.Players = m.Players()
 	match.Seats = me.Place.Seats.Players()
 	match.Local, match.Spectate = len(match.Seats), len(match.Seats) == 0
 	match.JoinOnly = !s.playing.founder
+	brings := m.Saver == n.Self && s.playing.founder
 	if m.Saver != 0 {
-		match.Seats, match.JoinOnly = nil, m.Saver != n.Self
+		match.Seats, match.JoinOnly = nil, !brings
 	}
-	if m.Saver == n.Self {
-		match.Resume, s.saved = s.saved, nil
+	if brings {
+		match.Resume, s.saved = bytes.NewReader(s.saved), nil
 	}
-	match.JoinOnly = match.JoinOnly && !match.Spectate && m.Host != n.Self
+	hosts := m.Host == n.Self && !s.playing.again
+	match.JoinOnly = match.JoinOnly && !match.Spectate && !hosts
 	return match
 }
 
 func (s *stage) track(session instep.Session) {
 	if v := s.playing; v != nil {
-		v.session, v.since, v.hopefulAt = session, s.node.Awake(), s.node.Awake()
+		v.session, v.begun, v.since, v.hopefulAt = session, false, s.node.Awake(), s.node.Awake()
 	}
 }
 
@@ -111,7 +157,7 @@ func (s *stage) over() (EndReason, bool) {
 
 // hopeless reports whether the tracked session waits for players who will not come.
 func (s *stage) hopeless(v *visit) bool {
-	if v.session == nil {
+	if v.session == nil || v.begun {
 		return false
 	}
 	b, now := s.node.Board, s.node.Awake()
@@ -120,13 +166,21 @@ func (s *stage) hopeless(v *visit) bool {
 	case instep.PhaseLoading: // it gathers again if the match ends meanwhile
 		v.since, v.hopefulAt = now, now
 	default:
-		v.session = nil
+		v.begun = true
 		return false
 	}
 	if !b.LacksFounder() || !v.founder && b.PlayedBesides(s.node.Self) {
 		v.hopefulAt = now
 	}
 	return now-v.hopefulAt > lackPatience || now-v.since > gatherPatience
+}
+
+// quit is leave at the game's wish. Unless the match is over, this member may drop back in.
+func (s *stage) quit() bool {
+	if v := s.playing; v != nil && (v.session == nil || v.session.Stats().Phase != instep.PhaseEnded) {
+		s.left = &visit{id: v.id, conn: v.conn}
+	}
+	return s.leave()
 }
 
 // leave takes this member out of its match, and reports whether it was in one.
@@ -146,7 +200,10 @@ func (s *stage) leave() bool {
 
 func (s *stage) closeEnded() {
 	for _, conn := range s.ended {
-		_ = conn.Close() // only the last channel can fail to close, and that is the lobby's
+		conn.closed = true
+		if v := cmp.Or(s.playing, s.left); v == nil || v.conn.channel != conn.channel {
+			_ = conn.channel.Close() // only the last channel can fail to close, and that is the lobby's
+		}
 	}
 	s.ended = nil
 }

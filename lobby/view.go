@@ -34,6 +34,7 @@ func (l *Lobby[P, S]) publish() {
 		l.stage.leave()
 		l.events.push(Ended{Reason: reason})
 	}
+	l.stage.tendLeft()
 	if conn := l.stage.enter(); conn != nil {
 		l.events.push(l.started(conn))
 	}

@@ -29,6 +29,7 @@ type testimony struct {
 	members map[transport.Peer]bool
 	owner   transport.Peer
 	matches []uint64
+	dropIns int // how many Started events it has asked for
 	latest  started
 	heard   map[transport.Peer]int // how many lines of each speaker
 }
@@ -57,6 +58,14 @@ func (w *witness) say(p *player, padding int) {
 func (w *witness) kick(owner, p *player) error {
 	err := owner.Kick(p.Self())
 	w.kicked[p.Token()] = w.kicked[p.Token()] || err == nil
+	return err
+}
+
+func (w *witness) dropIn(p *player) error {
+	err := p.DropIn()
+	if err == nil {
+		w.of(p).dropIns++
+	}
 	return err
 }
 
@@ -115,17 +124,22 @@ func (w *witness) checkLine(t *testimony, e lobby.Said[Profile]) {
 
 func (w *witness) checkStart(p *player, e started) {
 	t := w.of(p)
-	require.NotContains(w.tb, t.matches, e.ID, "%d is handed a match twice", p.Self())
+	if t.dropIns > 0 {
+		t.dropIns--
+	} else {
+		require.NotContains(w.tb, t.matches, e.ID, "%d is handed a match twice", p.Self())
+	}
+	first := !slices.Contains(t.matches, e.ID)
 	t.matches, t.latest = append(t.matches, e.ID), e
 
 	require.Len(w.tb, w.checkSeats(e.Members), e.Match.Players)
-	if i := slices.IndexFunc(e.Members, func(m member) bool { return m.Peer == p.Self() }); i >= 0 {
+	if i := slices.IndexFunc(e.Members, func(m member) bool { return m.Peer == p.Self() }); i >= 0 && first {
 		require.Equal(w.tb, e.Members[i].Seats, e.Match.Seats)
 	}
 	// What is left is the same for all.
 	e.Conn, e.Match = nil, instep.Match{Players: e.Match.Players, MaxPlayers: e.Match.MaxPlayers}
-	if first, known := w.starts[e.ID]; known {
-		require.Equal(w.tb, first, e)
+	if told, known := w.starts[e.ID]; known {
+		require.Equal(w.tb, told, e)
 	}
 	w.starts[e.ID] = e
 }

@@ -30,7 +30,8 @@ type Directory struct {
 
 // Room is a room with a code.
 type Room struct {
-	// Code is for players to read out, such as "KQ7-M4X".
+	// Code is for players to read out, such as "KQ7-M4X". A quick match's room is not
+	// meant to be guessed or read out, and has twice the symbols: "L3W-L7F-73Y-R4H".
 	Code string
 	// URL joins the room. Once the room has closed, that fails with ErrNoRoom.
 	URL string

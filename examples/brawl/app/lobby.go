@@ -26,8 +26,8 @@ func (s *screens) lobbyPage() page {
 		first = menu.Item{Label: "Start the match", Do: func() { report(room.Start()) }}
 		set = func(changed play.Settings) { report(room.Lobby.SetSettings(changed)) }
 	}
-	if room.CanDropIn() {
-		first = menu.Item{Label: "Drop into the match", Do: func() { room.Lobby.SetReady(true) }}
+	if room.Lobby.CanDropIn() == nil {
+		first = menu.Item{Label: "Drop into the match", Do: func() { report(room.Lobby.DropIn()) }}
 	}
 	items := slices.Concat([]menu.Item{first}, s.settingItems(set), []menu.Item{
 		{Label: "Say", Text: &s.line, Limit: 100, Do: func() {

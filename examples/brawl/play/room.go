@@ -56,7 +56,6 @@ type Room struct {
 	player   Player
 	expected int
 	entered  time.Time
-	hasLeft  bool // the match that the others are still playing
 	over     func(*Match, error)
 }
 
@@ -97,7 +96,6 @@ func (r *Room) Update(now time.Time) error {
 			r.finish(nil)
 		}
 	}
-	r.hasLeft = r.hasLeft && r.Lobby.Playing()
 	if r.Match != nil {
 		r.nameSeats()
 		if failure := r.Match.Update(now); failure != nil || r.Match.Result != nil {
@@ -124,9 +122,6 @@ func (r *Room) Taken() (seats int) {
 	}
 	return seats
 }
-
-// CanDropIn reports whether a match is on that getting ready would join. One that was left is not.
-func (r *Room) CanDropIn() bool { return r.Lobby.Playing() && r.Match == nil && !r.hasLeft }
 
 // Start starts a match, or returns why not. Only the owner may.
 func (r *Room) Start() error {
@@ -176,7 +171,7 @@ func (r *Room) finish(failure error) {
 	if match == nil {
 		return
 	}
-	r.Match, r.hasLeft = nil, true
+	r.Match = nil
 	_ = match.Session.Close() // only a recording can fail to close
 	r.Lobby.Return()
 	if match.Result != nil {

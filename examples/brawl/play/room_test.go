@@ -72,7 +72,7 @@ func TestAMatchGoesOnAsPlayersLeaveAndDropIn(t *testing.T) {
 	assert.True(t, ann.Match.World.Fighters[2].Alive)
 
 	dan := p.enter(botPlayer("Dan", 1), 0)
-	p.until(dan.CanDropIn)
+	p.until(func() bool { return dan.Lobby.CanDropIn() == nil })
 	dan.Lobby.SetReady(true)
 	p.until(func() bool { return ann.Match.Status() == "Dan joins the brawl" })
 
@@ -117,14 +117,16 @@ func TestTheKillCamShowsWhatReallyHappened(t *testing.T) {
 	}
 }
 
-func TestOneWhoLeftAMatchPlaysInTheNext(t *testing.T) {
+func TestOneWhoLeftAMatchDropsBackInOrPlaysInTheNext(t *testing.T) {
 	p := newParty(t)
 	ann, bob := p.enter(botPlayer("Ann", 1), 2), p.enter(botPlayer("Bob", 1), 2)
 	p.until(fighting(bob))
 	bob.LeaveMatch()
 	p.until(func() bool { return !ann.Match.World.Fighters[1].Human })
-	assert.False(t, bob.CanDropIn())
+	require.NoError(t, bob.Lobby.DropIn())
+	p.until(func() bool { return ann.Match.World.Fighters[1].Human })
 
+	bob.LeaveMatch()
 	bob.Lobby.SetReady(true)
 	ann.LeaveMatch()
 	p.until(func() bool { return ann.Start() == nil })

@@ -36,12 +36,12 @@ const (
 
 // The errors of a node that is not admitted. Package lobby exports them.
 var (
-	ErrKicked = errors.New("lobby: this peer was kicked")
-	ErrFull   = errors.New("lobby: there is no room for another member")
-	ErrLeft   = errors.New("lobby: this Conn has left the lobby before; join the room again")
+	ErrKicked   = errors.New("lobby: this peer was kicked")
+	ErrFull     = errors.New("lobby: there is no room for another member")
+	ErrConnUsed = errors.New("lobby: this Conn has left the lobby before; join the room again")
 )
 
-var refusals = [...]error{board.Quit: ErrLeft, board.Kicked: ErrKicked, board.Twin: instep.ErrTokenInUse, board.Full: ErrFull}
+var refusals = [...]error{board.Quit: ErrConnUsed, board.Kicked: ErrKicked, board.Twin: instep.ErrTokenInUse, board.Full: ErrFull}
 
 // Config is what a node is told once.
 type Config struct {
