@@ -49,6 +49,24 @@ func TestJoinNamesAPeerThatNeverAnswers(t *testing.T) {
 	assert.ErrorContains(t, err, fmt.Sprintf("with peer %d: no reply", mute.Self()))
 }
 
+func TestTwoWhoFindOnlyAFrozenPeerJoinEachOther(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	frozen := s.dial(t)
+	second := make(chan *Conn, 1)
+	go func() {
+		c, err := Join(t.Context(), s.room(), patient)
+		assert.NoError(t, err)
+		second <- c
+	}()
+	until(t, "the second is in the room", func() bool { return len(frozen.Peers()) == 1 })
+	third := mustJoin(t, s.room(), patient)
+	c := <-second
+	require.NotNil(t, c)
+	defer c.Close()
+	assert.Equal(t, third.Self(), c.Peers()[0])
+}
+
 func TestCancelledJoinSaysWhereItWas(t *testing.T) {
 	s := newServer(t)
 	mute := s.dial(t)

@@ -90,7 +90,7 @@ func (m *mesh) enter(ctx context.Context) error {
 	first := slices.Collect(maps.Values(m.links))
 	lastAlone := time.Now()
 	for {
-		var linked bool
+		linked := len(m.view.Load().peers) > 0 // a later arrival will do, if those before it are frozen
 		var pending []*link
 		var errs []error
 		for _, l := range first {
