@@ -249,7 +249,8 @@ func (t *trial) kill(s *station) {
 		t.Run(t.span(500 * time.Millisecond))
 		t.addSequencer()
 	}
-	if reached := s.Stats().Tick; calm && t.rand.IntN(2) == 0 {
+	reached := s.Stats().Tick
+	if calm && t.rand.IntN(2) == 0 {
 		t.await(t.diedAt+5*time.Second-t.Now(), "play goes on", func() bool {
 			return t.anchor.Confirmed() > reached || t.anchor.Stats().Phase == instep.PhasePaused
 		})

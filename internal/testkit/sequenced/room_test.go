@@ -73,7 +73,8 @@ func (w *world) Step(f instep.Frame[input]) {
 		if p >= int(w.Heeded) {
 			continue
 		}
-		if from := in.From % maxProcesses; in.Order != 0 {
+		if in.Order != 0 {
+			from := in.From % maxProcesses
 			w.Doubled = w.Doubled || in.Order <= w.Orders[from]
 			w.Skipped[from] = w.Skipped[from] || in.Order != w.Orders[from]+1
 			w.Orders[from] = in.Order
