@@ -43,7 +43,7 @@ func TestCampaign(t *testing.T) {
 }
 
 func TestSeedsThatOnceFailed(t *testing.T) {
-	for _, seed := range []uint64{33, 394, 7734, 19901} {
+	for _, seed := range []uint64{33, 394, 1620, 3108, 7734, 19901} {
 		spend(t, seed)
 	}
 }

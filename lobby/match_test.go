@@ -128,20 +128,42 @@ func TestAPlayerWhoQuitsAMatchDropsBackIn(t *testing.T) {
 }
 
 func TestTheOwnerDropsBackIntoTheSavedGameThatItBrought(t *testing.T) {
+	saved := saveOf(t, long)
+	inEachModel(t, func(t *testing.T, r *room) {
+		p := r.gather(2, long)
+		owner := p[1] // the other is the host
+		require.NoError(t, p[0].Promote(owner.Self()))
+		r.ready(owner, p[0])
+		require.NoError(t, owner.Resume(bytes.NewReader(saved)))
+		r.Run(3 * time.Second)
+		require.NoError(t, owner.session.Close()) // a game may close its session first
+		owner.Return()
+		r.Run(3 * time.Second)
+		require.NoError(t, owner.DropIn())
+		owner.replays = nil
+		r.until("it is back", owner.running)
+		r.finish(p...)
+		assert.Equal(t, seats(1), owner.seats)
+	})
+}
+
+func TestTheFirstPlayerDropsBackIntoAMatchThatItBeganAlone(t *testing.T) {
 	r := newRoom(t, netsim.WiFi)
 	r.model = models["rollback"]
-	p := r.gather(2, long)
-	r.ready(p...)
-	require.NoError(t, p[0].Resume(bytes.NewReader(saveOf(t, long))))
-	r.Run(3 * time.Second)
-	require.NoError(t, p[0].session.Close()) // a game may close its session first
-	p[0].Return()
-	r.Run(3 * time.Second)
-	require.NoError(t, p[0].DropIn())
-	r.until("it is back", p[0].running)
-	p[0].replays = p[0].replays[1:]
-	r.finish(p...)
-	assert.Equal(t, seats(0), p[0].seats)
+	alone := func(c *config) { c.Match.Players = 1 }
+	first := r.gather(1, long, alone)[0]
+	r.start(first)
+	late := r.add(long, alone)
+	late.SetReady(true)
+	r.until("the other is in", late.running)
+	r.Run(2 * time.Second)
+	first.Return()
+	r.Run(2 * time.Second)
+	require.NoError(t, first.DropIn())
+	first.replays = nil
+	r.until("it is back", first.running)
+	assert.Greater(t, first.session.Confirmed(), instep.Tick(100), "it must not start anew")
+	r.finish(first, late)
 }
 
 func TestAPlayerWhoRestartsGetsItsSeatInTheMatch(t *testing.T) {
@@ -179,6 +201,8 @@ func TestASavedGameGoesOnAnotherDay(t *testing.T) {
 		require.NoError(t, ann.Resume(&saved))
 		next.until("the match runs", func() bool { return cat.running() && ann.running() })
 		assert.GreaterOrEqual(t, cat.session.Confirmed(), tick)
+		told := last(seen[started](cat)).Members
+		assert.Equal(t, [][]instep.Player{p[2].seats, p[0].seats}, [][]instep.Player{told[0].Seats, told[1].Seats})
 		bob := as(p[1])
 		bob.SetReady(true)
 		next.until("the absent one is in", bob.running)

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/lobby/internal/board"
 	"github.com/instep-netcode/instep/replay"
@@ -86,11 +87,36 @@ func (l *Lobby[P, S]) Resume(saved io.Reader) error {
 		return err
 	}
 	var file bytes.Buffer
-	if _, err := replay.ReadSavedGame(io.TeeReader(saved, &file)); err != nil {
+	game, err := replay.ReadSavedGame(io.TeeReader(saved, &file))
+	if err != nil {
 		return fmt.Errorf("lobby: cannot resume the saved game: %w", err)
+	}
+	if err := l.seatAsSaved(game.Seats); err != nil {
+		return err
 	}
 	l.stage.saved = file.Bytes()
 	return l.command(c)
+}
+
+// seatAsSaved moves each player to the seats that the session will give to its token, so
+// that a game puts the right name on each seat. It makes nobody a player or a spectator.
+func (l *Lobby[P, S]) seatAsSaved(saved []replay.SavedSeat) error {
+	seats := map[roster.Badge][]instep.Player{}
+	for p, seat := range saved[:min(len(saved), l.match.MaxPlayers)] {
+		if seat.Tenure != replay.TenureFree {
+			seats[seat.Badge] = append(seats[seat.Badge], instep.Player(p))
+		}
+	}
+	for _, m := range l.node.Board.Members {
+		own := seats[m.Badge]
+		if len(own) == 0 || len(own) != len(m.Place.Seats) {
+			continue
+		}
+		if err := l.SetSeats(m.Peer, own...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Stop ends the match for every member; see [Ended]. Only the owner may.

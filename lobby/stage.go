@@ -25,10 +25,10 @@ const (
 type stage struct {
 	node  *node.Node
 	split *transport.Splitter
-	saved []byte // the game that this member has asked to resume
+	saved []byte // the game that this member last asked to resume
 
 	playing *visit       // nil in the lobby
-	left    *visit       // to the lobby's match, if this member has quit it and may drop back in
+	left    *visit       // the one that this member has quit, while it may drop back in
 	ended   []*matchConn // those that stay open until the game has heard of their end
 	handed  []uint64     // the latest matches, none of which is entered again unasked
 }
@@ -38,7 +38,6 @@ type visit struct {
 	id        uint64
 	conn      *matchConn
 	founder   bool           // the start counted on it, and this is its first time in the match
-	again     bool           // it has been in the match before
 	begun     bool           // the session has started
 	session   instep.Session // the one that is tracked, if any
 	since     time.Duration  // when it began to gather
@@ -79,7 +78,7 @@ func (s *stage) open() bool {
 func (s *stage) begin(founder bool) *matchConn {
 	id := s.node.Board.Match.ID
 	s.tendLeft()
-	s.playing = &visit{id: id, conn: openMatch(s.split, s.node), founder: founder, again: s.left != nil}
+	s.playing = &visit{id: id, conn: openMatch(s.split, s.node), founder: founder}
 	s.left = nil
 	s.answer(true)
 	return s.playing.conn
@@ -122,15 +121,14 @@ func (s *stage) describe(match instep.Match) instep.Match {
 	match.Seats = me.Place.Seats.Players()
 	match.Local, match.Spectate = len(match.Seats), len(match.Seats) == 0
 	match.JoinOnly = !s.playing.founder
-	brings := m.Saver == n.Self && s.playing.founder
+	brings := m.Saver == n.Self && !match.Spectate // also when it drops back in, as the match may not have begun
 	if m.Saver != 0 {
 		match.Seats, match.JoinOnly = nil, !brings
 	}
 	if brings {
-		match.Resume, s.saved = bytes.NewReader(s.saved), nil
+		match.Resume = bytes.NewReader(s.saved)
 	}
-	hosts := m.Host == n.Self && !s.playing.again
-	match.JoinOnly = match.JoinOnly && !match.Spectate && !hosts
+	match.JoinOnly = match.JoinOnly && !match.Spectate && m.Host != n.Self
 	return match
 }
 

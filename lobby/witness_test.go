@@ -124,12 +124,11 @@ func (w *witness) checkLine(t *testimony, e lobby.Said[Profile]) {
 
 func (w *witness) checkStart(p *player, e started) {
 	t := w.of(p)
-	if t.dropIns > 0 {
-		t.dropIns--
-	} else {
-		require.NotContains(w.tb, t.matches, e.ID, "%d is handed a match twice", p.Self())
-	}
 	first := !slices.Contains(t.matches, e.ID)
+	if !first {
+		require.Positive(w.tb, t.dropIns, "%d is handed a match twice", p.Self())
+		t.dropIns--
+	}
 	t.matches, t.latest = append(t.matches, e.ID), e
 
 	require.Len(w.tb, w.checkSeats(e.Members), e.Match.Players)
