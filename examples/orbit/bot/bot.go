@@ -34,7 +34,7 @@ func New(seed uint64) *Bot { return &Bot{rand: fixed.NewRand(seed)} }
 func (b *Bot) Input(w *rules.World, p instep.Player) rules.Input {
 	b.wait--
 	if b.wait <= 0 {
-		b.held, b.wait = b.think(w, &w.Fleet[p]), thinkEvery
+		b.held, b.wait = b.think(w, w.Ship(p)), thinkEvery
 	}
 	return b.held
 }
@@ -77,8 +77,8 @@ func turn(me *rules.Ship, heading fixed.Num) (rules.Input, fixed.Num) {
 
 func nearest(w *rules.World, me *rules.Ship) *rules.Ship {
 	var found *rules.Ship
-	for i := range w.Fleet {
-		s := &w.Fleet[i]
+	for i := range instep.Player(rules.MaxCrowd) {
+		s := w.Ship(i)
 		if s != me && s.Alive() && (found == nil || s.Pos.DistSq(me.Pos) < found.Pos.DistSq(me.Pos)) {
 			found = s
 		}

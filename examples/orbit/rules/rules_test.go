@@ -21,7 +21,7 @@ func newWorld() *rules.World { return rules.New(rules.Settings{Goal: 3, Seconds:
 
 func TestNoDesync(t *testing.T) {
 	desync.Test(t, newWorld, desync.Config[rules.World, rules.Input]{
-		Players: 1, MaxPlayers: 8, Runs: 20,
+		Players: 1, MaxPlayers: rules.MaxPlayers, Runs: 20,
 		Generate: func(r *fixed.Rand) rules.Input {
 			return rules.Input{Left: r.Bool(), Right: r.Bool(), Thrust: r.Bool(), Brake: r.IntN(4) == 0, Fire: r.Bool()}
 		},
@@ -29,7 +29,7 @@ func TestNoDesync(t *testing.T) {
 			return bot.New(r.Uint64()).Input(w, p)
 		},
 		Invariant: func(w *rules.World) error {
-			for p, s := range w.Fleet {
+			for p, s := range w.Ships {
 				if s.Alive() && (!s.Present || s.Pos.Len() > rules.Arena || s.Pos.Len() < rules.Planet) {
 					return fmt.Errorf("ship %d is where none can be: %+v", p, s)
 				}
@@ -55,7 +55,7 @@ func faceOff(tickRate int) (*rules.World, *instep.Sim[rules.Input]) {
 	sim := instep.NewSim(w, instep.Match{TickRate: tickRate})
 	sim.Step(make([]rules.Input, 2), nil)
 	for p := range 2 {
-		w.Fleet[p] = rules.Ship{Present: true, Hull: rules.Hull, Pos: fixed.V2(fixed.Int(100*p), fixed.Int(-600))}
+		w.Ships[p] = rules.Ship{Present: true, Hull: rules.Hull, Pos: fixed.V2(fixed.Int(100*p), fixed.Int(-600))}
 	}
 	return w, sim
 }
@@ -65,22 +65,22 @@ func TestAKillScoresAndTheVictimComesBack(t *testing.T) {
 	for range 60 {
 		sim.Step([]rules.Input{{Fire: true}, {}}, nil)
 	}
-	assert.Equal(t, 1, w.Fleet[0].Score)
-	assert.False(t, w.Fleet[1].Alive())
+	assert.Equal(t, 1, w.Ships[0].Score)
+	assert.False(t, w.Ships[1].Alive())
 	for range 120 {
 		sim.Step(make([]rules.Input, 2), nil)
 	}
-	assert.Equal(t, rules.Hull, w.Fleet[1].Hull)
+	assert.Equal(t, rules.Hull, w.Ships[1].Hull)
 }
 
 func TestFlightIsAlikeAtAnyTickRate(t *testing.T) {
 	fly := func(tickRate int) fixed.Vec2 {
 		w, sim := faceOff(tickRate)
-		w.Fleet[0].Angle = fixed.Pi
+		w.Ships[0].Angle = fixed.Pi
 		for range tickRate {
 			sim.Step([]rules.Input{{Thrust: true}, {}}, nil)
 		}
-		return w.Fleet[0].Pos
+		return w.Ships[0].Pos
 	}
 	assert.Less(t, fly(60).X, fixed.Int(-200))
 	assert.Less(t, fly(60).Dist(fly(120)), fixed.Int(3))
@@ -89,16 +89,16 @@ func TestFlightIsAlikeAtAnyTickRate(t *testing.T) {
 
 func TestTheClockRunsOnlyWithAnOpponentAndALeaverKeepsItsScore(t *testing.T) {
 	w, sim := faceOff(60)
-	w.Fleet[1].Score = 2
+	w.Ships[1].Score = 2
 	clock := w.Clock
 	for _, seat := range []instep.Seat{instep.Leaving, instep.Empty} {
 		sim.Step(make([]rules.Input, 2), []instep.Seat{instep.Playing, seat})
 	}
 	assert.Equal(t, clock, w.Clock)
-	assert.False(t, w.Fleet[1].Alive())
+	assert.False(t, w.Ships[1].Alive())
 
 	sim.Step(make([]rules.Input, 2), []instep.Seat{instep.Playing, instep.Joining})
 	assert.Less(t, w.Clock, clock)
-	assert.True(t, w.Fleet[1].Alive())
-	assert.Equal(t, 2, w.Fleet[1].Score)
+	assert.True(t, w.Ships[1].Alive())
+	assert.Equal(t, 2, w.Ships[1].Score)
 }

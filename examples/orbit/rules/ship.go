@@ -53,7 +53,7 @@ type Ship struct {
 func (s *Ship) Alive() bool { return s.Hull > 0 }
 
 func (w *World) fly(f instep.Frame[Input], p instep.Player, bodies []fixed.Circle) {
-	s, in := &w.Fleet[p], f.Inputs[p]
+	s, in := w.Ship(p), f.Inputs[p]
 	if !s.Alive() {
 		s.Respawn -= min(s.Respawn, f.DT)
 		if s.Present && s.Respawn == 0 {
@@ -132,9 +132,9 @@ func (s *Ship) bounce(bodies []fixed.Circle) (impact fixed.Num) {
 
 // jostle bounces ships off each other, without harm.
 func (w *World) jostle() {
-	for i := range w.Fleet {
+	for i := range instep.Player(MaxCrowd) {
 		for j := range i {
-			a, b := &w.Fleet[i], &w.Fleet[j]
+			a, b := w.Ship(i), w.Ship(j)
 			if !a.Alive() || !b.Alive() {
 				continue
 			}
@@ -148,7 +148,7 @@ func (w *World) jostle() {
 }
 
 func (w *World) damage(f instep.Frame[Input], p, by instep.Player) {
-	s := &w.Fleet[p]
+	s := w.Ship(p)
 	if s.Shield > 0 {
 		return
 	}
@@ -161,7 +161,7 @@ func (w *World) damage(f instep.Frame[Input], p, by instep.Player) {
 	if by == Nobody {
 		s.Score = max(s.Score-1, 0)
 	} else {
-		w.Fleet[by].Score++
+		w.Ship(by).Score++
 	}
 	instep.Emit(f, Destroyed{p, by})
 }

@@ -11,14 +11,15 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
-	"github.com/instep-netcode/instep/state"
 )
 
 const (
 	// Version goes in Match.Version. Change it with any change to how the game plays.
 	Version = "orbit 1"
-	// MaxPlayers is the most that may go in Match.MaxPlayers. Over 16 need Match.Sequenced.
-	MaxPlayers = 32
+	// MaxPlayers goes in Match.MaxPlayers.
+	MaxPlayers = 8
+	// MaxCrowd goes there instead in a match with Match.Sequenced.
+	MaxCrowd = 32
 	// Nobody wins a draw, and is to blame for a crash.
 	Nobody instep.Player = -1
 
@@ -43,7 +44,8 @@ type Settings struct {
 // World is the state of a match.
 type World struct {
 	Settings Settings
-	Fleet    [MaxPlayers]Ship // by seat
+	Ships    [MaxPlayers]Ship            // by seat
+	Crowd    [MaxCrowd - MaxPlayers]Ship // those of the further seats
 	Shots    []Shot
 	Moons    [3]Moon
 	Clock    fixed.Num // seconds left
@@ -94,15 +96,12 @@ func New(settings Settings) *World {
 	}
 }
 
-// Upgrade opens a replay from when the game had eight ships at most.
-func (w *World) Upgrade(old state.Old) error {
-	if !old.Has("Ships") {
-		return nil
+// Ship returns the ship of a seat below MaxCrowd.
+func (w *World) Ship(p instep.Player) *Ship {
+	if p < MaxPlayers {
+		return &w.Ships[p]
 	}
-	var was struct{ Ships [8]Ship }
-	err := old.Decode(&was)
-	copy(w.Fleet[:], was.Ships[:])
-	return err
+	return &w.Crowd[p-MaxPlayers]
 }
 
 // Bodies returns all that is solid: the planet, then the moons.
@@ -113,8 +112,8 @@ func (w *World) Bodies() [4]fixed.Circle {
 // Players returns how many seats are held.
 func (w *World) Players() int {
 	n := 0
-	for i := range w.Fleet {
-		if w.Fleet[i].Present {
+	for i := range instep.Player(MaxCrowd) {
+		if w.Ship(i).Present {
 			n++
 		}
 	}
@@ -129,7 +128,7 @@ func (w *World) Step(f instep.Frame[Input]) {
 			m.Angle = fixed.WrapAngle(m.Angle + m.Speed.Mul(f.DT))
 		}
 		bodies := w.Bodies()
-		for p := range instep.Player(min(len(f.Seats), MaxPlayers)) {
+		for p := range instep.Player(min(len(f.Seats), MaxCrowd)) {
 			w.seat(p, f.Seats[p])
 			w.fly(f, p, bodies[:])
 		}
@@ -147,9 +146,9 @@ func (w *World) Step(f instep.Frame[Input]) {
 func (w *World) seat(p instep.Player, seat instep.Seat) {
 	switch seat {
 	case instep.Joining:
-		w.Fleet[p] = Ship{Present: true, Score: w.Fleet[p].Score}
+		*w.Ship(p) = Ship{Present: true, Score: w.Ship(p).Score}
 	case instep.Leaving:
-		w.Fleet[p] = Ship{Score: w.Fleet[p].Score}
+		*w.Ship(p) = Ship{Score: w.Ship(p).Score}
 	}
 }
 
@@ -162,8 +161,8 @@ func (w *World) flyShots(f instep.Frame[Input], bodies []fixed.Circle) {
 		if slices.ContainsFunc(bodies, func(b fixed.Circle) bool { return b.Contains(shot.Pos) }) {
 			shot.Life = 0
 		}
-		for p := range instep.Player(MaxPlayers) {
-			ship := &w.Fleet[p]
+		for p := range instep.Player(MaxCrowd) {
+			ship := w.Ship(p)
 			if shot.Life > 0 && p != shot.Owner && ship.Alive() && ship.Pos.DistSq(shot.Pos) < hitRadius.Mul(hitRadius) {
 				shot.Life, ship.Vel = 0, ship.Vel.Add(shot.Vel.Div(14*fixed.One))
 				w.damage(f, p, shot.Owner)
@@ -184,8 +183,8 @@ func (w *World) judge(dt fixed.Num) {
 		w.Clock = max(w.Clock-dt, 0)
 	}
 	leader, best := Nobody, -1
-	for p := range instep.Player(MaxPlayers) {
-		switch ship := &w.Fleet[p]; {
+	for p := range instep.Player(MaxCrowd) {
+		switch ship := w.Ship(p); {
 		case !ship.Present:
 		case ship.Score > best:
 			leader, best = p, ship.Score

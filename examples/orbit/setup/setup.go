@@ -17,7 +17,7 @@ import (
 var names = func() (names []string) {
 	colors := []string{"Blue", "Gold", "Rose", "Mint", "Violet", "Ember", "Lime", "Silver"}
 	names = append(names, colors...)
-	for seat := len(colors); seat < rules.MaxPlayers; seat++ {
+	for seat := len(colors); seat < rules.MaxCrowd; seat++ {
 		names = append(names, fmt.Sprint(colors[seat%len(colors)], " ", 1+seat/len(colors)))
 	}
 	return names
@@ -31,8 +31,8 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 		Variants: []cabinet.Variant{
 			{Name: "full", Label: "First to ten", Bots: 3},
 			{Name: "short", Label: "Fifteen seconds", Bots: 3},
-			{Name: "crowd", Label: "32 ships, sequenced", Bots: rules.MaxPlayers - 1},
-			{Name: "short-crowd", Label: "32 ships, fifteen seconds", Bots: rules.MaxPlayers - 1},
+			{Name: "crowd", Label: "32 ships, sequenced", Bots: rules.MaxCrowd - 1},
+			{Name: "short-crowd", Label: "32 ships, fifteen seconds", Bots: rules.MaxCrowd - 1},
 		},
 		Flags: "-variant %s",
 	},
@@ -41,9 +41,9 @@ var Game = &cabinet.Game[rules.World, rules.Input]{
 		if strings.HasPrefix(variant, "short") {
 			settings.Seconds = 15
 		}
-		match := instep.Match{Players: 1, MaxPlayers: 8, Version: rules.Version, OnDesync: instep.RepairOnDesync}
+		match := instep.Match{Players: 1, MaxPlayers: rules.MaxPlayers, Version: rules.Version, OnDesync: instep.RepairOnDesync}
 		if strings.HasSuffix(variant, "crowd") {
-			match.MaxPlayers, match.Sequenced = rules.MaxPlayers, true
+			match.MaxPlayers, match.Sequenced = rules.MaxCrowd, true
 		}
 		return rules.New(settings), match, nil
 	},

@@ -19,13 +19,13 @@ import (
 // ranking returns the players, best first.
 func (v *view) ranking() []instep.Player {
 	var ranks []instep.Player
-	for p := range instep.Player(rules.MaxPlayers) {
-		if v.World.Fleet[p].Present {
+	for p := range instep.Player(rules.MaxCrowd) {
+		if v.World.Ship(p).Present {
 			ranks = append(ranks, p)
 		}
 	}
 	slices.SortStableFunc(ranks, func(a, b instep.Player) int {
-		return cmp.Compare(v.World.Fleet[b].Score, v.World.Fleet[a].Score)
+		return cmp.Compare(v.World.Ship(b).Score, v.World.Ship(a).Score)
 	})
 	return ranks
 }
@@ -52,8 +52,8 @@ func (v *view) hud() {
 			name += " · you"
 		}
 		c.Text(name, 30, y, 20, canvas.Left, colorOf(p))
-		c.Text(fmt.Sprint(w.Fleet[p].Score), 202, y, 20, canvas.Right, canvas.White)
-		if w.Fleet[p].Alive() {
+		c.Text(fmt.Sprint(w.Ship(p).Score), 202, y, 20, canvas.Right, canvas.White)
+		if w.Ship(p).Alive() {
 			v.pointAt(p)
 		}
 	}
@@ -63,8 +63,8 @@ func (v *view) hud() {
 	switch {
 	case len(ranks) == 1:
 		c.Text("The clock starts when someone drops in", shell.Width/2, 78, 18, canvas.Center, canvas.White.Fade(0.7))
-	case v.Seat != shell.Nobody && w.Fleet[v.Seat].Respawn > 0 && !w.Over:
-		c.Text(fmt.Sprint("BACK IN ", fixed.Ceil(w.Fleet[v.Seat].Respawn).Int()), shell.Width/2, 200, 44, canvas.Center, canvas.White)
+	case v.Seat != shell.Nobody && w.Ship(v.Seat).Respawn > 0 && !w.Over:
+		c.Text(fmt.Sprint("BACK IN ", fixed.Ceil(w.Ship(v.Seat).Respawn).Int()), shell.Width/2, 200, 44, canvas.Center, canvas.White)
 	}
 }
 

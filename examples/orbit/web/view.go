@@ -29,8 +29,8 @@ type point struct{ x, y float64 }
 type view struct {
 	*shell.Scene[rules.World]
 	camera  point
-	gliders [rules.MaxPlayers]shell.Glider
-	drawnAt [rules.MaxPlayers]point
+	gliders [rules.MaxCrowd]shell.Glider
+	drawnAt [rules.MaxCrowd]point
 }
 
 // Observe starts the sights and sounds. The shell stops those that a rollback undoes.
@@ -55,7 +55,7 @@ func (v *view) sound(cause instep.AnyEffect, from instep.Player, tone shell.Tone
 
 func (v *view) explode(cause instep.AnyEffect, p instep.Player, radius, seconds float64) {
 	c := v.Canvas
-	x, y := v.World.Fleet[p].Pos.Float64()
+	x, y := v.World.Ship(p).Pos.Float64()
 	v.Effects.Show(cause, seconds, func(t float64) {
 		c.Light()
 		c.Glow(x, y, radius*0.7, canvas.Color(0xffe2b0ff).Fade(1-2.5*t))
@@ -70,8 +70,8 @@ func (v *view) explode(cause instep.AnyEffect, p instep.Player, radius, seconds 
 
 func (v *view) Draw() {
 	c := v.Canvas
-	for p := range v.drawnAt {
-		ship, before := &v.World.Fleet[p], v.Previous().Fleet[p]
+	for p := range instep.Player(rules.MaxCrowd) {
+		ship, before := v.World.Ship(p), v.Previous().Ship(p)
 		if !before.Alive() {
 			before.Pos, v.gliders[p] = ship.Pos, shell.Glider{}
 		}
@@ -85,8 +85,8 @@ func (v *view) Draw() {
 	c.Place(shell.Width/2-v.camera.x*zoom+dx, shell.Height/2-v.camera.y*zoom+dy, 0, zoom)
 	v.bodies()
 	v.shots()
-	for p := range instep.Player(rules.MaxPlayers) {
-		if v.World.Fleet[p].Alive() {
+	for p := range instep.Player(rules.MaxCrowd) {
+		if v.World.Ship(p).Alive() {
 			v.ship(p)
 		}
 	}
@@ -105,7 +105,7 @@ func (v *view) follow() {
 		}
 		p = ranks[0]
 	}
-	vx, vy := v.World.Fleet[p].Vel.Float64()
+	vx, vy := v.World.Ship(p).Vel.Float64()
 	share := pace.Smooth(0.07, v.Elapsed)
 	v.camera.x += (0.85*v.drawnAt[p].x + 0.35*vx - v.camera.x) * share
 	v.camera.y += (0.85*v.drawnAt[p].y + 0.3*vy - v.camera.y) * share
@@ -130,7 +130,7 @@ func (v *view) shots() {
 }
 
 func (v *view) ship(p instep.Player) {
-	c, ship, before, at := v.Canvas, &v.World.Fleet[p], &v.Previous().Fleet[p], v.drawnAt[p]
+	c, ship, before, at := v.Canvas, v.World.Ship(p), v.Previous().Ship(p), v.drawnAt[p]
 	angle := ship.Angle.Float64()
 	if before.Alive() {
 		angle -= fixed.AngleDiff(before.Angle, ship.Angle).Float64() * (1 - v.Session.Alpha())
