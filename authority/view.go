@@ -42,22 +42,20 @@ func viewOf[I any](game instep.Game[I]) (view hosted.View, err error) {
 	if g, ok := game.(EffectRevealer); ok {
 		view.RevealsEffect = g.RevealsEffect
 	}
-	// After any of these slips, nothing would look wrong.
-	has := func(t reflect.Type, method string) bool {
-		_, ok := t.MethodByName(method)
-		return ok
-	}
+	// After any of these slips, nothing would look wrong. Each name goes to MethodByName as a
+	// constant, or the linker would keep every exported method in the program.
+	has := func(_ reflect.Method, found bool) bool { return found }
 	var fault string
 	switch t := reflect.TypeOf(game); {
-	case view.Hide == nil && (has(t, "Hide") || view.RevealsInput != nil || view.RevealsEffect != nil):
+	case view.Hide == nil && (has(t.MethodByName("Hide")) || view.RevealsInput != nil || view.RevealsEffect != nil):
 		fault = "seems to have secrets, but nothing would be hidden; give it the method Hide(from []instep.Player)"
 	case view.Hide == nil:
 		return view, nil
-	case t.Kind() == reflect.Pointer && has(t.Elem(), "Hide"):
+	case t.Kind() == reflect.Pointer && has(t.Elem().MethodByName("Hide")):
 		fault = "would hide its secrets in a copy of itself; give Hide a pointer receiver"
-	case view.RevealsInput == nil && has(t, "RevealsInput"):
+	case view.RevealsInput == nil && has(t.MethodByName("RevealsInput")):
 		fault = "would reveal no input; declare RevealsInput(of instep.Player, to []instep.Player) bool"
-	case view.RevealsEffect == nil && has(t, "RevealsEffect"):
+	case view.RevealsEffect == nil && has(t.MethodByName("RevealsEffect")):
 		fault = "would reveal no effect; declare RevealsEffect(e instep.AnyEffect, to []instep.Player) bool"
 	default:
 		return view, nil
