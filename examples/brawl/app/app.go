@@ -89,9 +89,10 @@ func (a *App) keepAlive(ctx context.Context) {
 	}
 }
 
-// pads lets a bot stand in for players who are in the menu, or cannot see the match.
+// pads lets a bot stand in for players who are in the menu, cannot see the match, or lack a gamepad.
 func (a *App) pads(n int) (rules.Input, bool) {
-	return a.controls.Take(n), !a.cfg.Auto && !a.screens.paused && time.Since(a.updated) < time.Second
+	watching := !a.screens.paused && time.Since(a.updated) < time.Second
+	return a.controls.Take(n), watching && !a.cfg.Auto && a.controls.HasDevice(n)
 }
 
 // Update implements ebiten.Game.
@@ -173,6 +174,8 @@ func (a *App) Draw(screen *ebiten.Image) {
 	if inMenu {
 		a.menu.Draw(a.canvas, page.Page)
 		page.aside(a.canvas)
+	} else if len(match.Session.Local()) > 0 {
+		drawFirstHint(a.canvas, match.World.Round)
 	}
 	a.canvas.Flush()
 }

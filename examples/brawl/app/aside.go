@@ -1,6 +1,9 @@
 package app
 
-import "github.com/instep-netcode/instep/examples/brawl/paint"
+import (
+	"github.com/instep-netcode/instep/examples/brawl/paint"
+	"github.com/instep-netcode/instep/examples/brawl/rules"
+)
 
 // The place of what is drawn beside a menu.
 const (
@@ -34,6 +37,17 @@ var controlTable = [][4]string{
 	{"Grab, throw", "G", "K", "B, Y"},
 	{"Dash", "H", "L", "LB, RB"},
 	{"Menu", "Esc", "", "Start"},
+}
+
+// drawFirstHint names the keys as a match begins, for a player who has come past the menus.
+func drawFirstHint(c *paint.Canvas, round rules.Round) {
+	if round.Number != 1 || round.Phase > rules.Fight || round.Clock > 8*rules.Second {
+		return
+	}
+	const hint, size = "A D: run     W: jump     F: punch     G: grab, throw     H: dash     Esc: all controls", 20
+	at := paint.Pt(paint.Width/2, 612)
+	c.Box(at, paint.Pt(c.Measure(hint, size)/2+22, 20), 20, paint.Ink.Fade(0.8))
+	c.Text(hint, at, paint.Style{Size: size, Color: paint.White, Align: paint.Center})
 }
 
 func drawControls(c *paint.Canvas) {

@@ -89,6 +89,9 @@ func readPad(id ebiten.GamepadID) (in rules.Input) {
 	return in
 }
 
+// HasDevice reports whether the nth player has a gamepad or a half of the keyboard.
+func (c *Controls) HasDevice(n int) bool { return n < c.typists()+len(c.pads) }
+
 // Take returns the nth player's input for one tick. It includes a tap that fell between two ticks.
 func (c *Controls) Take(n int) rules.Input {
 	in := c.held[n] | c.tapped[n]

@@ -80,8 +80,12 @@ func (c *Client) PlayOffline() {
 		c.Problem = err
 		return
 	}
+	var seats []instep.Player
+	for p := range instep.Player(c.Player.Seats) {
+		seats = append(seats, p)
+	}
+	match.name(c.Player.Profile, seats)
 	c.offline = match
-	match.name(c.Player.Profile, []instep.Player{0, 1, 2, 3, 4, 5, 6, 7}[:c.Player.Seats])
 }
 
 // Host opens a room under a new code.

@@ -112,6 +112,6 @@ func TestProblemsAreToldInAPlayersWords(t *testing.T) {
 	w.server.Close()
 	ann.Host()
 	w.until(idle(ann))
-	assert.Equal(t, "The server cannot be reached.", Explain(ann.Problem))
+	assert.Equal(t, noServer, Explain(ann.Problem))
 	assert.Nil(t, ann.Room)
 }

@@ -16,6 +16,8 @@ var (
 	ErrVersion = errors.New("the room is of another version")
 )
 
+const noServer = `The server cannot be reached. Is it running? "go run ./serve" starts one.`
+
 var explanations = []struct {
 	err  error
 	text string
@@ -26,7 +28,7 @@ var explanations = []struct {
 	{signal.ErrRoomFull, "That room is full."},
 	{signal.ErrBusy, "The server is busy. Try again in a moment."},
 	{signal.ErrOldServer, "The server is too old for this game."},
-	{signal.ErrOffline, "The server cannot be reached."},
+	{signal.ErrOffline, noServer},
 	{lobby.ErrFull, "That room is full."},
 	{lobby.ErrKicked, "The owner has removed you from the room."},
 	{lobby.ErrNotReady, "Not everyone is ready."},
@@ -48,7 +50,7 @@ func Explain(err error) string {
 	case is[*rtc.LinkError](err):
 		return "There is no network path between the players. A firewall may be in the way."
 	case is[net.Error](err):
-		return "The server cannot be reached."
+		return noServer
 	case is[*instep.MismatchError](err):
 		return "That room runs another version of the game."
 	case is[*instep.DesyncError](err):
