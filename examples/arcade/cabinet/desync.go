@@ -23,6 +23,7 @@ const maxDesyncs = 16
 type Desync struct {
 	Tick     instep.Tick
 	Fields   []state.Difference // A is this peer's value, or the recorder's
+	Compared instep.Tick        // the tick of those values, which in a replay is later than Tick
 	Repaired instep.Tick        // the first tick to run on the agreed state, or Never
 }
 
@@ -78,7 +79,7 @@ func (g *Game[W, I]) Desyncs(file []byte) ([]Desync, error) {
 		if err != nil {
 			return nil, err
 		}
-		e.Fields = e.fields(replayed)
+		e.Fields, e.Compared = e.fields(replayed), e.noticed
 		desyncs = append(desyncs, e.Desync)
 	}
 	return desyncs, nil

@@ -17,7 +17,6 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/browser"
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
-	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 	"github.com/instep-netcode/instep/transport/rtc"
@@ -36,12 +35,12 @@ type live[W, I any] struct {
 	app       *app[W, I]
 	variant   cabinet.Variant
 	spectate  bool
-	searching bool                 // for a quick match
-	room      *room                // nil against bots, and until it is entered
-	lister    *lister              // nil unless this page created the room
-	network   *netsim.Network      // nil in a room
-	sequencer *sequencer.Sequencer // on that network, if the variant needs one
-	ctx       context.Context      // done once closed
+	searching bool            // for a quick match
+	room      *room           // nil against bots, and until it is entered
+	lister    *lister         // nil unless this page created the room
+	network   *netsim.Network // nil in a room
+	sequencer Updater         // on that network, if the variant needs one
+	ctx       context.Context // done once closed
 	cancel    context.CancelFunc
 
 	me   *station[W] // nil until connected
@@ -95,7 +94,10 @@ func newLive[W, I any](a *app[W, I], query url.Values) (*live[W, I], error) {
 		mine, theirs = theirs, mine
 	}
 	if terms.Sequenced {
-		if l.sequencer, err = sequencer.New(l.network.Join(), sequencer.Config{Allow: sequencer.All}); err != nil {
+		if a.page.Sequencer == nil {
+			return l, errors.New("a sequenced variant needs Page.Sequencer")
+		}
+		if l.sequencer, err = a.page.Sequencer(l.network.Join()); err != nil {
 			return l, err
 		}
 	}
@@ -386,7 +388,7 @@ func (l *live[W, I]) observe(event instep.Event) {
 		l.desync.Repaired = e.Tick
 		wordDesync(*l.desync, cabinet.Never)
 	case instep.Desynced:
-		l.desync = &cabinet.Desync{Tick: e.Tick, Fields: e.Fields, Repaired: cabinet.Never}
+		l.desync = &cabinet.Desync{Tick: e.Tick, Compared: e.Tick, Fields: e.Fields, Repaired: cabinet.Never}
 		showDesync(l.app.game.Name, *l.desync, e.Report)
 		wordDesync(*l.desync, cabinet.Never)
 	case instep.Ended:

@@ -70,6 +70,9 @@ func showDesync(game string, d cabinet.Desync, report []byte) {
 	case len(d.Fields) == 0:
 		list.add("li", "The other side's state is not at hand, so the fields cannot be named.")
 	}
+	if len(d.Fields) > 0 && d.Compared > d.Tick {
+		list.add("li", "These are the values when it was noticed, some ticks later.")
+	}
 	element("report").show(report != nil)
 	element("report").link(game+".desync", report)
 	element("desync").show(true)

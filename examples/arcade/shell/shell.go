@@ -18,6 +18,7 @@ import (
 	"github.com/instep-netcode/instep/browser"
 	"github.com/instep-netcode/instep/examples/arcade/cabinet"
 	"github.com/instep-netcode/instep/examples/arcade/canvas"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // Page is what a game adds to its page.
@@ -30,6 +31,14 @@ type Page[W, I any] struct {
 	Touch Touch
 	// Switches are added to the panel.
 	Switches []Switch
+	// Sequencer starts one in the page, for a sequenced variant that is played against bots.
+	// Other games leave it nil, which keeps the sequencer's code out of their download.
+	Sequencer func(transport.Conn) (Updater, error)
+}
+
+// Updater is called in each refresh.
+type Updater interface {
+	Update(now time.Time) error
 }
 
 // View is a game's drawing and input.
@@ -184,7 +193,7 @@ func (a *app[W, I]) observe(event instep.Event) {
 	case instep.RecordFailed:
 		complain(cabinet.Trouble{What: "The replay stops here", Advice: "The match goes on unrecorded."}, e.Err)
 	case instep.Joined:
-		if e.Tick > 0 {
+		if e.Tick > 0 && !slices.Contains(a.scene.Session.Local(), e.Player) {
 			toast(a.game.Narrate(e))
 		}
 	default:

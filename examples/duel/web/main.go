@@ -20,6 +20,7 @@ func main() {
 			{Keys: "K", Does: "kick"},
 			{Keys: "L", Does: "fireball"},
 			{Keys: "S L", Does: "uppercut"},
+			{Keys: "Arrows, Z X C", Does: "work too"},
 			{Keys: "B", Does: "hitboxes", InReplay: true},
 			{Keys: "Gamepad", Does: "X, A, B"},
 		},

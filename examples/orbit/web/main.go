@@ -7,11 +7,16 @@ import (
 	"github.com/instep-netcode/instep/examples/arcade/shell"
 	"github.com/instep-netcode/instep/examples/orbit/rules"
 	"github.com/instep-netcode/instep/examples/orbit/setup"
+	"github.com/instep-netcode/instep/sequencer"
+	"github.com/instep-netcode/instep/transport"
 )
 
 func main() {
 	shell.Run(setup.Game, shell.Page[rules.World, rules.Input]{
 		NewView: func(scene *shell.Scene[rules.World]) shell.View[rules.Input] { return &view{Scene: scene} },
+		Sequencer: func(conn transport.Conn) (shell.Updater, error) {
+			return sequencer.New(conn, sequencer.Config{Allow: sequencer.All})
+		},
 		Help: []shell.Control{
 			{Keys: "A D", Does: "turn"},
 			{Keys: "W", Does: "thrust"},
