@@ -154,7 +154,12 @@ func (p page) pause() {
 func (p page) mouse(kind input.DispatchMouseEventType, button input.MouseButton, x, y float64) {
 	box := browsertest.Eval[[4]float64](p.Tab, `(b => [b.x, b.y, b.width, b.height])(document.getElementById("screen").getBoundingClientRect())`)
 	p.Do(chromedp.MouseEvent(kind, box[0]+x*box[2], box[1]+y*box[3], chromedp.ButtonType(button), chromedp.ClickCount(1)))
-	p.run(2)
+	p.redraw()
+}
+
+// redraw waits until the game has drawn a picture, and so has seen what was pressed.
+func (p page) redraw() {
+	browsertest.Eval[float64](p.Tab, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
 }
 
 // fetch returns what a download link offers.

@@ -102,15 +102,18 @@ func TestBrowserAndNativeEndAlikeAndTheReplayScrubs(t *testing.T) {
 	done := make(chan error, 1)
 	room := strings.Fields(p.text("command"))[4]
 	go func() { done <- setup.Game.PlayBot(t.Context(), room, rtc.Config{}, "short", &said) }()
-	p.reach("playing")
 
+	// The orders are given in a pause, through its notice, or a slow machine could miss the match.
+	p.pause()
+	browsertest.Eval[string](p.Tab, `document.getElementById("notice").style.pointerEvents = "none"`)
 	p.mouse(chromedp.MousePressed, input.MouseButtonLeft, 0.01, 0.08)
 	p.mouse(chromedp.MouseReleased, input.MouseButtonLeft, 0.7, 0.95)
 	p.mouse(chromedp.MousePressed, input.MouseButtonRight, 0.5, 0.9)
 	p.mouse(chromedp.MouseReleased, input.MouseButtonRight, 0.5, 0.9)
-	p.run(30)
 	p.shot("selected")
 	p.hold("KeyH", 0)
+	p.redraw()
+	p.hold("KeyP", 0)
 	proof := p.proof()
 	require.NoError(t, <-done)
 	assert.Contains(t, said.String(), proof)

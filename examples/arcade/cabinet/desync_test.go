@@ -48,7 +48,7 @@ func sabotaged(t *testing.T, culprit int, at instep.Tick) (file []byte, told cab
 			case instep.Desynced:
 				told = cabinet.Desync{Tick: e.Tick, Fields: e.Fields}
 			case instep.Resynced:
-				told.Repaired = e.Tick
+				told.Repaired, told.Compared = e.Tick, e.Tick
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func TestAReplayOfThePeerThatWasRightHasTheTickAndTheRepair(t *testing.T) {
 	file, told := sabotaged(t, 1, 300)
 	desyncs, err := setup.Game.Desyncs(file)
 	require.NoError(t, err)
-	assert.Equal(t, []cabinet.Desync{{Tick: told.Tick, Repaired: told.Repaired}}, desyncs)
+	assert.Equal(t, []cabinet.Desync{{Tick: told.Tick, Compared: told.Compared, Repaired: told.Repaired}}, desyncs)
 }
 
 func TestADesyncNamesNoTickAfterTheLast(t *testing.T) {
