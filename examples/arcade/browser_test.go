@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -262,4 +263,19 @@ func TestFailuresAreToldInWords(t *testing.T) {
 func TestTheShellsOwnTestsPass(t *testing.T) {
 	tab := browsertest.Start(t).Open(browsertest.CompileTests(t, "./shell").URL())
 	assert.Zero(t, tab.ExitCode())
+}
+
+func TestAClickOutlastsAPictureThatIsLate(t *testing.T) {
+	p := start(t).open("/skirmish/")
+	p.reach("playing")
+	browsertest.Eval[bool](p.Tab, `globalThis.onTime = requestAnimationFrame;
+		new Promise(held => requestAnimationFrame = draw => { globalThis.late = draw; held(true); return 0 })`)
+	p.run(10)
+	p.hold("KeyE", 10)
+	p.hold("KeyH", 10)
+	browsertest.Eval[int](p.Tab, `requestAnimationFrame = onTime; requestAnimationFrame(late)`)
+	p.redraw()
+	p.run(120) // until the replay has it
+	ordered := func(in skirmish.Input) bool { return len(in.Orders) > 0 }
+	assert.True(t, slices.ContainsFunc(inputsOf[skirmish.Input](t, p.replay(), 0), ordered))
 }

@@ -312,9 +312,9 @@ func (l *live[W, I]) update(r browser.Refresh) error {
 	if l.me == nil {
 		return nil
 	}
-	if l.ended != nil && l.app.pad.Pressed("Enter", PadStart) {
+	if l.ended != nil && l.app.pad.take("Enter", PadStart) {
 		l.rematch()
-	} else if l.app.pad.Pressed("KeyP", PadStart) {
+	} else if l.app.pad.take("KeyP", PadStart) {
 		l.togglePause()
 	}
 	if l.network != nil {

@@ -43,7 +43,7 @@ type Pad struct {
 	X, Y           float64 // the pointer, in the Scene's units
 	PressX, PressY float64 // where it last went down
 	AimX, AimY     float64 // the direction in which the right stick was last pushed, or 0 for the mouse
-	Wheel          float64 // notches turned in this refresh, positive towards the user
+	Wheel          float64 // notches turned since the last picture, positive towards the user
 
 	screen       node
 	held, tapped map[Button]bool
@@ -153,13 +153,20 @@ func (p *Pad) Held(buttons ...Button) bool {
 	return slices.ContainsFunc(buttons, func(b Button) bool { return p.held[b] })
 }
 
-// Pressed reports whether any of the buttons went down since the last refresh.
+// Pressed reports whether any of the buttons went down since the last picture was drawn.
 func (p *Pad) Pressed(buttons ...Button) bool {
 	return slices.ContainsFunc(buttons, func(b Button) bool { return slices.Contains(p.pressed, b) })
 }
 
+// take is Pressed for the shell, which also runs between pictures. It uses the presses up.
+func (p *Pad) take(buttons ...Button) bool {
+	before := len(p.pressed)
+	p.pressed = slices.DeleteFunc(p.pressed, func(b Button) bool { return slices.Contains(buttons, b) })
+	return len(p.pressed) < before
+}
+
 func (p *Pad) endTick()    { clear(p.tapped) }
-func (p *Pad) endRefresh() { p.pressed, p.Wheel = p.pressed[:0], 0 }
+func (p *Pad) endPicture() { p.pressed, p.Wheel = p.pressed[:0], 0 }
 
 // HasGamepad reports whether a gamepad has been used.
 func (p *Pad) HasGamepad() bool { return p.gamepad }

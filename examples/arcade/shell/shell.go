@@ -179,7 +179,10 @@ func (a *app[W, I]) refresh(r browser.Refresh) error {
 		}
 		a.panel.measure(r, a.scene.Session, time.Since(began))
 	}
-	a.pad.endRefresh()
+	// A slow page gets hidden refreshes between its pictures, and a click must outlast those.
+	if !r.Hidden || document.Get("hidden").Bool() {
+		a.pad.endPicture()
+	}
 	a.tell()
 	return nil
 }

@@ -128,7 +128,7 @@ func (v *viewer[I]) toggle() error {
 }
 
 func (v *viewer[I]) update(r browser.Refresh) error {
-	if v.pad.Pressed("Space", "KeyP", PadStart) {
+	if v.pad.take("Space", "KeyP", PadStart) {
 		if err := v.toggle(); err != nil {
 			return err
 		}
