@@ -168,7 +168,11 @@ func (w *warden) stateLost() bool {
 			patience = awayAfter
 		}
 	}
-	if patience == awayAfter && w.book.Paused {
+	hasOwn := func(g *guest) bool { return g.advice == sequenced.Wait && g.Place.Held && g.Place.Seated }
+	switch {
+	case slices.ContainsFunc(w.door.guests, hasOwn): // from the other side of a split; the match can be taken over from it
+		patience = lostAfter
+	case patience == awayAfter && w.book.Paused:
 		patience = pausedAfter
 	}
 	return w.now()-w.heldAt > patience

@@ -25,7 +25,7 @@ var (
 )
 
 // failedOnce is the seeds that have found a fault.
-var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587}
+var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479}
 
 func TestCampaign(t *testing.T) {
 	count := 200
