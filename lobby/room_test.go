@@ -42,7 +42,7 @@ var models = map[string]model{
 		if e.Host != e.Conn.Self() {
 			return rollback.New(race, stride, e.Conn, rollback.Config{Match: e.Match})
 		}
-		seq, err := sequencer.New(e.Conn, sequencer.Config{Allow: sequencer.All})
+		seq, err := sequencer.New(e.Conn, sequencer.Config{Allow: transport.AllPowers})
 		if err != nil {
 			return nil, err
 		}

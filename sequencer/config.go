@@ -9,22 +9,8 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/sequenced"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
-)
-
-// Powers is what a player may do to its match, besides giving inputs.
-type Powers uint8
-
-// The powers.
-const (
-	Pause  Powers = 1 << iota // Pause and Unpause
-	Kick                      // Kick
-	Direct                    // SetSpeed, LockSeats and UnlockSeats
-	Resume                    // bring a saved game, as Match.Resume
-
-	All = Pause | Kick | Direct | Resume
 )
 
 // maxSpectators is the highest Config.MaxSpectators.
@@ -34,9 +20,9 @@ const maxSpectators = 256
 // terms come from its players.
 type Config struct {
 	// Allow is what every player may do. By default that is nothing.
-	Allow Powers
+	Allow transport.Powers
 	// Grant returns what a peer may do besides. It may be nil.
-	Grant func(transport.Peer) Powers
+	Grant func(transport.Peer) transport.Powers
 
 	// MaxPlayers is the highest Match.MaxPlayers that is served. The default is 256.
 	MaxPlayers int
@@ -82,7 +68,7 @@ func (c *Config) resolve() error {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
 	return errors.Join(
-		terms.Within("Allow", c.Allow, 0, All),
+		terms.Within("Allow", c.Allow, 0, transport.AllPowers),
 		terms.Within("MaxPlayers", c.MaxPlayers, 1, instep.MaxSequencedSeats),
 		terms.Within("MaxSpectators", c.MaxSpectators, 0, maxSpectators),
 		terms.Within("MaxTickRate", c.MaxTickRate, 1, fastest),
@@ -94,11 +80,11 @@ func (c *Config) resolve() error {
 	)
 }
 
-func (c *Config) powersOf(peer transport.Peer) sequenced.Powers {
+func (c *Config) powersOf(peer transport.Peer) transport.Powers {
 	if c.Grant == nil {
-		return sequenced.Powers(c.Allow)
+		return c.Allow
 	}
-	return sequenced.Powers(c.Allow | c.Grant(peer))
+	return c.Allow | c.Grant(peer)
 }
 
 // serves reports whether a match on some terms is within the limits.

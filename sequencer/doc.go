@@ -7,7 +7,7 @@
 //
 // A game only sets [instep.Match.Sequenced]. The sequencer is one more peer in the room:
 //
-//	seq, err := sequencer.New(conn, sequencer.Config{Allow: sequencer.Pause})
+//	seq, err := sequencer.New(conn, sequencer.Config{Allow: transport.MayPause})
 //	...
 //	err = seq.Update(time.Now()) // once a tick, or more often
 //

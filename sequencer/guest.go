@@ -9,13 +9,14 @@ import (
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // guest is a client in one visit.
 type guest struct {
 	*applicant
 	player *player // nil unless it is a member
-	powers sequenced.Powers
+	powers transport.Powers
 
 	advice   sequenced.Advice // Wait while it needs a snapshot, and then how it comes by the match
 	arrived  int64            // the book's step when the visit began

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/instep-netcode/instep/internal/link/transfer"
-	"github.com/instep-netcode/instep/internal/sequenced"
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // savedGame is the saved game that the next match will go on from, if there is one. The
@@ -50,7 +50,7 @@ func (g *savedGame) seek(s *standby, players []*applicant) (settled bool) {
 		if !a.Save.Beats(g.name) || g.blob != nil && a.Save.Game != g.name.Game {
 			continue
 		}
-		if s.config.powersOf(a.Peer)&sequenced.MayResume == 0 {
+		if s.config.powersOf(a.Peer)&transport.MayResume == 0 {
 			s.turnAway(a, roster.NoResume)
 		} else {
 			g.source, g.download = a, newDownload(a.Address, session.SavedKey(a.Save), s.config.maxBlob(), s.now())

@@ -11,6 +11,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
+	"github.com/instep-netcode/instep/transport"
 )
 
 const (
@@ -128,7 +129,7 @@ func (w *warden) liftOrphanedPause() {
 	if !w.book.Paused || w.book.PausedBy == book.Nobody {
 		return
 	}
-	if !slices.ContainsFunc(w.players, func(p *player) bool { return p.guest == nil || p.guest.powers&sequenced.MayPause != 0 }) {
+	if !slices.ContainsFunc(w.players, func(p *player) bool { return p.guest == nil || p.guest.powers&transport.MayPause != 0 }) {
 		w.write(book.Event{Kind: book.Unpause})
 	}
 }

@@ -5,27 +5,26 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/server/sequencers"
-	"github.com/instep-netcode/instep/sequencer"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // sequencerFlags are those of "instep serve" that concern sequenced matches.
 type sequencerFlags struct {
-	Sequencer            bool     `env:"INSTEP_SEQUENCER" default:"true" negatable:"" help:"Run a sequencer for each room that asks for one."`
-	SequencerListen      hostPort `env:"INSTEP_SEQUENCER_LISTEN" placeholder:"ADDR" help:"Their one UDP address. By default, the port of --listen on the host of --turn-listen."`
-	SequencerAllow       powers   `env:"INSTEP_SEQUENCER_ALLOW" placeholder:"LIST" help:"What players may do: some of pause, kick, direct (speed and locks) and resume, or all. By default, none."`
-	Sequencers           count    `env:"INSTEP_SEQUENCERS" default:"2000" help:"Sequencers on this node."`
-	SequencersPerAddress count    `env:"INSTEP_SEQUENCERS_PER_ADDRESS" default:"16" help:"Sequencers that one address has asked for."`
-	SequencerLinks       count    `env:"INSTEP_SEQUENCER_LINKS" default:"10000" help:"Peers of all sequencers on this node."`
-	SequencerRate        count    `env:"INSTEP_SEQUENCER_RATE" default:"2048" help:"KiB a second to and from each of them."`
-	SequencerStateKiB    count    `env:"INSTEP_SEQUENCER_STATE_KIB" name:"sequencer-state-kib" default:"4096" help:"KiB in a snapshot of a game."`
-	Replays              string   `env:"INSTEP_REPLAYS" placeholder:"DIR" help:"Keep each sequenced match's replay and report in this folder."`
-	ReplaysMiB           count    `env:"INSTEP_REPLAYS_MIB" name:"replays-mib" default:"10240" help:"MiB in that folder, beyond which nothing more is recorded."`
-	ReportURL            string   `env:"INSTEP_REPORT_URL" name:"report-url" placeholder:"URL" help:"Post the end of each sequenced match here, with its replay if that is kept."`
-	ReportSecret         *string  `env:"INSTEP_REPORT_SECRET" placeholder:"TEXT" help:"Signs those reports."`
+	Sequencer            bool             `env:"INSTEP_SEQUENCER" default:"true" negatable:"" help:"Run a sequencer for each room that asks for one."`
+	SequencerListen      hostPort         `env:"INSTEP_SEQUENCER_LISTEN" placeholder:"ADDR" help:"Their one UDP address. By default, the port of --listen on the host of --turn-listen."`
+	SequencerAllow       transport.Powers `env:"INSTEP_SEQUENCER_ALLOW" placeholder:"LIST" help:"What the players of every room may do: some of pause, kick, direct (speed and locks) and resume, or all. By default, none."`
+	Sequencers           count            `env:"INSTEP_SEQUENCERS" default:"2000" help:"Sequencers on this node."`
+	SequencersPerAddress count            `env:"INSTEP_SEQUENCERS_PER_ADDRESS" default:"16" help:"Sequencers that one address has asked for."`
+	SequencerLinks       count            `env:"INSTEP_SEQUENCER_LINKS" default:"10000" help:"Peers of all sequencers on this node."`
+	SequencerRate        count            `env:"INSTEP_SEQUENCER_RATE" default:"2048" help:"KiB a second to and from each of them."`
+	SequencerStateKiB    count            `env:"INSTEP_SEQUENCER_STATE_KIB" name:"sequencer-state-kib" default:"4096" help:"KiB in a snapshot of a game."`
+	Replays              string           `env:"INSTEP_REPLAYS" placeholder:"DIR" help:"Keep each sequenced match's replay and report in this folder."`
+	ReplaysMiB           count            `env:"INSTEP_REPLAYS_MIB" name:"replays-mib" default:"10240" help:"MiB in that folder, beyond which nothing more is recorded."`
+	ReportURL            string           `env:"INSTEP_REPORT_URL" name:"report-url" placeholder:"URL" help:"Post the end of each sequenced match here, with its replay if that is kept."`
+	ReportSecret         *string          `env:"INSTEP_REPORT_SECRET" placeholder:"TEXT" help:"Signs those reports."`
 }
 
 func (f *sequencerFlags) check() error {
@@ -55,7 +54,7 @@ func (f *sequencerFlags) config() *sequencers.Config {
 	}
 	cfg := &sequencers.Config{
 		Listen:    string(f.SequencerListen),
-		Allow:     sequencer.Powers(f.SequencerAllow),
+		Allow:     f.SequencerAllow,
 		Replays:   f.Replays,
 		ReportURL: f.ReportURL,
 		Limits: sequencers.Limits{
@@ -71,22 +70,4 @@ func (f *sequencerFlags) config() *sequencers.Config {
 		cfg.ReportSecret = []byte(*f.ReportSecret)
 	}
 	return cfg
-}
-
-// powers is a list such as "pause,kick".
-type powers sequencer.Powers
-
-func (p *powers) UnmarshalText(text []byte) error {
-	known := map[string]sequencer.Powers{
-		"none": 0, "pause": sequencer.Pause, "kick": sequencer.Kick, "direct": sequencer.Direct, "resume": sequencer.Resume, "all": sequencer.All,
-	}
-	*p = 0
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(string(text)), ",", " ")) {
-		power, ok := known[word]
-		if !ok {
-			return fmt.Errorf("%q is not one of pause, kick, direct, resume, all and none", word)
-		}
-		*p |= powers(power)
-	}
-	return nil
 }

@@ -21,7 +21,6 @@ import (
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/rollback"
-	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/sequencer/report"
 	"github.com/instep-netcode/instep/transport/rtc"
 	"github.com/instep-netcode/instep/transport/signal"
@@ -200,9 +199,4 @@ func TestAServerWhoseUsualUDPPortIsTakenRunsWithoutSequencers(t *testing.T) {
 		defer taken.Close()
 	}
 	assert.Equal(t, "off", launch(t, "", "--listen", s.address(), "--no-turn", "--secret", someSecret).Sequencer)
-}
-
-func TestPowersAreReadAsPeopleTypeThem(t *testing.T) {
-	_, cfg := parseServe(t, "--sequencer-allow", " Pause, kick")
-	assert.Equal(t, sequencer.Pause|sequencer.Kick, cfg.Sequencers.Allow)
 }

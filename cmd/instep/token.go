@@ -10,15 +10,17 @@ import (
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/roomtoken"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/transport"
 )
 
 type tokenCommand struct {
-	Room          string        `arg:"" help:"The room's name: what follows /rooms/ in its URL. GAME/* is a game's directory, with all its rooms."`
-	TokenSecret   *string       `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
-	TokenAudience audience      `env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"The server's --token-audience."`
-	TTL           time.Duration `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
-	Capacity      count         `placeholder:"N" help:"The most peers in the room."`
-	Subject       string        `placeholder:"TEXT" help:"Who the holder is, as the reports of matches will name them."`
+	Room          string           `arg:"" help:"The room's name: what follows /rooms/ in its URL. GAME/* is a game's directory, with all its rooms."`
+	TokenSecret   *string          `env:"INSTEP_TOKEN_SECRET" required:"" placeholder:"TEXT" help:"The server's --token-secret."`
+	TokenAudience audience         `env:"INSTEP_TOKEN_AUDIENCE" placeholder:"TEXT" help:"The server's --token-audience."`
+	TTL           time.Duration    `default:"1h" help:"How long the token lets players join. Those who have joined may stay."`
+	Capacity      count            `placeholder:"N" help:"The most peers in the room."`
+	Subject       string           `placeholder:"TEXT" help:"Who the holder is, as the reports of matches will name them."`
+	Powers        transport.Powers `placeholder:"LIST" help:"What the holder may do in a sequenced match: some of pause, kick, direct (speed and locks) and resume, or all."`
 }
 
 func (*tokenCommand) Help() string {
@@ -47,7 +49,7 @@ func (c *tokenCommand) Run(con *console) error {
 	if err != nil {
 		return exit(statusUsage, err)
 	}
-	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: room, Capacity: int(c.Capacity), Subject: c.Subject, Expires: time.Now().Add(c.TTL)})
+	token, err := c.TokenAudience.key(*c.TokenSecret).Sign(roomtoken.Grant{Room: room, Capacity: int(c.Capacity), Subject: c.Subject, Powers: c.Powers, Expires: time.Now().Add(c.TTL)})
 	if err != nil {
 		return err
 	}

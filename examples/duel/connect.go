@@ -44,7 +44,7 @@ var effects = []instep.AnyEffect{
 
 // connect enters the room and starts the peer's session, with the settings of its own that are in match.
 func (p *peer) connect(ctx context.Context, room room, opts *options, match instep.Match) (err error) {
-	p.conn, err = rtc.Join(ctx, room.url, rtc.Config{Password: opts.password, ICEServers: opts.ice, Scope: room.scope})
+	p.conn, err = rtc.Join(ctx, room.url, rtc.Config{Password: opts.password, ICEServers: opts.ice, Scope: room.scope, Allow: transport.AllPowers})
 	if err != nil {
 		return err
 	}

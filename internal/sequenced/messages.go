@@ -23,17 +23,6 @@ import (
 	"github.com/instep-netcode/instep/transport"
 )
 
-// Powers is what a member may ask for. Package sequencer has the same bits.
-type Powers uint8
-
-// The powers.
-const (
-	MayPause Powers = 1 << iota
-	MayKick
-	MayDirect
-	MayResume
-)
-
 // Apply asks for a visit. It is plain data.
 type Apply struct {
 	Visit    uint32 // a later one replaces an earlier
@@ -86,7 +75,7 @@ type Answer struct {
 
 	Match, Seed uint64
 	Snapshot    int64 // for Load: the A of its key
-	Powers      Powers
+	Powers      transport.Powers
 	Member      roster.ID // that the client is, or 0
 	Used        int64     // the number of the first input of the visit
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // MaxListed is the most ballots, and the most requests, in one Up.
@@ -42,14 +43,14 @@ type Request struct {
 }
 
 // Needs returns the power that a request takes, or 0 if there is no such request.
-func (r Request) Needs() Powers {
+func (r Request) Needs() transport.Powers {
 	switch r.Kind {
 	case book.Pause, book.Unpause:
-		return MayPause
+		return transport.MayPause
 	case book.Leave:
-		return MayKick
+		return transport.MayKick
 	case book.Speed, book.Lock:
-		return MayDirect
+		return transport.MayDirect
 	}
 	return 0
 }

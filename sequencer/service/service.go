@@ -3,7 +3,7 @@
 // Package service gives the rooms of an embedded signalling server their sequencers,
 // as "instep serve" does. It runs no game code, so it serves any game.
 //
-//	sequencers, err := service.Start(service.Config{Listen: ":7800", PublicIP: ip})
+//	sequencers, err := service.Start(service.Config{Listen: ":7800", Public: addresses})
 //	rooms := signal.NewServer(signal.ServerConfig{Sequencers: sequencers})
 //
 // It is not available in the browser.
@@ -15,7 +15,7 @@ import (
 
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/sequencers"
-	"github.com/instep-netcode/instep/sequencer"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // Config configures a Service. Zero values mean the defaults.
@@ -26,8 +26,9 @@ type Config struct {
 	// Public are the addresses at which players reach that port. The default is the one in
 	// Listen, or if that is every interface, their public addresses.
 	Public []netip.Addr
-	// Allow is what every player may do besides play. The default is nothing.
-	Allow sequencer.Powers
+	// Allow is what the players of every room may do besides play. The default is nothing.
+	// A room or a token can add to it.
+	Allow transport.Powers
 
 	// Matches is the most rooms with a sequencer. The default is 2,000.
 	Matches int

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -25,6 +26,9 @@ type Config struct {
 	// Capacity is the most peers in the room, if this one is its first. The
 	// default is the server's limit.
 	Capacity int
+	// Allow is what the server's sequencer lets every player in the room do, if this one is
+	// its first. It has no effect in a quick match, or in a room that a token names.
+	Allow transport.Powers
 	// JoinOnly makes Join fail with [signal.ErrNoRoom] if nobody is in the room, where
 	// it would open it. A room with a code is always joined so.
 	JoinOnly bool

@@ -49,7 +49,7 @@ func join(ctx context.Context, room string, cfg Config, newStack func(Config) (*
 	if err != nil {
 		return nil, fmt.Errorf("rtc: cannot start WebRTC: %w", err)
 	}
-	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Topology: cfg.Topology, JoinOnly: cfg.JoinOnly})
+	client, err := signal.Dial(ctx, room, signal.Config{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Allow: cfg.Allow, Topology: cfg.Topology, JoinOnly: cfg.JoinOnly})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSignal, err)
 	}

@@ -22,6 +22,9 @@ type Config struct {
 	// Capacity is the most peers in the room, if this client is its first. The
 	// default is the server's limit.
 	Capacity int
+	// Allow is what the server's sequencer lets every player in the room do, if this client is
+	// its first. It has no effect in a quick match, or in a room that a token names.
+	Allow transport.Powers
 	// Topology says which peers this one sees. The default is Mesh.
 	Topology Topology
 	// JoinOnly makes Dial fail with ErrNoRoom if nobody is in the room, where it would
@@ -61,7 +64,7 @@ func Dial(ctx context.Context, room string, cfg Config) (*Client, error) {
 	if cfg.Topology > StarClient {
 		return nil, fmt.Errorf("signal: Config.Topology is %d; use Mesh, StarHost or StarClient", cfg.Topology)
 	}
-	hello := roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Role: roomwire.Roles[cfg.Topology], JoinOnly: cfg.JoinOnly}
+	hello := roomwire.Message{Password: cfg.Password, Token: cfg.Token, Capacity: cfg.Capacity, Allow: cfg.Allow, Role: roomwire.Roles[cfg.Topology], JoinOnly: cfg.JoinOnly}
 	coded := address.Query().Has(roomwire.CodeParameter)
 	if coded || cfg.JoinOnly {
 		hello.Version = roomwire.DirectoryVersion

@@ -41,6 +41,8 @@ type ServerConfig struct {
 	// Subject, if set, says whom a token that Authorize has accepted names, in up to
 	// 128 bytes. The reports of Sequencers name the players so.
 	Subject func(token string) string
+	// Powers, if set, says what such a token lets its holder do in a sequenced match.
+	Powers func(token string) transport.Powers
 
 	// RoomCapacity is the most peers in a room, up to 1,024. The default is 64.
 	RoomCapacity int
@@ -94,6 +96,7 @@ func NewServer(cfg ServerConfig) *Server {
 
 		Sequencers: hub.SequencersOf(cfg.Sequencers),
 		Subject:    cfg.Subject,
+		Powers:     cfg.Powers,
 	}
 	if cfg.Authorize != nil {
 		inner.Authorize = func(room, token string) (int, error) { return 0, cfg.Authorize(room, token) }

@@ -15,7 +15,7 @@ func main() {
 	shell.Run(setup.Game, shell.Page[rules.World, rules.Input]{
 		NewView: func(scene *shell.Scene[rules.World]) shell.View[rules.Input] { return &view{Scene: scene} },
 		Sequencer: func(conn transport.Conn) (shell.Updater, error) {
-			return sequencer.New(conn, sequencer.Config{Allow: sequencer.All})
+			return sequencer.New(conn, sequencer.Config{Allow: transport.AllPowers})
 		},
 		Help: []shell.Control{
 			{Keys: "A D", Does: "turn"},

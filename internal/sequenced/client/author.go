@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/transport"
 )
 
 const (
@@ -107,7 +108,7 @@ func (a *author) sample(seats []instep.Player) (err error) {
 func (a *author) ask(r sequenced.Request) error {
 	last := a.requests.At(a.requests.Next() - 1)
 	switch unsent := a.requests.Next() > a.offered; {
-	case last != nil && unsent && last.Needs() == sequenced.MayPause && r.Needs() == sequenced.MayPause,
+	case last != nil && unsent && last.Needs() == transport.MayPause && r.Needs() == transport.MayPause,
 		last != nil && unsent && last.Kind == r.Kind && last.Member == r.Member:
 		*last = r
 	case a.requests.Len() >= maxRequests:
@@ -122,7 +123,7 @@ func (a *author) ask(r sequenced.Request) error {
 func (a *author) waiting() bool { return a.requests.Len() > 0 }
 
 // lastAsked returns the kind of the latest waiting request that takes a power, or Row if there is none.
-func (a *author) lastAsked(power sequenced.Powers) book.Kind {
+func (a *author) lastAsked(power transport.Powers) book.Kind {
 	for n := a.requests.Next() - 1; n >= a.requests.First(); n-- {
 		if r := a.requests.At(n); r.Needs() == power {
 			return r.Kind

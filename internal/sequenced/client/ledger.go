@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep/internal/sequenced/book"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/sim"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // checkpointEvery is the steps between two checkpoints. A client keeps the log since the older one.
@@ -169,7 +170,7 @@ func (l *ledger) runEpilogue() {
 	for l.gameOver() && !l.Failed() && !l.Halted() && l.Ready() {
 		l.Confirm(l)
 	}
-	if l.gameOver() && l.book.Paused && l.own() != nil && l.line.powers&sequenced.MayPause != 0 && !l.author.waiting() {
+	if l.gameOver() && l.book.Paused && l.own() != nil && l.line.powers&transport.MayPause != 0 && !l.author.waiting() {
 		_ = l.author.ask(sequenced.Request{Kind: book.Unpause}) // which fails only if others are waiting
 	}
 }

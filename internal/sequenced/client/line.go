@@ -46,7 +46,7 @@ type line struct {
 	answer  sequenced.Answer // the latest of this visit
 	scratch sequenced.Answer
 	fresh   bool             // answer has yet to be acted on
-	powers  sequenced.Powers // of the latest visit
+	powers  transport.Powers // of the latest visit
 	timing  clocksync.Link
 }
 

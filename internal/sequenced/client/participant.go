@@ -134,7 +134,7 @@ func (p *participant) Tend() {
 	if p.Ended() || p.complete() {
 		return
 	}
-	if _, paused := p.PausedAt(); paused || p.author.lastAsked(sequenced.MayPause) == book.Pause {
+	if _, paused := p.PausedAt(); paused || p.author.lastAsked(transport.MayPause) == book.Pause {
 		p.line.wait()
 	}
 	if err := p.line.tend(); err != nil {

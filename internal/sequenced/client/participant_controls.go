@@ -10,6 +10,7 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/replay"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // This file is what the game's loop can ask of a participant, and what it is told.
@@ -65,7 +66,7 @@ func (p *participant) ask(r sequenced.Request) error {
 	return p.author.ask(r)
 }
 
-var errNotAllowed = errors.New("instep: the sequencer does not allow this peer to do that; see sequencer.Config.Allow")
+var errNotAllowed = errors.New("instep: the sequencer does not allow this peer to do that; see Allow in rtc.Config or sequencer.Config")
 
 // Pause asks for a pause, unless the match stands still already or is about to.
 func (p *participant) Pause() { p.askPause(book.Pause, !p.ledger.book.Paused) }
@@ -74,7 +75,7 @@ func (p *participant) Pause() { p.askPause(book.Pause, !p.ledger.book.Paused) }
 func (p *participant) Unpause() { p.askPause(book.Unpause, p.ledger.book.Paused) }
 
 func (p *participant) askPause(kind book.Kind, changes bool) {
-	if last := p.author.lastAsked(sequenced.MayPause); last == kind || last == book.Row && !changes {
+	if last := p.author.lastAsked(transport.MayPause); last == kind || last == book.Row && !changes {
 		return
 	}
 	if err := p.ask(sequenced.Request{Kind: kind}); err != nil {
@@ -84,7 +85,7 @@ func (p *participant) askPause(kind book.Kind, changes bool) {
 
 // AskSpeed asks for another speed of play.
 func (p *participant) AskSpeed(speed terms.Speed) error {
-	if speed == p.Live.Speed && !p.author.waiting() && p.line.powers&sequenced.MayDirect != 0 && p.own() != nil {
+	if speed == p.Live.Speed && !p.author.waiting() && p.line.powers&transport.MayDirect != 0 && p.own() != nil {
 		return nil
 	}
 	return p.ask(sequenced.Request{Kind: book.Speed, Live: terms.Live{Speed: speed}})

@@ -198,6 +198,8 @@ func (c *client) credentials(kind roomwire.Type, m Member) roomwire.Message {
 		Expires:  time.Now().Add(ticketLifetime).Unix(),
 		Lock:     m.Lock,
 		Role:     uint8(slices.Index(roomwire.Roles[:], m.Role)),
+		Allow:    m.Allow,
+		Granted:  m.Granted,
 	}, m.Subject)}
 	if ice := c.hub.cfg.ICE; ice != nil {
 		visitor := c.visitor

@@ -38,7 +38,7 @@ func (h *Hub) identify(v Visitor, hello roomwire.Message, now time.Time) (Member
 	sign := signer(h.cfg.Secret)
 	if hello.Ticket != "" {
 		t, subject, err := sign.open(v.Room, hello.Ticket, now)
-		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role(), Subject: subject}, err
+		return Member{Peer: t.Peer, Lock: t.Lock, Capacity: int(t.Capacity), Role: t.role(), Subject: subject, Allow: t.Allow, Granted: t.Granted}, err
 	}
 	if !slices.Contains(roomwire.Roles[:], hello.Role) {
 		return Member{}, refuse(roomwire.Malformed, "a role is %q, %q or none", roomwire.Host, roomwire.Client)
@@ -55,7 +55,23 @@ func (h *Hub) identify(v Visitor, hello roomwire.Message, now time.Time) (Member
 		return Member{}, refuse(roomwire.BadToken, "%.300s", err)
 	}
 	capacity := min(cmp.Or(granted, hello.Capacity, h.cfg.RoomCapacity), h.cfg.RoomCapacity)
-	return Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role, Subject: h.subject(hello.Token)}, nil
+	m := Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role, Subject: h.subject(hello.Token)}
+	if h.openerDecides(v) {
+		m.Allow = hello.Allow
+	}
+	if h.cfg.Powers != nil {
+		m.Granted = h.cfg.Powers(hello.Token)
+	}
+	return m, nil
+}
+
+// openerDecides reports whether the first peer in v's room says what its players may do.
+// Where a quick match or a backend has put strangers together, being first earns nothing.
+func (h *Hub) openerDecides(v Visitor) bool {
+	if v.Code != "" {
+		return !v.Code.OfMatch()
+	}
+	return h.cfg.Authorize == nil
 }
 
 func (h *Hub) subject(token string) string {

@@ -69,9 +69,15 @@ type Post struct {
 
 // Signal is a message from a member to its sequencer.
 type Signal struct {
-	From    transport.Peer
-	Subject string // whom the member's token named, if anyone
-	Data    []byte
+	From     transport.Peer
+	Standing Standing
+	Data     []byte
+}
+
+// Standing is who a member is to its sequencer.
+type Standing struct {
+	Subject string           // whom its token named, if anyone
+	Powers  transport.Powers // by its room and its token together
 }
 
 // Send passes a message to a member, or loses it.
@@ -90,8 +96,9 @@ func (p *Post) Send(to transport.Peer, data []byte) {
 // deliver hands over a member's message. The room's mu is held.
 func (p *Post) deliver(news News) {
 	from, _ := p.room.record.member(news.From)
+	standing := Standing{Subject: from.Subject, Powers: from.Allow | from.Granted}
 	select {
-	case p.Signals <- Signal{From: news.From, Subject: from.Subject, Data: news.Data}:
+	case p.Signals <- Signal{From: news.From, Standing: standing, Data: news.Data}:
 		p.room.hub.cfg.Observer.Forwarded(len(news.Data))
 	default:
 		p.room.hub.cfg.Observer.Dropped()

@@ -34,10 +34,12 @@ type Member struct {
 	Peer     transport.Peer
 	Lock     lock
 	Capacity int
-	Role     roomwire.Role `json:",omitempty"`
-	Subject  string        `json:",omitempty"` // whom its token named
-	Since    int64         // the Version that added it, which tells its connections apart
-	Expires  int64         `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
+	Role     roomwire.Role    `json:",omitempty"`
+	Subject  string           `json:",omitempty"` // whom its token named
+	Allow    transport.Powers `json:",omitempty"` // what everyone in its room may do
+	Granted  transport.Powers `json:",omitempty"` // what its token adds
+	Since    int64            // the Version that added it, which tells its connections apart
+	Expires  int64            `json:",omitempty"` // in a cluster, the end of its lease in Unix milliseconds
 }
 
 // sees reports whether m is told of another member, and may exchange messages with
@@ -83,20 +85,21 @@ func (r *Record) remove(m Member) {
 }
 
 // admit adds m and returns it completed. A newcomer, whose Peer is 0, must have
-// the room's password and fit its capacity. One that resumes is bound only by
-// the hub's limit.
+// the room's password and fit its capacity, and gets its powers. One that resumes
+// is bound only by the hub's limit.
 func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
-	others := 0
+	others, allow := 0, m.Allow
 	for _, other := range r.Members {
 		if other.Lock == m.Lock && other.Peer != m.Peer {
 			others++
 			m.Capacity = other.Capacity
+			allow = other.Allow
 		}
 	}
 	if m.Peer == 0 {
 		away, held := r.heldFor()
 		if held {
-			m.Capacity = away.Capacity
+			m.Capacity, allow = away.Capacity, away.Allow
 		}
 		if others == 0 && len(r.Members) > 0 || held && away.Lock != m.Lock {
 			return m, refuse(roomwire.BadPassword, "the password is not the one that this room was opened with")
@@ -108,6 +111,7 @@ func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 		if m.Role, err = r.roleFor(m); err != nil {
 			return m, err
 		}
+		m.Allow = allow
 		m.Peer = max(numberAt(now), r.Last+1)
 		limit = min(limit, m.Capacity)
 	}

@@ -23,7 +23,9 @@ type ticket struct {
 	Capacity uint16
 	Expires  int64 // Unix seconds
 	Lock     lock
-	Role     uint8 // its index in roomwire.Roles; the first release wrote none
+	Role     uint8 // its index in roomwire.Roles; the first release wrote nothing from here on
+	Allow    transport.Powers
+	Granted  transport.Powers
 }
 
 func (t ticket) role() roomwire.Role { return roomwire.Roles[int(t.Role)%len(roomwire.Roles)] }
@@ -55,8 +57,8 @@ func (s signer) open(room, sealed string, now time.Time) (_ ticket, subject stri
 		return ticket{}, "", refuse(roomwire.BadTicket, "the ticket is not for this room, or the server's secret has changed; join again")
 	}
 	var t ticket
-	// A ticket without a role reads as one for a mesh.
-	if _, err := binary.Decode(append(raw[sha256.Size:], 0), binary.BigEndian, &t); err != nil || now.Unix() > t.Expires {
+	// A ticket of the first release reads as one for a mesh, with no powers.
+	if _, err := binary.Decode(append(raw[sha256.Size:], 0, 0, 0), binary.BigEndian, &t); err != nil || now.Unix() > t.Expires {
 		return ticket{}, "", refuse(roomwire.BadTicket, "the ticket has expired; join again")
 	}
 	return t, string(raw[min(len(raw), sha256.Size+binary.Size(t)):]), nil

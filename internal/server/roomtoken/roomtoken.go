@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/instep-netcode/instep/transport"
 )
 
 // MinSecret is the fewest bytes in a secret. Every player holds a token, and so
@@ -35,18 +37,20 @@ type Grant struct {
 	Room     string
 	Capacity int // of the room, if the holder opens it; 0 leaves it to the holder
 	Expires  time.Time
-	Subject  string // who the holder is, for the reports of matches
+	Subject  string           // who the holder is, for the reports of matches
+	Powers   transport.Powers // what the holder may do in a sequenced match
 }
 
 type claims struct {
-	Room     string `json:"room"`
-	Capacity int    `json:"capacity,omitempty"`
+	Room     string           `json:"room"`
+	Capacity int              `json:"capacity,omitempty"`
+	Powers   transport.Powers `json:"powers,omitempty"`
 	jwt.RegisteredClaims
 }
 
 // Sign returns a token for g.
 func (k Key) Sign(g Grant) (string, error) {
-	c := claims{g.Room, g.Capacity, jwt.RegisteredClaims{Subject: g.Subject, ExpiresAt: jwt.NewNumericDate(g.Expires)}}
+	c := claims{g.Room, g.Capacity, g.Powers, jwt.RegisteredClaims{Subject: g.Subject, ExpiresAt: jwt.NewNumericDate(g.Expires)}}
 	if k.Audience != "" {
 		c.Audience = jwt.ClaimStrings{k.Audience}
 	}
@@ -92,6 +96,12 @@ func (k Key) Subject(token string) string {
 	return c.Subject
 }
 
+// Powers returns the "powers" claim of a token that has passed Check.
+func (k Key) Powers(token string) transport.Powers {
+	c, _ := k.open(strings.TrimSpace(token))
+	return c.Powers
+}
+
 // open checks the signature before it looks at the types of the claims, so that
 // the one fault is never reported as the other.
 func (k Key) open(token string) (claims, error) {
@@ -127,6 +137,8 @@ func typeOf(claim string) string {
 		return "a whole number"
 	case "exp", "nbf", "iat":
 		return "a number of seconds since 1970"
+	case "powers":
+		return `a string that lists some of pause, kick, direct and resume, as in "pause,kick"`
 	case "aud":
 		return "a string or a list of strings"
 	}

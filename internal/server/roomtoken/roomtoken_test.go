@@ -90,13 +90,14 @@ func TestAnAudienceIsRequiredOnlyWhereOneIsSet(t *testing.T) {
 
 func TestAClaimOfTheWrongTypeIsNamedUnlessTheSignatureIsWrongToo(t *testing.T) {
 	for want, claim := range map[string]jwt.MapClaims{
-		`"room" claim must be a string`:           {"room": 7},
-		`"capacity" claim must be a whole number`: {"capacity": "4"},
-		`"capacity" claim`:                        {"capacity": 2.5},
-		`"exp" claim must be a number of seconds`: {"exp": "2033-05-18T03:33:20Z"},
-		`"nbf" claim must be a number of seconds`: {"nbf": true},
-		`"aud" claim must be a string or a list`:  {"aud": []int{1}},
-		`"sub" claim must be a string`:            {"sub": 7},
+		`"room" claim must be a string`:              {"room": 7},
+		`"capacity" claim must be a whole number`:    {"capacity": "4"},
+		`"capacity" claim`:                           {"capacity": 2.5},
+		`"powers" claim must be a string that lists`: {"powers": "pause,cheat"},
+		`"exp" claim must be a number of seconds`:    {"exp": "2033-05-18T03:33:20Z"},
+		`"nbf" claim must be a number of seconds`:    {"nbf": true},
+		`"aud" claim must be a string or a list`:     {"aud": []int{1}},
+		`"sub" claim must be a string`:               {"sub": 7},
 	} {
 		_, err := key.Check("friday", signed(t, secret, claim), now)
 		assert.ErrorContains(t, err, want)

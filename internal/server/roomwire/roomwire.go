@@ -27,7 +27,7 @@ type Type string
 
 // The types of message.
 const (
-	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity, Role, JoinOnly
+	Hello   Type = "hello"   // client: Version, and Ticket or Password, Token, Capacity, Allow, Role, JoinOnly
 	Bye     Type = "bye"     // client
 	Pong    Type = "pong"    // either side, in answer to a Ping
 	Signal  Type = "signal"  // either side: Peer, Data
@@ -64,6 +64,7 @@ type Message struct {
 	Password   string           `json:"password,omitempty"`
 	Token      string           `json:"token,omitempty"`
 	Capacity   int              `json:"capacity,omitempty"`
+	Allow      transport.Powers `json:"allow,omitempty"`
 	Role       Role             `json:"role,omitempty"`
 	Ticket     string           `json:"ticket,omitempty"`
 	Peer       transport.Peer   `json:"peer,omitempty"`

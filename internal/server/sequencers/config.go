@@ -13,7 +13,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/server/roomtoken"
-	"github.com/instep-netcode/instep/sequencer"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // Config configures a Service. Package sequencer/service describes the fields.
@@ -24,7 +24,7 @@ type Config struct {
 	Public []netip.Addr
 	// PublicIP and PublicIPv6 stand in for Public, as in relay.Config.
 	PublicIP, PublicIPv6 netip.Addr
-	Allow                sequencer.Powers
+	Allow                transport.Powers
 
 	Replays      string
 	ReportURL    string

@@ -59,7 +59,7 @@ func start(t *testing.T, cfg Config) *Service {
 
 // play stands in for a sequencer that records a match, and stops recording at an error.
 func play(s *Service, replay string) {
-	scribe := newScribe(s, "../friday", s.cfg.Logger)
+	scribe := newScribe(s, "../friday", register{}, s.cfg.Logger)
 	scribe.events = slices.Values([]instep.Event(nil))
 	result := sequencer.Result{Match: sequencer.Match{ID: 7, TickRate: 60}, Outcome: sequencer.Finished}
 	if w := scribe.begin(result.Match); w != nil {

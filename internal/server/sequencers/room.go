@@ -25,17 +25,19 @@ const (
 
 // room is one room's sequencer, which serves its matches one after another.
 type room struct {
-	service *Service
-	post    *hub.Post
-	conn    *oneport.Conn
-	scribe  scribe
-	counted sequencer.Stats // what the service's counters include
+	service  *Service
+	post     *hub.Post
+	conn     *oneport.Conn
+	register register
+	scribe   scribe
+	counted  sequencer.Stats // what the service's counters include
 }
 
 func newRoom(s *Service, post *hub.Post, log *slog.Logger) *room {
 	// A peer that has crashed keeps its link for a while, and has given up its place in the room.
 	most := min(2*post.Capacity, roomwire.MaxPeers)
-	return &room{service: s, post: post, conn: s.port.Open(post.Self, most, post.Send), scribe: newScribe(s, post.Room, log)}
+	peers := register{}
+	return &room{service: s, post: post, conn: s.port.Open(post.Self, most, post.Send), register: peers, scribe: newScribe(s, post.Room, peers, log)}
 }
 
 func (r *room) run(ctx context.Context) error {
@@ -44,6 +46,7 @@ func (r *room) run(ctx context.Context) error {
 	cfg := &r.service.cfg
 	seq, err := sequencer.New(r.conn, sequencer.Config{
 		Allow:         cfg.Allow,
+		Grant:         r.register.powers,
 		MaxSpectators: min(r.post.Capacity, maxSpectators),
 		MaxState:      cfg.MaxState,
 		Record:        r.scribe.begin,
@@ -65,7 +68,7 @@ func (r *room) serve(ctx context.Context, seq *sequencer.Sequencer) error {
 		case <-ctx.Done():
 			return nil
 		case signal := <-r.post.Signals:
-			r.scribe.meet(signal.From, signal.Subject)
+			r.register.meet(signal.From, signal.Standing)
 			r.conn.Signal(time.Now(), signal.From, signal.Data)
 			continue
 		case <-timer.C:

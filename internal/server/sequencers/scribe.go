@@ -9,20 +9,15 @@ import (
 	"io"
 	"iter"
 	"log/slog"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/sequencer/report"
-	"github.com/instep-netcode/instep/transport"
 )
 
-const (
-	maxLeavers  = 1024
-	maxSubjects = 4096
-)
+const maxLeavers = 1024
 
 var outcomes = map[sequencer.Outcome]report.Outcome{
 	sequencer.Finished:   report.Finished,
@@ -38,7 +33,7 @@ type scribe struct {
 	room     string
 	log      *slog.Logger
 	events   iter.Seq[instep.Event]
-	subjects map[transport.Peer]string
+	register register
 
 	// Of the match that is running.
 	id      string
@@ -47,20 +42,8 @@ type scribe struct {
 	fileErr error       // why not, if it should be
 }
 
-func newScribe(s *Service, room string, log *slog.Logger) scribe {
-	return scribe{service: s, room: room, log: log, subjects: map[transport.Peer]string{}}
-}
-
-// meet notes whom a peer's token named. When too many are known it forgets the latest
-// before this one, so that a crowd cannot make it forget the players.
-func (s *scribe) meet(peer transport.Peer, subject string) {
-	if subject == "" || s.subjects[peer] != "" {
-		return
-	}
-	if len(s.subjects) == maxSubjects {
-		delete(s.subjects, slices.Max(slices.Collect(maps.Keys(s.subjects))))
-	}
-	s.subjects[peer] = subject
+func newScribe(s *Service, room string, peers register, log *slog.Logger) scribe {
+	return scribe{service: s, room: room, log: log, register: peers}
 }
 
 // begin is the sequencer's Config.Record.
@@ -87,7 +70,7 @@ func (s *scribe) begin(m sequencer.Match) io.Writer {
 func (s *scribe) follow() {
 	for event := range s.events {
 		if left, ok := event.(instep.Left); ok {
-			leaver := report.Leaver{Subject: s.subjects[left.Peer], Peer: left.Peer, Seat: left.Player, Tick: left.Tick, Reason: left.Reason.String()}
+			leaver := report.Leaver{Subject: s.register.subject(left.Peer), Peer: left.Peer, Seat: left.Player, Tick: left.Tick, Reason: left.Reason.String()}
 			s.leavers = append(s.leavers[max(0, len(s.leavers)+1-maxLeavers):], leaver)
 		}
 	}
@@ -124,7 +107,7 @@ func (s *scribe) report(result sequencer.Result) report.Report {
 		Players: []report.Player{}, Leavers: s.leavers,
 	}
 	for _, v := range result.Votes {
-		r.Players = append(r.Players, report.Player{Subject: s.subjects[v.Peer], Peer: v.Peer, Seats: v.Seats, Voted: v.Voted, Agreed: v.Agreed, Hash: v.Hash})
+		r.Players = append(r.Players, report.Player{Subject: s.register.subject(v.Peer), Peer: v.Peer, Seats: v.Seats, Voted: v.Voted, Agreed: v.Agreed, Hash: v.Hash})
 	}
 	return r
 }

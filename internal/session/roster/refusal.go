@@ -6,7 +6,7 @@ import (
 	"github.com/instep-netcode/instep"
 )
 
-var errNoResume = fmt.Errorf("%w: this peer's Match.Resume was not accepted; give the file to the host, or set AcceptResume there; a sequencer must allow sequencer.Resume", instep.ErrConfig)
+var errNoResume = fmt.Errorf("%w: this peer's Match.Resume was not accepted; give the file to the host, or set AcceptResume there; a sequencer must allow transport.MayResume", instep.ErrConfig)
 
 var errOverLimit = fmt.Errorf("%w: MaxPlayers or TickRate is above the sequencer's limit", instep.ErrConfig)
 

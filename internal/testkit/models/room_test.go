@@ -111,7 +111,7 @@ func (r *room) Run(d time.Duration) { r.RunUntil(d, nil) }
 func (r *room) RunUntil(d time.Duration, done func() bool) bool {
 	if r.match.Sequenced && r.sequencer == nil {
 		m := r.Add(virtual.Display{})
-		s, err := sequencer.New(m.Conn, sequencer.Config{Allow: sequencer.All})
+		s, err := sequencer.New(m.Conn, sequencer.Config{Allow: transport.AllPowers})
 		require.NoError(r.t, err)
 		r.sequencer, m.Refresh = s, func(now time.Time) { require.NoError(r.t, s.Update(now)) }
 	}

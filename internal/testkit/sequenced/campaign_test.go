@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -72,7 +71,7 @@ func newTrial(t *testing.T, seed uint64) *trial {
 	}
 	match.MaxPlayers = match.Players + draw.IntN(4)
 	r := newRoom(t, seed, link, match)
-	r.lockstep, r.sparse, r.ballast, r.config.Allow = draw.IntN(2) == 0, pick(draw, 1, 1, 8), pick(draw, 0, 0, 0, 0, 3000), sequencer.All
+	r.lockstep, r.sparse, r.ballast, r.config.Allow = draw.IntN(2) == 0, pick(draw, 1, 1, 8), pick(draw, 0, 0, 0, 0, 3000), transport.AllPowers
 	return &trial{room: r, timeout: match.Timeout, awayTill: map[*client]time.Duration{}, unsure: map[*client]bool{}, dropped: map[*client]bool{}}
 }
 

@@ -191,9 +191,9 @@ func TestAJoinerNeverGetsTheMinoritysState(t *testing.T) {
 
 func TestAPlayerMayDoOnlyWhatTheRoomAllows(t *testing.T) {
 	r := newRoom(t, 1, netsim.Good, instep.Match{Players: 3})
-	r.config.Grant = func(peer transport.Peer) sequencer.Powers {
+	r.config.Grant = func(peer transport.Peer) transport.Powers {
 		if peer == r.clients[0].id() {
-			return sequencer.All
+			return transport.AllPowers
 		}
 		return 0
 	}
@@ -224,7 +224,7 @@ func TestASavedGameNeedsLeave(t *testing.T) {
 	require.NoError(t, c[0].Save(&file))
 	r := newRoom(t, 1, netsim.Good, instep.Match{Players: 1, Resume: &file})
 	r.addSequencer()
-	assert.ErrorContains(t, r.failure(r.add()), "sequencer.Resume")
+	assert.ErrorContains(t, r.failure(r.add()), "transport.MayResume")
 }
 
 func TestAFastClockGainsNothing(t *testing.T) {
