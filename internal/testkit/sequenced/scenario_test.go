@@ -200,7 +200,7 @@ func TestAPlayerMayDoOnlyWhatTheRoomAllows(t *testing.T) {
 	s, c := r.start()
 	c[1].Pause()
 	for _, err := range []error{c[1].Kick(0), c[1].SetSpeed(2), c[1].LockSeats()} {
-		assert.ErrorContains(t, err, "sequencer.Config.Allow")
+		assert.ErrorContains(t, err, "see Allow in rtc.Config or sequencer.Config")
 	}
 	r.play(c...)
 	assert.Empty(t, told[instep.Paused](c[0]))
