@@ -109,3 +109,14 @@ func TestPowersOutlastARestartWhoeverComesBackFirst(t *testing.T) {
 		assert.Equal(t, "pause", resume(opener).powers())
 	})
 }
+
+func TestATicketBringsNoPowersIntoARoomThatWasOpenedWithoutThem(t *testing.T) {
+	scenario(t, Config{Sequencers: tellers{}}, func(t *testing.T, w *world) {
+		earlier := w.join(allowing(transport.AllPowers, ""))
+		earlier.say(roomwire.Message{Type: roomwire.Bye})
+		earlier.heard()
+		opener := w.join(allowing(transport.MayPause, ""))
+		assert.Equal(t, "pause", opener.powers())
+		assert.Equal(t, "pause", w.join(earlier.resuming()).powers())
+	})
+}

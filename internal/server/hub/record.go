@@ -86,7 +86,8 @@ func (r *Record) remove(m Member) {
 
 // admit adds m and returns it completed. A newcomer, whose Peer is 0, must have
 // the room's password and fit its capacity, and gets its powers. One that resumes
-// is bound only by the hub's limit.
+// is bound only by the hub's limit. It keeps no power that the room's members lack, as
+// its ticket may be from an earlier room of that name.
 func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 	others, allow := 0, m.Allow
 	for _, other := range r.Members {
@@ -96,6 +97,7 @@ func (r *Record) admit(m Member, limit int, now time.Time) (Member, error) {
 			allow = other.Allow
 		}
 	}
+	m.Allow &= allow
 	if m.Peer == 0 {
 		away, held := r.heldFor()
 		if held {
