@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -177,9 +178,13 @@ func (c *crowd) measure(d time.Duration) (f figures) {
 	return f
 }
 
-// allocations returns how many the sequencer makes in some time.
+// allocations returns how many the sequencer makes in some time. The collector is held
+// meanwhile. The clients' garbage would set it off, and each collection empties the pool
+// of encoders that package state keeps for the whole process.
 func (c *crowd) allocations(t testing.TB, d time.Duration, freezing bool) (count uint64) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	c.play(time.Second, freezing) // which fills that pool
 	c.serve(t, func(update func()) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -222,7 +227,7 @@ func BenchmarkCrowd(b *testing.B) {
 func TestASmallCrowdMeetsTheTargets(t *testing.T) {
 	c := newCrowd(t, 12, false)
 	c.play(20*time.Second, false)
-	assert.LessOrEqual(t, c.allocations(t, 5*time.Second, false), uint64(5))
+	assert.Zero(t, c.allocations(t, 5*time.Second, false))
 	f := c.measure(50 * time.Second)
 	assert.Greater(t, f.speed, 99.8)
 	assert.Less(t, f.waits, 1.0)
