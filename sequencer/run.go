@@ -31,6 +31,7 @@ type run struct {
 	table  table
 	door   door
 	warden warden
+	pauser pauser
 	teller teller
 	depot  depot
 	relay  relay
@@ -53,6 +54,7 @@ func newRun(s *Sequencer, j *journal, takenOver bool) *run {
 	r := &run{Sequencer: s, journal: j, began: s.now()}
 	r.door.run, r.warden.run, r.teller.run, r.depot.run, r.relay.run, r.feeder.run = r, r, r, r, r, r
 	r.table.run = r
+	r.pauser = pauser{run: r, deafAt: r.now()}
 	r.warden.init()
 	r.feeder.stable = j.marks.First()
 	r.result.Match = Match{
@@ -75,6 +77,9 @@ func newRun(s *Sequencer, j *journal, takenOver bool) *run {
 	s.station.Room.GreetSoon()
 	s.config.Logger.Info("running a match", "id", b.Match, "tick", b.Tick, "takenOver", takenOver)
 	s.events.Push(instep.Started{Tick: b.Tick, Seed: b.Seed})
+	if b.Paused {
+		r.events.Push(instep.Paused{Tick: b.Tick, By: b.PausedBy})
+	}
 	return r
 }
 
@@ -108,6 +113,8 @@ func (r *run) write(e book.Event) {
 	switch e.Kind {
 	case book.Admit:
 		r.addPlayer(&b.Members[len(b.Members)-1], r.now())
+	case book.Leave:
+		r.pauser.left(&b.Gone, e.Why)
 	case book.Silence:
 		m := b.Member(e.Member)
 		r.events.Push(instep.Interrupted{Peer: m.Peer, Players: slices.Clone(m.Seats), Remaining: m.Timeout - session.InterruptAfter})
@@ -117,6 +124,7 @@ func (r *run) write(e book.Event) {
 	case book.Pause:
 		r.events.Push(instep.Paused{Tick: b.Tick, By: b.PausedBy})
 	case book.Unpause:
+		r.pauser.owned, r.pauser.released = false, false
 		r.events.Push(instep.Unpaused{Tick: b.Tick})
 	case book.Speed:
 		r.setPace()

@@ -141,7 +141,8 @@ func (s *Sequencer) Stats() Stats {
 // to another sequencer. Closing it closes the Conn that New was given.
 func (s *Sequencer) Local() transport.Conn { return s.junction.openLocal() }
 
-// Pause stops the match on the same tick everywhere. Paused.By is then -1.
+// Pause stops the match on the same tick everywhere. Paused.By is then -1. If no player may
+// end that pause, a takeover does.
 func (s *Sequencer) Pause() { _ = s.order(sequenced.Request{Kind: book.Pause}) }
 
 // Unpause ends a pause, whoever began it.
@@ -163,6 +164,9 @@ func (s *Sequencer) order(request sequenced.Request) error {
 	r, running := s.role.(*run)
 	if !running || r.book.Stage != book.Playing {
 		return errNoMatch
+	}
+	if request.Kind == book.Pause {
+		r.pauser.owned = true
 	}
 	if event := r.eventFor(request); event.Kind != book.Nothing {
 		r.write(event)

@@ -11,7 +11,6 @@ import (
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
-	"github.com/instep-netcode/instep/transport"
 )
 
 const (
@@ -47,6 +46,7 @@ func (w *warden) init() { w.heldAt, w.leadAt, w.stageAt = w.now(), w.now(), w.no
 
 func (w *warden) tend() {
 	w.watch()
+	w.pauser.tend()
 	if w.stage != w.book.Stage {
 		w.stage, w.stageAt = w.book.Stage, w.now()
 	}
@@ -93,7 +93,6 @@ func (w *warden) watch() {
 			w.write(event)
 		}
 	}
-	w.liftOrphanedPause()
 }
 
 // news returns the event that a member is due, or Nothing.
@@ -122,16 +121,6 @@ func (w *warden) news(p *player, m *book.Member) book.Event {
 func (w *warden) elsewhere(m *book.Member) bool {
 	c := w.station.Room.Contact(m.Peer)
 	return c != nil && c.Nonce == m.Nonce && c.Status.Match != 0 && uint64(c.Status.Match) != w.book.Match && c.Heard > w.began
-}
-
-// liftOrphanedPause ends a player's pause once nobody is left who could.
-func (w *warden) liftOrphanedPause() {
-	if !w.book.Paused || w.book.PausedBy == book.Nobody {
-		return
-	}
-	if !slices.ContainsFunc(w.players, func(p *player) bool { return p.guest == nil || p.guest.powers&transport.MayPause != 0 }) {
-		w.write(book.Event{Kind: book.Unpause})
-	}
 }
 
 // outranked tells the other sequencers of the match, and reports whether this one should leave it
