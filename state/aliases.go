@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/instep-netcode/instep/internal/registry"
 )
 
 // Aliases lists up to [MaxDifferences] pairs of paths that share memory, which no
@@ -177,8 +179,8 @@ func (f *aliasFinder) held(at path, v reflect.Value, inState bool) {
 	switch {
 	case !inState:
 		f.walk(at, v.Elem(), false)
-	case slices.Contains(registry.use(v.Type()), held):
-		f.walk(at.held(field{name: variantName(held)}), v.Elem(), true)
+	case slices.Contains(registry.Use(v.Type()), held):
+		f.walk(at.held(field{name: registry.Name(held)}), v.Elem(), true)
 	default:
 		f.fail(at, unregistered(v.Type(), held))
 	}

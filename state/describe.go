@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/registry"
 )
 
 var (
@@ -169,14 +170,14 @@ func (d *describer) checkSize(t reflect.Type, at string, memory, encoded int64) 
 }
 
 func (d *describer) variants(n *node, t reflect.Type, at string, depth int) {
-	types := registry.use(t)
+	types := registry.Use(t)
 	if len(types) == 0 {
 		d.refuse(t, at, wayOut(t))
 	}
 	outer := d.admits
 	d.admits.pointers = true // registering a pointer says that it is owned
 	for _, held := range types {
-		v := field{name: variantName(held)}
+		v := field{name: registry.Name(held)}
 		v.node = d.held(held, string(path(at).held(v)), depth)
 		n.variants = append(n.variants, v)
 	}

@@ -13,7 +13,6 @@ const (
 	maxSchemaSize = 1 << 20 // bytes in a schema's binary form
 	maxFixedSize  = 1 << 30 // bytes in a type's shortest encoding
 	maxValueDepth = 1000    // slices, maps, pointers and interfaces inside each other
-	maxVariants   = 1 << 12 // types that one interface may hold
 	maxExpansion  = 1024    // bytes of an element's memory per byte of its encoding
 )
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"unicode"
+
+	"github.com/instep-netcode/instep/internal/registry"
 )
 
 // ParseSchema reads what [Schema.MarshalBinary] wrote. It does not trust or keep
@@ -172,7 +174,7 @@ func (p *parser) fields(n *node, open []*node, depth int) error {
 }
 
 func (p *parser) variants(n *node, open []*node, depth int) error {
-	count, err := p.count(maxVariants)
+	count, err := p.count(registry.MaxTypes)
 	if err != nil {
 		return err
 	}

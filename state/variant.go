@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"reflect"
 	"sync"
+
+	"github.com/instep-netcode/instep/internal/registry"
 )
 
 // variant is one type that an interface may hold.
@@ -21,7 +23,7 @@ type variant struct {
 }
 
 func (c compiler) variants(interfaceType reflect.Type) (variants []*variant) {
-	for _, t := range registry.use(interfaceType) {
+	for _, t := range registry.Use(interfaceType) {
 		sample := reflect.New(interfaceType)
 		sample.Elem().Set(reflect.Zero(t))
 		words := target(sample).iface()

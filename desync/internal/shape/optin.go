@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/registry"
 	"github.com/instep-netcode/instep/state"
 )
 
@@ -20,7 +21,7 @@ type variant struct {
 }
 
 func (known shapes) variants(t reflect.Type) (variants []variant) {
-	for _, held := range state.Registered(t) {
+	for _, held := range registry.Use(t) {
 		variants = append(variants, variant{held, known.of(held)})
 	}
 	return variants
