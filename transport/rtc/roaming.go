@@ -37,7 +37,7 @@ func (r *roaming) watch(now time.Time, client *signal.Client, links map[transpor
 			trusted = true
 		}
 	}
-	moved := client.Moved()
+	moved := client.NetworkChanged()
 	r.moved = r.moved || moved
 	switch {
 	case moved:
@@ -49,7 +49,7 @@ func (r *roaming) watch(now time.Time, client *signal.Client, links map[transpor
 		r.cutOff = now
 	}
 	if now.Sub(r.cutOff) < urgentTime {
-		client.Check()
+		client.CheckConnection()
 	}
 }
 

@@ -21,7 +21,7 @@ func (c *Conn) AskForSequencer() {
 	client := c.mesh.client
 	// A sequencer mostly dies with its server, so the connection to that is in doubt too.
 	if v := c.mesh.view.Load(); v.sequencer.inDoubt || v.signalErr != nil {
-		client.Check()
+		client.CheckConnection()
 	}
 	client.AskForSequencer()
 	c.mesh.asked.Store(true)

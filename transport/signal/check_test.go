@@ -15,17 +15,17 @@ import (
 
 func TestCheckGivesUpOnAServerThatOwesAPong(t *testing.T) {
 	c := roomtest.Join(t, impostor(t, `{"type":"welcome","peer":7,"idleMillis":3600000,"pongs":true}`), signal.Config{})
-	c.Check()
+	c.CheckConnection()
 	roomtest.Expect(t, c, signal.Offline, 0)
 	roomtest.Expect(t, c, signal.Online, 0)
 }
 
 func TestCheckKeepsAServerOfTheFirstRelease(t *testing.T) {
 	c := roomtest.Join(t, impostor(t, `{"type":"welcome","peer":7,"idleMillis":3600000}`), signal.Config{})
-	c.Check()
+	c.CheckConnection()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	_, err := c.Receive(ctx)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
-	assert.False(t, c.Moved())
+	assert.False(t, c.NetworkChanged())
 }

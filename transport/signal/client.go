@@ -145,20 +145,21 @@ func (c *Client) current() *link {
 	return c.link
 }
 
-// Moved reports whether this machine is on another network than when it connected
-// to the server, as far as the system tells. It sends nothing.
-func (c *Client) Moved() bool {
+// NetworkChanged reports whether this machine is on another network than when it
+// connected to the server, as far as the system tells. It sends nothing.
+func (c *Client) NetworkChanged() bool {
 	l := c.current()
 	return l != nil && l.socket.moved()
 }
 
-// Check is for when something suggests that the network has changed. Left alone, a
-// client takes half a minute to notice that its connection is dead. After Check it
-// reconnects at once if it has Moved, and otherwise if the server does not answer
-// within a few round trips. While it is offline, Check makes it try more often.
+// CheckConnection makes the client find out now whether its connection is dead, which
+// otherwise takes half a minute. It reconnects at once if [Client.NetworkChanged] is
+// true, and otherwise if the server does not answer within a few round trips. A client
+// that is offline tries more often.
 //
-// Check does not block, and may be called several times a second.
-func (c *Client) Check() {
+// It does not block, and may be called several times a second. Package rtc calls it
+// when it hears no peer.
+func (c *Client) CheckConnection() {
 	if l := c.current(); l != nil {
 		l.check()
 	} else {

@@ -68,8 +68,13 @@ type ServerConfig struct {
 	Logger *slog.Logger
 }
 
-// Sequencers runs sequencers for a server. Package sequencer/service makes one.
-type Sequencers interface{ hub.Provider }
+// Sequencers runs sequencers for a [Server]. Get one from Start in package
+// sequencer/service, whose Service is the only implementation.
+type Sequencers interface {
+	provider
+}
+
+type provider = hub.Provider
 
 // Server is a signalling server: an http.Handler for URLs that end in
 // /rooms/NAME, which also serves every [Directory]. It is not available in the browser.

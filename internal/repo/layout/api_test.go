@@ -87,7 +87,11 @@ func describeType(o *types.TypeName, text func(types.Type) string, add func(stri
 	case *types.Interface:
 		var methods []string
 		for m := range under.Methods() {
-			methods = append(methods, m.Name()+signature(m, text))
+			if m.Exported() {
+				methods = append(methods, m.Name()+signature(m, text))
+			} else {
+				methods = append(methods, m.Name()+"()") // it only seals the interface, so its signature may change
+			}
 		}
 		add("type %s interface { %s }", text(o.Type()), strings.Join(methods, "; "))
 		return
