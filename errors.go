@@ -24,8 +24,11 @@ var (
 
 // These errors say why a peer got no seat. errors.Is also matches each with [ErrFull].
 var (
+	// ErrSeatTaken says that the seats in Match.Seats are not free, or that every
+	// empty seat is kept for another player.
 	ErrSeatTaken = fmt.Errorf("%w: the seats that it could have are taken, or kept for others", ErrFull)
-	ErrLocked    = fmt.Errorf("%w: its free seats are locked", ErrFull)
+	// ErrLocked says that a player has called [Director.LockSeats].
+	ErrLocked = fmt.Errorf("%w: its free seats are locked", ErrFull)
 )
 
 // MismatchError says that two peers cannot play together, and why. Both get it.

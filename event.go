@@ -16,8 +16,8 @@ type Event interface{ event() }
 
 // Gathering says who is waiting for the match to start. It comes whenever that changes.
 type Gathering struct {
-	// Present is the peers that want seats, this one included, in Peer order. A host's
-	// client hears of the first 16.
+	// Present is the peers that want seats, this one included, in Peer order. A client
+	// of a host or of a sequencer hears of the first 16.
 	Present []Arrival
 	Missing int // how many seats must still be taken
 }
@@ -158,7 +158,8 @@ func (d Desynced) String() string {
 
 // Resynced says that the match goes on from an agreed state, with Tick next to
 // run: a desync was repaired, or this peer came back from the losing side of a
-// split, or moved to the other of two matches that began in one room. Whatever the game's loop derived from the old state is out of date.
+// split, or moved to the other of two matches that began in one room. Whatever
+// the game's loop derived from the old state is out of date.
 type Resynced struct {
 	Tick  Tick
 	Local []Player // may differ after a split, if a seat was taken meanwhile

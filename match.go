@@ -94,7 +94,8 @@ type Match struct {
 	// small packets a second go to each peer. By default the session uses what it
 	// finds the line to carry.
 	MaxUpload int
-	// Dilation says how input buffers are held at their target.
+	// Dilation tunes how this peer's ticks are stretched or shortened, so that its
+	// inputs arrive neither late nor too early.
 	Dilation pace.Dilation
 	// DesyncHistory is the bytes of past states that are kept to explain a desync. The
 	// default is 32 MiB.

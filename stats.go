@@ -33,6 +33,7 @@ type Stats struct {
 	PacketsReceived, BytesReceived int64
 	PacketsDropped                 int64 // malformed, from another match, or from a stranger
 
+	// Uplink describes what this peer sends.
 	Uplink UplinkStats
 	// StepCost is what one Step and its save seem to take on this machine, judging by
 	// the times given to Update. It is near 0 while Steps do not delay any refresh.
@@ -46,8 +47,7 @@ type Stats struct {
 }
 
 // UplinkStats describes the sending side of this machine's connection, which the packets
-// for all peers share. Its counts are the bytes sent since the start, by purpose, with
-// 90 bytes of headers for each packet.
+// for all peers share.
 type UplinkStats struct {
 	// Capacity is the bits a second that the uplink carried when it was last full.
 	// It is 0 if the uplink has never been full.
@@ -55,7 +55,7 @@ type UplinkStats struct {
 	// Queue is how long packets now wait in the uplink.
 	Queue time.Duration
 
-	// The bytes sent for each purpose, counting 90 of headers for each packet.
+	// The bytes sent since the start, by purpose, counting 90 of headers for each packet.
 
 	Inputs  int64 // inputs and their acknowledgements
 	Control int64 // hellos, votes and requests

@@ -15,11 +15,11 @@ import (
 
 // The limits, in bytes.
 const (
-	// MaxProfile is the most that a profile may encode to.
+	// MaxProfile is the most that a profile may encode to: 512.
 	MaxProfile = board.MaxProfile
-	// MaxSettings is the most that the settings may encode to.
+	// MaxSettings is the most that the settings may encode to: 4,096.
 	MaxSettings = board.MaxSettings
-	// MaxText is the longest line of chat.
+	// MaxText is the longest line of chat: 500.
 	MaxText = chat.MaxText
 )
 

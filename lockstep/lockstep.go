@@ -26,9 +26,9 @@ type Config struct {
 	// HashEvery makes a session with a huge state save and hash it only once in so
 	// many ticks: 1, 2, 4, 8, 16 or 32. Peers must agree on it. The default is 1.
 	//
-	// A desync is found as soon as ever, unless it heals between two hashes. Each
-	// peer then runs up to 32 ticks again, which names the very tick if the cause
-	// repeats. Once the game has asked for Previous, every tick is saved after all.
+	// A desync is reported no later for it, but one that heals between two hashes is
+	// missed. To find its tick, each peer runs up to 32 ticks again, which works if the
+	// cause repeats. Once the game has called Previous, every tick is saved after all.
 	HashEvery int
 }
 

@@ -9,7 +9,7 @@ import (
 
 // Extend takes in what has been added to the end of the file since Play or the last
 // Extend, for a replay that is still being written. A playback that has reached
-// the old end, and so has told of [instep.Ended], goes on from there.
+// the old end goes on from there, although it has already emitted [instep.Ended].
 func (p *Playback[I]) Extend() error {
 	if p.err == nil {
 		p.err = p.track.extend()

@@ -7,9 +7,10 @@ import (
 	"github.com/instep-netcode/instep"
 )
 
-// RawWriter records a match for a program that does not have its game, such as a
-// sequencer. The replay has one state, its first, and the hashes that it is told.
-// Otherwise it behaves as a [Writer]. A game has no need of it.
+// RawWriter writes a replay without the game, as a [Reader] reads one. It is for a
+// sequencer, or for a tool that makes one replay out of a part of another. The replay
+// holds only the first state, and only the hashes that Step is given. Otherwise a
+// RawWriter behaves as a [Writer]. A game has no need of it.
 type RawWriter struct {
 	writer    Writer
 	nextBlock instep.Tick // the first hash from here on closes the open block
@@ -34,7 +35,8 @@ func NewRawWriter(w io.Writer, h Header, tick instep.Tick, first []byte) (*RawWr
 	return raw, nil
 }
 
-// Step records the next tick, and the hash of the state after it.
+// Step records the next tick, and the hash of the state after it. The recorded ticks are
+// written out at the first such hash in each two seconds of play, or when a block is full.
 func (r *RawWriter) Step(turn Turn, hash uint64) {
 	w := &r.writer
 	if !w.add(turn) {

@@ -36,8 +36,8 @@ func (c *Client) AskForSequencer() {
 	}
 }
 
-// Sequencer returns the one that the server named last, or 0. It is not among Peers, but
-// exchanges messages as they do. The error is why the latest request was refused.
+// Sequencer returns the sequencer that the server named last, or 0. It is not among Peers,
+// but exchanges messages as they do. The error is why the latest request was refused.
 func (c *Client) Sequencer() (transport.Peer, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

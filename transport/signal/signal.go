@@ -72,7 +72,7 @@ func (k Kind) String() string {
 }
 
 // Errors for use with errors.Is. Whatever the server turns down is ErrRefused,
-// and may also be one of the eight after it.
+// and may also be one of those from ErrPassword to ErrNoSequencer.
 var (
 	ErrRefused   = errors.New("signal: refused by the server")
 	ErrPassword  = errors.New("signal: wrong password")
