@@ -24,8 +24,8 @@ var (
 
 // These errors say why a peer got no seat. errors.Is also matches each with [ErrFull].
 var (
-	// ErrSeatTaken says that the seats in Match.Seats are not free, or that every
-	// empty seat is kept for another player.
+	// ErrSeatTaken says that the seats in Match.Seats are not free, or that the
+	// seats of a saved game are kept for its own players.
 	ErrSeatTaken = fmt.Errorf("%w: the seats that it could have are taken, or kept for others", ErrFull)
 	// ErrLocked says that a player has called [Director.LockSeats].
 	ErrLocked = fmt.Errorf("%w: its free seats are locked", ErrFull)
