@@ -105,3 +105,22 @@ func TestWhatOnlyASessionRefusesIsShrunkAndReported(t *testing.T) {
 	assert.Contains(t, got, "ticks to 1 (")
 	assert.Less(t, len(got), 2000)
 }
+
+func TestASoundGamePassesHoweverItsPlayersComeAndGo(t *testing.T) {
+	endsAnyTime := probeOf(func(w *probe[uint8], f instep.Frame[uint8]) {
+		for p, input := range f.Inputs {
+			w.N += int64(input) + int64(f.Seats[p])
+		}
+		if w.N%1009 == 17 {
+			f.End()
+		}
+	})
+	tester := testers(t, endsAnyTime, []Config[probe[uint8], uint8]{{Players: 1, MaxPlayers: 4}}, 1)[0]
+	for seed := range uint64(30) {
+		s, r := new(script[uint8]), fixed.NewRand(seed)
+		tester.draft(s, &r)
+		for _, m := range models {
+			assert.Nil(t, tester.overNetwork(s, m), "seed %d, under %s", seed, m)
+		}
+	}
+}

@@ -33,6 +33,7 @@ func (p *peer[I]) open() (err error) {
 	match := p.room.script.match
 	match.Token = fmt.Sprint("peer ", p.conn.Self())
 	match.Reserve = -1
+	match.JoinOnly = p.from > 0 // or it would start a match of its own, if the one who admits it leaves
 	match.Record, match.RecordEveryHash = &p.recording, true
 	game := p.room.newWorld()
 	if p.room.model == lockstepModel {
