@@ -221,13 +221,27 @@ func (m *member) conclude() {
 		f.closed, f.closedAt = true, now
 		m.own.Stream.Close(wire.Quit)
 	}
-	unfinished := func(l *link) bool { return l.counted() && l.silence(now) < m.Config.Timeout }
-	if slices.ContainsFunc(m.links, unfinished) || now-f.closedAt < followerLinger && m.feeder.needed() {
+	if slices.ContainsFunc(m.links, m.unfinished) || now-f.closedAt < followerLinger && m.feeder.needed() {
 		return
 	}
 	f.done, f.doneAt = true, now
 	m.closeStream(wire.Quit)
 	m.tellOutcome()
+}
+
+// unfinished reports whether a member may still need this one to end the match. Nobody is
+// voted out any more, so one that has yet to take its seats is not awaited for long. If it
+// sees the end first, it gives them up and takes another nonce.
+func (m *member) unfinished(l *link) bool {
+	if !l.counted() || l.silence(m.Now()) >= m.Config.Timeout {
+		return false
+	}
+	if !l.arriving() {
+		return true
+	}
+	c := m.Room.Contact(l.Peer)
+	coming := c != nil && c.Nonce == l.track.Nonce && c.Status.Phase != hello.Gone
+	return coming && m.Now()-m.finish.closedAt < m.Config.Timeout
 }
 
 // closeStream ends this member's stream, and tells the others as surely as can be
