@@ -71,7 +71,7 @@ var _ instep.Session = (*Viewer[struct{}])(nil)
 
 // Watch looks up the broadcast at a URL such as https://example.com/broadcasts/final,
 // and returns the session that plays it on game. The context bounds only that. The
-// game holds the match once Update has told of [instep.Started], which waits for the
+// game holds the match once Update has emitted [instep.Started], which waits for the
 // broadcast's delay if the match has only just begun.
 func Watch[I any](ctx context.Context, game instep.Game[I], url string, cfg WatchConfig) (*Viewer[I], error) {
 	remote, err := newRemote(url)
@@ -303,7 +303,7 @@ func (v *Viewer[I]) Header() replay.Header {
 	return v.screen.playback.Info().Header
 }
 
-// Ending says how the broadcast ended, once [instep.Ended] has been told. It is
+// Ending says how the broadcast ended, once [instep.Ended] has been emitted. It is
 // [replay.Incomplete] before that, and if the publisher vanished.
 func (v *Viewer[I]) Ending() replay.Ending {
 	if !v.over {

@@ -28,17 +28,8 @@ type buffer struct {
 // reset empties the buffer. The next input will have a number.
 func (b *buffer) reset(seats int, next int64) {
 	at := stream.Position{Tick: instep.Tick(next)}
-	*b = buffer{stream: roomyStream(at), cursor: stream.Cursor{Position: at}, used: at.Tick, given: make([]sequenced.Given, seats)}
-}
-
-// roomyStream returns an empty stream that need not grow when jitter bunches the inputs.
-// A stream keeps the room of the bytes that it trims, so this one is given a packet's worth first.
-func roomyStream(at stream.Position) stream.Stream {
-	filler := wire.Segment{Start: at.Offset - wire.MaxSegment, Data: make([]byte, wire.MaxSegment)}
-	s := stream.New(stream.Position{Offset: filler.Start, Tick: at.Tick}, at.Tick)
-	s.Receive(&filler, filler.Start)
-	s.Trim(at)
-	return s
+	*b = buffer{stream: stream.New(at, at.Tick), cursor: stream.Cursor{Position: at}, used: at.Tick, given: make([]sequenced.Given, seats)}
+	b.stream.Grow(wire.MaxSegment) // so that nothing is allocated when jitter bunches the inputs
 }
 
 // depth returns how many inputs wait.

@@ -30,7 +30,8 @@ type Config struct {
 	// The default is 32.
 	MaxSpectators int
 	// MaxTickRate is the highest Match.TickRate that is served. A change of speed that would
-	// lead to more ticks a second has no effect. By default there is no such limit.
+	// lead to more ticks a second has no effect. The default is 960, the most that a
+	// match can reach.
 	MaxTickRate int
 	// MaxState is the most bytes of a state that is passed on, for a latecomer or to explain
 	// a desync. Up to 8 are held at a time. The default is [instep.MaxState].

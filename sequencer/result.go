@@ -13,7 +13,7 @@ import (
 // Match describes a match that a sequencer has begun to run.
 type Match struct {
 	ID      uint64 // random, and the same for every sequencer that runs the match
-	Version string // the first 96 bytes of Match.Version; a player chose it
+	Version string // the first 96 bytes of [instep.Match.Version]; a player chose it
 	Mode    string // "sequenced rollback" or "sequenced lockstep"
 	Seed    uint64
 

@@ -42,6 +42,9 @@ type Stream struct {
 // New returns a stream that begins at a position and is complete below horizon.
 func New(at Position, horizon instep.Tick) Stream { return Stream{base: at, horizon: horizon} }
 
+// Grow makes room for so many more bytes.
+func (s *Stream) Grow(bytes int) { s.log = slices.Grow(s.log, bytes) }
+
 // Len returns the offset at which the bytes held end.
 func (s *Stream) Len() int64 { return s.base.Offset + int64(len(s.log)) }
 
