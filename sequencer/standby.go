@@ -21,6 +21,7 @@ const (
 	lapse = time.Second
 	// grace is how long a peer that is in the room, and has yet to apply, holds up the start.
 	// If it arrived before the first player, and so may have a match, that is earlierGrace.
+	// So it is for one that had a match when it was last heard.
 	grace, earlierGrace = time.Second, 4 * time.Second
 	// deference is how long a standby makes its applicants wait, because of another
 	// sequencer's match or of one that it cannot take over.
@@ -187,7 +188,11 @@ func (s *standby) expects(first *applicant) bool {
 		case c.Nonce == 0 || c.Status.Phase == hello.Gathering:
 			return s.now()-c.Since < grace
 		}
-		return c.Status.Phase <= hello.Playing && c.Status.Seats > 0 && c.Status.Match != 0 && c.Fresh(s.now()) && s.now()-first.since < deference
+		patience := earlierGrace
+		if c.Fresh(s.now()) {
+			patience = deference
+		}
+		return c.Status.Phase <= hello.Playing && c.Status.Seats > 0 && c.Status.Match != 0 && s.now()-first.since < patience
 	})
 }
 

@@ -61,9 +61,10 @@ func (a *author) become(member roster.ID) {
 	}
 }
 
-// hear takes the sequencer's word on what it has.
+// hear takes the sequencer's word on what it has. That outweighs an admission in the
+// log, which may have ended by now.
 func (a *author) hear(head *sequenced.Head) {
-	if a.member == 0 {
+	if head.Member != 0 {
 		a.become(head.Member)
 	}
 	if head.Asked < a.requests.First() || head.Asked > a.requests.Next() { // after a split, the other side's count holds

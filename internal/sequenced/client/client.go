@@ -107,8 +107,8 @@ func (c *Client) OwesHello(to *hello.Contact) bool {
 	switch {
 	case !to.Spoken():
 		return false
-	case to.Nonce == 0:
-		return to.Waiting() && to.Due(c.Now(), hello.Seeking)
+	case to.Nonce == 0: // it may be the sequencer that the others turn to
+		return (to.Waiting() || !c.line.steady()) && to.Due(c.Now(), hello.Seeking)
 	case !to.Sequencer || c.Ended() || c.line.steady() && to.Peer == c.line.to.Peer:
 		return (to.Asking() || to.Differs != nil && to.Waiting()) && to.Due(c.Now(), hello.Seeking)
 	case c.line.steady():

@@ -24,7 +24,7 @@ var (
 )
 
 // failedOnce is the seeds that have found a fault.
-var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479}
+var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479, 16017, 24668, 25271, 27000, 30388, 31428, 32454, 33441, 37933, 43956, 47066}
 
 func TestCampaign(t *testing.T) {
 	count := 200
@@ -319,6 +319,7 @@ func (t *trial) together(s *station) bool {
 
 func (t *trial) conclude() {
 	if t.anchor.alive() {
+		t.RunUntil(10*time.Second, t.ordersHaveRun) // a large input may be slow to cross a lossy link
 		t.anchor.ending = true
 		t.await(30*time.Second, "the match ends", func() bool {
 			if s := t.current(); s != nil {
@@ -342,13 +343,22 @@ func (t *trial) conclude() {
 	for _, c := range t.living() {
 		t.require(told[instep.Ended](c)[0].Tick == end.Tick && c.world.Chain == w.Chain, "client %d ends elsewhere", c.number)
 		t.require(told[instep.Ended](c)[0].Hash == end.Hash || t.corrupt != nil && t.match.OnDesync == instep.ContinueOnDesync, "client %d ends in another state", c.number)
-		if !t.split && !t.dropped[c] && !t.unsure[c] {
+		if t.keepsOrders(c) {
 			t.require(!w.Skipped[c.number] && w.Orders[c.number] == c.orders, "client %d gave %d orders, and the last to run was %d", c.number, c.orders, w.Orders[c.number])
 		}
 	}
+	// After a split the corrupt client may have been the only player, when the replay's first state was taken.
+	tied = tied || t.split && end.TakenOver
 	if t.corrupt == nil || t.anchor.world.Noise == 0 && !tied {
 		t.verify(end)
 	}
+}
+
+// keepsOrders reports whether all of a client's orders must run.
+func (t *trial) keepsOrders(c *client) bool { return !t.split && !t.dropped[c] && !t.unsure[c] }
+
+func (t *trial) ordersHaveRun() bool {
+	return !slices.ContainsFunc(t.living(), func(c *client) bool { return t.keepsOrders(c) && t.anchor.world.Orders[c.number] != c.orders })
 }
 
 func (t *trial) require(holds bool, format string, args ...any) {
