@@ -69,8 +69,7 @@ func (d *door) take(a *applicant, isFounder bool) bool {
 		}
 		return true
 	}
-	if last := d.granted[a.Peer]; last.nonce == a.Nonce && a.Visit <= last.number {
-		d.answer(&a.Address, &sequenced.Answer{Visit: a.Visit, Advice: sequenced.Unknown})
+	if d.dismissRepeat(a) {
 		return true
 	}
 	if g != nil {

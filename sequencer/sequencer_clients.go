@@ -87,3 +87,14 @@ func helloPace(c *hello.Contact) time.Duration {
 	}
 	return hello.Rare
 }
+
+// dismissRepeat reports whether an applicant asks for a visit that it has had, and if so
+// tells it to ask for another.
+func (s *Sequencer) dismissRepeat(a *applicant) bool {
+	last := s.granted[a.Peer]
+	repeats := last.nonce == a.Nonce && a.Visit <= last.number
+	if repeats {
+		s.answer(&a.Address, &sequenced.Answer{Visit: a.Visit, Advice: sequenced.Unknown})
+	}
+	return repeats
+}

@@ -70,6 +70,9 @@ func (s *standby) takeApply(a *applicant) bool {
 	if a == nil {
 		return false
 	}
+	if s.dismissRepeat(a) {
+		return true
+	}
 	i, found := s.find(a.Peer)
 	if found && s.applicants[i].Nonce == a.Nonce {
 		if a.Visit < s.applicants[i].Visit {

@@ -113,7 +113,7 @@ func (c *Client) OwesHello(to *hello.Contact) bool {
 		return (to.Asking() || to.Differs != nil && to.Waiting()) && to.Due(c.Now(), hello.Seeking)
 	case c.line.steady():
 		return to.Due(c.Now(), hello.Rare)
-	case c.line.heardLately():
+	case c.line.heardLately() && (c.match == 0 || to.Peer == c.line.to.Peer): // another may have its match
 		return to.Due(c.Now(), hello.Idle)
 	}
 	return to.Due(c.Now(), hello.Seeking)

@@ -24,7 +24,7 @@ var (
 )
 
 // failedOnce is the seeds that have found a fault.
-var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479, 16017, 24668, 25271, 27000, 30388, 31428, 32454, 33441, 37933, 43956, 47066}
+var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479, 16017, 24668, 25271, 27000, 30388, 31428, 32454, 33441, 37933, 43956, 47066, 36116, 51081, 70056, 93519, 96729, 99797}
 
 func TestCampaign(t *testing.T) {
 	count := 200
@@ -56,6 +56,7 @@ type trial struct {
 	corrupt   *client
 	corruptAt instep.Tick
 	split     bool          // two sequencers may have run the match at once
+	isolated  time.Duration // how long sequencers have been frozen or cut off, in all
 	diedAt    time.Duration // when a sequencer last did, or 0
 }
 
@@ -256,9 +257,13 @@ func (t *trial) kill(s *station) {
 	}
 }
 
+// bridged is how long a standby waits for a silent match, before it lets newcomers begin another.
+const bridged = 4 * time.Second
+
 // isolate freezes a sequencer or cuts it off, perhaps with a client. It comes back.
 func (t *trial) isolate(s *station) {
-	d := t.span(4 * time.Second)
+	d := t.span(bridged)
+	t.isolated += d
 	t.split = t.split || d > 400*time.Millisecond || t.takingOver()
 	if t.rand.IntN(2) == 0 {
 		t.say("freeze the sequencer for %v", d)
@@ -281,6 +286,7 @@ func (t *trial) settle() {
 		if !t.anchor.alive() {
 			return true
 		}
+		t.closeSecondMatch()
 		s := t.current()
 		if s != nil && s.Stats().Phase == instep.PhasePaused {
 			s.Unpause()
@@ -300,6 +306,18 @@ func (t *trial) settle() {
 		since = t.Now()
 		return fast
 	})
+}
+
+// closeSecondMatch has the newcomers quit who began a match of their own, if the
+// anchor's was out of reach for long enough. Two such matches stay apart.
+func (t *trial) closeSecondMatch() {
+	seed := told[instep.Started](t.anchor)[0].Seed
+	for _, c := range t.living() {
+		if started := told[instep.Started](c); t.isolated > bridged && len(started) > 0 && started[0].Seed != seed {
+			require.NoError(t.t, c.Close())
+			t.remove(c)
+		}
+	}
 }
 
 // together reports whether every living client runs the match of one sequencer, which counts nobody else as a player.
@@ -372,9 +390,10 @@ func (t *trial) require(holds bool, format string, args ...any) {
 // checkDesyncs checks each report, and returns whether the corrupt state was ever not the minority's.
 func (t *trial) checkDesyncs() (tied bool) {
 	for _, c := range t.clients {
-		for _, e := range told[instep.Desynced](c) {
+		for earlier, e := range told[instep.Desynced](c) {
 			t.require(t.corrupt != nil, "client %d reports a desync that there was not", c.number)
 			lasts := t.match.OnDesync == instep.ContinueOnDesync || t.split || t.diedAt != 0 // and may be found again
+			lasts = lasts || earlier > 0 && len(t.awayTill) > 0                              // the repair may have waited for one who was away
 			t.require(e.Approximate || len(e.Fields) == 1 && e.Fields[0].Path == "Noise" && (e.Tick == t.corruptAt || lasts && e.Tick > t.corruptAt), "client %d reports %v", c.number, e)
 			majority := len(e.Sides[0]) > len(e.Sides[1]) && slices.Contains(e.Sides[0], c.id())
 			t.require(!majority || slices.Contains(e.Sides[len(e.Sides)-1], c.id()), "client %d was disturbed, although in the majority: %v", c.number, e)

@@ -1,0 +1,50 @@
+package sequenced_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/transport"
+	"github.com/instep-netcode/instep/transport/netsim"
+)
+
+// atEveryMoment runs a test in a new room for each moment of the first two seconds.
+func atEveryMoment(t *testing.T, match instep.Match, test func(r *room, moment time.Duration)) {
+	for moment := time.Duration(0); moment < 2*time.Second; moment += 20 * time.Millisecond {
+		t.Run(fmt.Sprint("at ", moment), func(t *testing.T) { test(newRoom(t, 1, netsim.WiFi, match), moment) })
+	}
+}
+
+// cut takes some peers off from all the others for a while.
+func (r *room) cut(d time.Duration, peers ...transport.Peer) {
+	r.Net.Partition(peers)
+	r.Run(d)
+	r.Net.Heal()
+}
+
+func TestALatecomerThatTimesOutAsItIsSeatedGetsItsSeatAgain(t *testing.T) {
+	atEveryMoment(t, instep.Match{Players: 1, MaxPlayers: 2, TickRate: 20, Timeout: 2 * time.Second}, func(r *room, moment time.Duration) {
+		r.addSequencer()
+		r.play(r.add())
+		late := r.add()
+		r.Run(moment)
+		r.cut(3*time.Second, late.id())
+		r.Run(5 * time.Second)
+		r.play(late)
+		require.Len(r.t, late.Local(), 1)
+	})
+}
+
+func TestAMatchStartsAlthoughItsFounderTurnsToAStandbyForAMoment(t *testing.T) {
+	atEveryMoment(t, instep.Match{Players: 1, TickRate: 20}, func(r *room, moment time.Duration) {
+		founder, first := r.add(), r.addSequencer()
+		r.addSequencer()
+		r.Run(moment)
+		r.cut(1300*time.Millisecond, first.machine.Conn.Self())
+		r.play(founder)
+	})
+}
