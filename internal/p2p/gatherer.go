@@ -6,6 +6,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
+	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/transport"
@@ -79,7 +80,9 @@ func (g *gatherer) nameLeader() transport.Peer {
 // lead starts the match once enough players have named this peer, and all hold the
 // same saved game or none. It reports whether the gathering is over.
 func (g *gatherer) lead() bool {
-	g.screenCandidates()
+	if g.screenCandidates() {
+		return false
+	}
 	g.screenSeats()
 	if g.Failed() {
 		return true
@@ -132,22 +135,36 @@ func (g *gatherer) screenSeats() {
 	}
 }
 
-// screenCandidates turns away those who could not be admitted to any match.
-func (g *gatherer) screenCandidates() {
-	badges := []roster.Badge{g.Hello.Badge}
+// screenCandidates turns away those who could not be admitted to any match. It reports
+// whether it has to wait, to learn if a token's earlier holder is still there.
+func (g *gatherer) screenCandidates() (waits bool) {
+	var earlier []*hello.Contact
 	for _, c := range g.Room.Contacts {
 		if !c.Candidate(g.Now()) {
 			continue
 		}
-		application := roster.Application{Distance: c.Distance(g.Config.MaxLatency)}
-		if slices.Contains(badges, c.Status.Badge) {
-			application.Twin = roster.LivingTwin
-		}
+		application := roster.Application{Distance: c.Distance(g.Config.MaxLatency), Twin: g.judgeTwin(c, earlier)}
 		if action, why := application.Answer(); action == roster.Refuse {
 			g.Refuse(c, why)
+		} else if application.Twin == roster.HeardTwin {
+			waits = true
 		}
-		badges = append(badges, c.Status.Badge)
+		earlier = append(earlier, c)
 	}
+	return waits
+}
+
+// judgeTwin says whether this peer or an earlier candidate has a contact's token. One
+// that has not spoken since the contact came may be the same player, before a restart.
+func (g *gatherer) judgeTwin(c *hello.Contact, earlier []*hello.Contact) roster.Twin {
+	at := slices.IndexFunc(earlier, func(other *hello.Contact) bool { return other.Status.Badge == c.Status.Badge })
+	switch {
+	case c.Status.Badge == g.Hello.Badge || at >= 0 && earlier[at].Heard > c.Since+session.QuietAfter:
+		return roster.LivingTwin
+	case at >= 0:
+		return roster.HeardTwin
+	}
+	return roster.NoTwin
 }
 
 // startWith starts the match that a leader has put this peer in. That takes the
