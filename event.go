@@ -79,7 +79,8 @@ type Interrupted struct {
 }
 
 // Resumed says that an interrupted peer is heard again. During a pause it also
-// comes when another process with that peer's token has loaded the match.
+// comes when another process with that peer's token has loaded the match. For a
+// peer that is dropped before it has Joined, it comes in place of [Left].
 type Resumed struct {
 	Peer    transport.Peer
 	Players []Player

@@ -2,7 +2,6 @@ package p2p
 
 import (
 	"github.com/instep-netcode/instep"
-	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/p2p/ledger"
 	"github.com/instep-netcode/instep/internal/session"
 	"github.com/instep-netcode/instep/internal/session/roster"
@@ -33,7 +32,7 @@ func (m *match) hideMatch() {
 func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
 	switch c.Kind {
 	case ledger.Removed:
-		if c.Track.Stream.Ending() == wire.Replaced && m.Shown() { // no Left will end the silence
+		if m.Shown() && tick < m.Timeline.Over() { // no Left has ended the silence of one that was replaced, or never joined
 			m.TellSilence(c.Track.Peer, c.Track.Players, false, 0)
 		}
 		m.ForgetSilence(c.Track.Peer)
@@ -50,6 +49,7 @@ func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
 			m.Tell(instep.Joined{Tick: tick, Player: p, Peer: c.Peer})
 		case ledger.Left:
 			m.Tell(instep.Left{Tick: tick, Player: p, Peer: c.Peer, Reason: c.Why})
+			m.ForgetSilence(c.Peer)
 		}
 	}
 }

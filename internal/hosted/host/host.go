@@ -129,6 +129,7 @@ func (h *host) Sample(tick instep.Tick) {
 }
 
 func (h *host) Announce(tick instep.Tick) {
+	h.stopAwaiting()
 	for _, change := range h.table.changes {
 		h.Tell(change.Event(tick))
 	}

@@ -117,6 +117,9 @@ func (m *match) replaces(g *guest) bool {
 
 // stopAwaiting is for when ticks run again. Those who are not back by now are Left.
 func (m *match) stopAwaiting() {
+	if len(m.awaited) == 0 {
+		return
+	}
 	for _, g := range m.guests {
 		if old, awaited := m.awaited[g.who.Badge]; awaited {
 			m.TellSilence(old, g.seats, false, 0)
@@ -134,10 +137,11 @@ func (m *match) drop(g *guest, why instep.LeaveReason) {
 	m.Config.Logger.Info("a client leaves", "peer", g.Peer, "reason", why)
 	m.guests = slices.DeleteFunc(m.guests, func(other *guest) bool { return other == g })
 	m.retired[g.Peer] = g.Nonce
-	switch missed := m.status == hosted.Paused && m.Interrupted(g.Peer); {
-	case missed && why == instep.TimedOut:
+	switch paused := m.status == hosted.Paused; {
+	case !m.Interrupted(g.Peer):
+	case why == instep.TimedOut && (g.joined || paused): // it may be replaced before another tick runs
 		m.awaited[g.who.Badge] = g.Peer
-	case missed && why == instep.Quit: // no tick can tell of that yet, and the game's loop may be waiting for it
+	case !g.joined || paused && why == instep.Quit: // no Left will come, or not while the game's loop waits for it
 		m.TellSilence(g.Peer, g.seats, false, 0)
 	default:
 		m.ForgetSilence(g.Peer)
