@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,19 +25,24 @@ const sweepTimeout = 2 * time.Second
 // openings begin something that takes several round trips, and return the peer that it brings in.
 var openings = map[string]func(r *room) *peer{
 	"a start": func(r *room) *peer {
-		r.add()
+		r.add(token("first"))
 		return r.add(token("late"))
 	},
 	"a late join": func(r *room) *peer {
-		r.play(r.add(), r.add())
+		r.play(r.add(token("first")), r.add())
 		return r.add(token("late"))
 	},
 	"a spectator": func(r *room) *peer {
-		r.play(r.add(), r.add())
+		r.play(r.add(token("first")), r.add())
 		return r.add(watching)
 	},
+	"a saved game": func(r *room) *peer {
+		file := r.saveOf("first", "late")
+		r.add(token("first"), resume(file))
+		return r.add(token("late"))
+	},
 	"a return": func(r *room) *peer {
-		r.play(r.add(), r.add(token("late")))
+		r.play(r.add(token("first")), r.add(token("late")))
 		r.peers[1].crash()
 		return r.add(token("late"))
 	},
@@ -64,6 +70,15 @@ var mishaps = map[string]func(r *room, late *peer){
 		late.crash()
 		r.add(token("late"))
 	},
+	"the first quits and restarts": func(r *room, _ *peer) {
+		require.NoError(r.t, r.peers[0].Close())
+		r.peers[0].crash()
+		r.add(token("first"))
+	},
+	"the first crashes and restarts": func(r *room, _ *peer) {
+		r.peers[0].crash()
+		r.add(token("first"))
+	},
 	"the first pauses": func(r *room, _ *peer) {
 		r.peers[0].Pause()
 		r.Run(2 * sweepTimeout)
@@ -80,9 +95,15 @@ func (r *room) cut(p *peer, d time.Duration) {
 // TestSweep has each mishap strike at each moment of each opening. Faults with a window
 // of one round trip are rare in a random match, and certain here.
 func TestSweep(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays thousands of matches")
+	}
 	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 4, TickRate: 20, Timeout: sweepTimeout}, func(t *testing.T, model *room) {
 		for _, opening := range slices.Sorted(maps.Keys(openings)) {
 			for _, mishap := range slices.Sorted(maps.Keys(mishaps)) {
+				if model.mode == "authority" && strings.HasPrefix(mishap, "the first") && strings.HasSuffix(mishap, "restarts") {
+					continue // a match ends with its host
+				}
 				for moment := time.Duration(0); moment < 2*time.Second; moment += *sweepStep {
 					t.Run(fmt.Sprintf("%s/%s/at %v", opening, mishap, moment), func(t *testing.T) {
 						r := newRoom(t, model.mode, model.match)
