@@ -46,7 +46,7 @@ func (p *plan) audit(v addr) verdict {
 	a := p.auditors.Get().(*auditor)
 	defer p.auditors.Put(a)
 	a.found, a.faulty, a.lookAfter = a.found[:0], false, 2*len(a.apart)+maxValueDepth
-	a.claim(v, p.size, false)
+	a.claim(v, p.size, nil, nil)
 	a.walk(p, v, 1, 0)
 	switch {
 	case a.faulty:
@@ -60,9 +60,9 @@ func (p *plan) audit(v addr) verdict {
 	return slicesOverlap
 }
 
-func (a *auditor) claim(start addr, size int, pointer bool) {
+func (a *auditor) claim(start addr, size int, p *plan, slice *header) {
 	if size > 0 {
-		a.found = append(a.found, claim{span: span{start.number(), start.number() + uintptr(size)}, pointer: pointer})
+		a.found = append(a.found, claim{span: span{start.number(), start.number() + uintptr(size)}, plan: p, slice: slice})
 	}
 	// Shared pointers can make the number of paths through a value astronomical.
 	if len(a.found) > a.lookAfter {
@@ -77,11 +77,11 @@ func (a *auditor) pointerShared() bool {
 	slices.SortFunc(a.changed, byStart)
 	var taken, takenByPointers uintptr
 	for _, c := range a.changed {
-		if c.start < takenByPointers || c.pointer && c.start < taken {
+		if c.start < takenByPointers || c.ofPointer() && c.start < taken {
 			return true
 		}
 		taken = max(taken, c.end)
-		if c.pointer {
+		if c.ofPointer() {
 			takenByPointers = c.end
 		}
 	}
@@ -105,13 +105,13 @@ func (a *auditor) part(s *step, v addr, depth int) {
 		a.walk(p, v, s.n, depth)
 	case opSlice:
 		h := v.slice()
-		a.claim(h.data, h.cap*p.elem.size, false)
+		a.claim(h.data, h.cap*p.elem.size, p, h)
 		if h.len > 0 {
 			a.walk(p.elem, h.data, h.len, depth+1)
 		}
 	case opPointer:
 		if pointer := *v.link(); !pointer.isNil() {
-			a.claim(pointer, p.elem.size, true)
+			a.claim(pointer, p.elem.size, p, nil)
 			a.walk(p.elem, pointer, 1, depth+1)
 		}
 	case opInterface:

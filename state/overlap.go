@@ -24,12 +24,15 @@ type separator struct {
 	changed []claim // those of found that are not in the same place in apart
 }
 
+// claim is the memory of a slice, of what an owned pointer leads to, or of the value itself.
+// A fifth word would keep it out of registers, and slow every restore.
 type claim struct {
 	span
-	plan    *plan
-	slice   *header
-	pointer bool // the span is what an owned pointer leads to
+	plan  *plan   // of the slice or the pointer
+	slice *header // nil unless it is a slice's
 }
+
+func (c claim) ofPointer() bool { return c.plan != nil && c.slice == nil }
 
 func (s *separator) separate(p *plan, v addr) {
 	s.root = span{v.number(), v.number() + uintptr(p.size)}
