@@ -31,47 +31,63 @@ var errGoodbye = errors.New("said goodbye")
 
 // run serves the client until it is gone, and returns the reason.
 func (c *client) run() error {
+	var r *room
+	var err error
+	// Joining takes a deep stack, which a goroutine of its own gives back.
+	var greeting sync.WaitGroup
+	greeting.Go(func() { r, err = c.greet() })
+	greeting.Wait()
+	if r == nil {
+		return err
+	}
+	defer c.hub.exit(r, c.visitor)
+
+	cause := c.relay(r)
+	defer c.asking.Lock() // the room stays open until that request is done with it
+
+	ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
+	defer cancel()
+	_ = r.leave(ctx, c, errors.Is(cause, errGoodbye)) // if the cluster is down, the lease runs out
+	return cause
+}
+
+// greet does what the client's hello asks. It returns the room that the client has
+// entered and joined, or else why the connection is over.
+func (c *client) greet() (*room, error) {
 	h := c.hub
 	hello, err := c.awaitHello()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if hello.Ask != "" {
-		return c.answer(hello)
+		return nil, c.answer(hello)
 	}
 	began := time.Now()
 	m, err := h.admission(&c.visitor, hello, began)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r, err := h.enter(c.visitor)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer h.exit(r, c.visitor)
 
 	ctx, cancel := context.WithTimeout(h.ctx, stepTimeout)
+	defer cancel()
 	join := func() error { return r.join(ctx, c, m, hello.JoinOnly, c.welcome) }
 	if r.code != "" && m.Peer == 0 {
 		err = h.guess(c.visitor, join)
 	} else {
 		err = join()
 	}
-	cancel()
 	if err != nil {
-		return h.unavailable(err)
+		h.exit(r, c.visitor)
+		return nil, h.unavailable(err)
 	}
 	h.cfg.Observer.Joined(m.Peer != 0, time.Since(began))
 	h.cfg.Logger.Debug("joined", "room", c.visitor.label(), "peer", c.member.Peer, "address", c.visitor.Address, "resumed", m.Peer != 0)
-
 	c.watch(began)
-	cause := c.relay(r)
-	defer c.asking.Lock() // the room stays open until that request is done with it
-
-	ctx, cancel = context.WithTimeout(context.Background(), stepTimeout)
-	defer cancel()
-	_ = r.leave(ctx, c, errors.Is(cause, errGoodbye)) // if the cluster is down, the lease runs out
-	return cause
+	return r, nil
 }
 
 func (c *client) awaitHello() (roomwire.Message, error) {
