@@ -208,7 +208,7 @@ func (r *run) end(outcome Outcome) {
 		r.result.Outcome = Finished
 		r.events.Push(instep.Ended{Tick: r.result.Tick, Hash: r.result.Hash})
 	}
-	playsOn := r.warden.timedOut > 0 && len(r.junction.rivals) > 0 // perhaps, with another sequencer
+	playsOn := r.book.Lost > 0 && len(r.junction.rivals) > 0 // perhaps, with another sequencer
 	if b.Stage != book.Playing || len(b.Members) == 0 && outcome == Abandoned && !playsOn {
 		r.finished = append(r.finished[max(len(r.finished)+1-maxFinished, 0):], b.Match)
 	}

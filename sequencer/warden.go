@@ -35,7 +35,6 @@ type warden struct {
 	excusedUntil time.Duration // nobody times out before
 	quietUntil   time.Duration // nobody is said to be silent before
 	heldAt       time.Duration // when a member was last heard that has the state
-	timedOut     int           // how many members have, and so may be playing on elsewhere
 	beaconDue    time.Duration
 	leadAt       time.Duration // when no other sequencer last had more of the players
 	stage        book.Stage
@@ -111,7 +110,6 @@ func (w *warden) news(p *player, m *book.Member) book.Event {
 	case !silent && m.Silent && p.guest != nil:
 		return book.Event{Kind: book.Return, Member: m.ID}
 	case now-p.heard >= m.Timeout && now >= w.excusedUntil:
-		w.timedOut++
 		return book.Event{Kind: book.Leave, Member: m.ID, Why: instep.TimedOut}
 	}
 	return book.Event{Kind: book.Nothing}
@@ -132,7 +130,7 @@ func (w *warden) outranked() bool {
 			heard++
 		}
 	}
-	own := sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard), Firm: heard > w.timedOut+len(w.players)-heard}
+	own := sequenced.Beacon{Match: w.book.Match, Heard: uint16(heard), Firm: int64(heard) > w.book.Lost+int64(len(w.players)-heard)}
 	if w.now() >= w.beaconDue && len(w.junction.rivals) > 0 {
 		w.beaconDue = w.now() + beaconEvery
 		w.junction.signal(own, w.station.Buf)

@@ -49,6 +49,7 @@ type Book struct {
 	NextID  roster.ID
 	Claims  roster.Claims
 	Bans    roster.Bans
+	Lost    int64 // how many members have timed out, and so may be playing on elsewhere
 
 	Live     terms.Live
 	Paused   bool
@@ -141,7 +142,7 @@ func (b *Book) Sound() bool {
 	if len(b.Seats) != seats || len(b.Claims) != seats || len(b.Open) > maxOpen || b.Stage > Closed || b.NextID == 0 || !b.Live.Speed.Sound() {
 		return false
 	}
-	if !counts(b.At.Offset, int64(b.At.Tick), int64(b.Tick), b.Judged) || b.PausedBy < Nobody || int(b.PausedBy) >= seats {
+	if !counts(b.At.Offset, int64(b.At.Tick), int64(b.Tick), b.Judged, b.Lost) || b.PausedBy < Nobody || int(b.PausedBy) >= seats {
 		return false
 	}
 	held := 0
@@ -175,7 +176,7 @@ func (b *Book) Writable() bool {
 			return false
 		}
 	}
-	return b.Stage != Closed && b.NextID < math.MaxUint32/2 && max(b.At.Offset, b.Step(), int64(b.Tick), b.Judged) <= roomy
+	return b.Stage != Closed && b.NextID < math.MaxUint32/2 && max(b.At.Offset, b.Step(), int64(b.Tick), b.Judged, b.Lost) <= roomy
 }
 
 func (m *Member) sound(seats int) bool {

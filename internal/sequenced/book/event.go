@@ -71,6 +71,9 @@ func (b *Book) applyEvent(e *Event) bool {
 		if subject == nil || e.Why > instep.Faulty {
 			return false
 		}
+		if e.Why == instep.TimedOut {
+			b.Lost++
+		}
 		b.remove(subject.ID, e.Why)
 	case Silence, Return:
 		if subject == nil {

@@ -24,7 +24,7 @@ var (
 )
 
 // failedOnce is the seeds that have found a fault.
-var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479, 16017, 24668, 25271, 27000, 30388, 31428, 32454, 33441, 37933, 43956, 47066, 36116, 51081, 70056, 93519, 96729, 99797}
+var failedOnce = []uint64{293, 467, 592, 621, 749, 3646, 7587, 18268, 22479, 16017, 24668, 25271, 27000, 30388, 31428, 32454, 33441, 37933, 43956, 47066, 36116, 51081, 70056, 93519, 96729, 99797, 25346, 59049, 69949, 75254}
 
 func TestCampaign(t *testing.T) {
 	count := 200
@@ -56,6 +56,7 @@ type trial struct {
 	corrupt   *client
 	corruptAt instep.Tick
 	split     bool          // two sequencers may have run the match at once
+	laden     bool          // a large input may be on its way
 	isolated  time.Duration // how long sequencers have been frozen or cut off, in all
 	diedAt    time.Duration // when a sequencer last did, or 0
 }
@@ -166,7 +167,7 @@ func (t *trial) fault() {
 		t.say("speed %d: %v", c.number, c.SetSpeed(pick(t.rand, 0.5, 1, 2)))
 	case kind == 10:
 		t.say("lock %d: %v", c.number, c.LockSeats())
-		c.cargo = t.rand.IntN(4000)
+		c.cargo, t.laden = t.rand.IntN(4000), true
 	case kind == 11 && c != t.anchor && t.corrupt == nil && c.Stats().Phase == instep.PhaseRunning:
 		t.corrupt, t.corruptAt = c, c.corrupt()
 		t.say("corrupt %d at %d", c.number, t.corruptAt)
@@ -226,7 +227,7 @@ func (t *trial) leave(c *client) {
 
 // kill ends a sequencer. If all was well, play must go on within 5 s.
 func (t *trial) kill(s *station) {
-	calm := !t.takingOver() && !t.split && t.corrupt == nil && s.Stats().Phase == instep.PhaseRunning
+	calm := !t.takingOver() && !t.split && !t.laden && t.corrupt == nil && s.Stats().Phase == instep.PhaseRunning
 	t.diedAt = t.Now()
 	for c, till := range t.awayTill {
 		if till > t.Now()-time.Second {
@@ -337,7 +338,8 @@ func (t *trial) together(s *station) bool {
 
 func (t *trial) conclude() {
 	if t.anchor.alive() {
-		t.RunUntil(10*time.Second, t.ordersHaveRun) // a large input may be slow to cross a lossy link
+		t.RunUntil(10*time.Second, t.ordersHaveRun)     // a large input may be slow to cross a lossy link
+		t.RunUntil(10*time.Second, t.recordingHasBegun) // or the game might end before its first state is had
 		t.anchor.ending = true
 		t.await(30*time.Second, "the match ends", func() bool {
 			if s := t.current(); s != nil {
@@ -374,6 +376,11 @@ func (t *trial) conclude() {
 
 // keepsOrders reports whether all of a client's orders must run.
 func (t *trial) keepsOrders(c *client) bool { return !t.split && !t.dropped[c] && !t.unsure[c] }
+
+func (t *trial) recordingHasBegun() bool {
+	s := t.current()
+	return s == nil || s.file.Len() > 0
+}
 
 func (t *trial) ordersHaveRun() bool {
 	return !slices.ContainsFunc(t.living(), func(c *client) bool { return t.keepsOrders(c) && t.anchor.world.Orders[c.number] != c.orders })

@@ -125,6 +125,7 @@ type station struct {
 	machine *virtual.Machine
 	local   *client
 	dead    bool
+	file    *bytes.Buffer // the replay of its latest match
 }
 
 type result struct {
@@ -184,12 +185,11 @@ func (r *room) addMachine() *virtual.Machine {
 // addSequencer starts one that records its matches.
 func (r *room) addSequencer() *station {
 	s, config := &station{machine: r.addMachine()}, r.config
-	var file *bytes.Buffer
 	config.Record = func(sequencer.Match) io.Writer {
-		file = new(bytes.Buffer)
-		return file
+		s.file = new(bytes.Buffer)
+		return s.file
 	}
-	config.OnEnd = func(end sequencer.Result) { r.results = append(r.results, result{end, file}) }
+	config.OnEnd = func(end sequencer.Result) { r.results = append(r.results, result{end, s.file}) }
 	var err error
 	s.Sequencer, err = sequencer.New(s.machine.Conn, config)
 	require.NoError(r.t, err)

@@ -48,3 +48,21 @@ func TestAMatchStartsAlthoughItsFounderTurnsToAStandbyForAMoment(t *testing.T) {
 		r.play(founder)
 	})
 }
+
+func TestASplitHealsAlthoughItsLesserSideWasTakenOver(t *testing.T) {
+	r := newRoom(t, 1, netsim.WiFi, instep.Match{Players: 4, TickRate: 20, Timeout: 2 * time.Second})
+	first, loner := r.addSequencer(), r.add()
+	r.play(loner, r.add(), r.add(), r.add())
+	heir := r.addSequencer()
+	r.addSequencer()
+	r.Run(time.Second)
+
+	r.Net.Partition([]transport.Peer{first.machine.Conn.Self(), heir.machine.Conn.Self(), loner.id()})
+	r.Run(8 * time.Second)
+	first.crash()
+	r.Run(5 * time.Second)
+	require.Equal(t, 1, heir.Stats().Players)
+	r.Net.Heal()
+	r.await(10*time.Second, "the loner has the others' match", func() bool { return len(told[instep.Resynced](loner)) > 0 })
+	r.play(r.clients...)
+}
