@@ -9,6 +9,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -29,6 +30,7 @@ func crowd(tb testing.TB, players int, hide bool) (*room, *peer) {
 }
 
 func TestEverySeatCanBeFilled(t *testing.T) {
+	testenv.Slow(t)
 	_, host := crowd(t, authority.MaxSeats, false)
 	assert.EqualValues(t, 30, host.Tick())
 	assert.Len(t, host.Stats().Peers, authority.MaxSeats)

@@ -7,9 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 func TestWritingToATableOfLevelsIsNotBlamedOnTheClock(t *testing.T) {
+	testenv.Slow(t)
 	for name, wear := range map[string]func(wall int64) int64{
 		"a wall that falls at once": func(int64) int64 { return 0 },
 		"a wall that wears away":    func(wall int64) int64 { return wall - wall/4096 },
@@ -26,6 +28,7 @@ func TestWritingToATableOfLevelsIsNotBlamedOnTheClock(t *testing.T) {
 }
 
 func TestACoarseClockIsNotBlamedOnAPackageVariable(t *testing.T) {
+	testenv.Slow(t)
 	inNewFolder(t)
 	// The first run sees an earlier second than all that follow.
 	behind := int64(1)

@@ -11,6 +11,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/desync/internal/spy"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // lock opens to twelve right digits in a row, among four. A wrong one starts it over.
@@ -31,6 +32,7 @@ var lockConfig = Config[probe[uint8], uint8]{
 }
 
 func TestExploringOpensALockThatChanceDoesNot(t *testing.T) {
+	testenv.Slow(t)
 	inNewFolder(t)
 	blind := lockConfig
 	blind.Bot = func(_ *probe[uint8], _ instep.Player, r *fixed.Rand) uint8 { return blind.Generate(r) }

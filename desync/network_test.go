@@ -8,6 +8,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // overBothModels returns how one default match fails in sessions, with the offline checks left out.
@@ -107,6 +108,7 @@ func TestWhatOnlyASessionRefusesIsShrunkAndReported(t *testing.T) {
 }
 
 func TestASoundGamePassesHoweverItsPlayersComeAndGo(t *testing.T) {
+	testenv.Slow(t)
 	endsAnyTime := probeOf(func(w *probe[uint8], f instep.Frame[uint8]) {
 		for p, input := range f.Inputs {
 			w.N += int64(input) + int64(f.Seats[p])

@@ -11,6 +11,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // shrinksTo checks that from each of several seeds the failure has all the texts.
@@ -143,6 +144,7 @@ func TestChanceIsNotBlamedOnTheRollback(t *testing.T) {
 }
 
 func TestAFailureThatHappensOnceIsReportedWhole(t *testing.T) {
+	testenv.Slow(t)
 	inNewFolder(t)
 	warm := false
 	got := failureOf(t, probeOf(func(w *probe[bool], f instep.Frame[bool]) {
@@ -156,6 +158,7 @@ func TestAFailureThatHappensOnceIsReportedWhole(t *testing.T) {
 }
 
 func TestSlowDriftShowsWhenTheFirstMatchIsPlayedLast(t *testing.T) {
+	testenv.Slow(t)
 	inNewFolder(t)
 	// The clock moves on between two matches, so that no match sees it move.
 	var hour int64

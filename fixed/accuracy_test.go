@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // A bound is how far from the true value a function may be.
@@ -159,6 +160,7 @@ func (c claim) inputs(s *source, yield func(args)) {
 }
 
 func TestAccuracyOverTheWholeRange(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range claims {
 		t.Run(c.name, func(t *testing.T) {
 			worst := 0.0

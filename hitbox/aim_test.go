@@ -13,6 +13,7 @@ import (
 	"github.com/instep-netcode/instep/authority"
 	"github.com/instep-netcode/instep/fixed"
 	"github.com/instep-netcode/instep/hitbox"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport/netsim"
@@ -131,6 +132,7 @@ var (
 )
 
 func TestShotsAimedAtWhatIsSeenHitOnlyWithCompensation(t *testing.T) {
+	testenv.Slow(t)
 	for i, link := range galleryLinks {
 		t.Run(link.name, func(t *testing.T) {
 			rate := func(c trial) float64 {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/physics"
 )
 
@@ -328,6 +329,7 @@ func TestAMoverSeenFromAboveSlidesAlongWallsAndPushes(t *testing.T) {
 
 // The ground is random hills and steps, all within the mover's limits, cut into many pieces.
 func TestAMoverCrossesAnyWalkableGround(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(120) {
 		random := fixed.NewRand(seed)
 		line := points(-3, 0, 0, 0)

@@ -13,6 +13,7 @@ import (
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/desync"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/physics"
 	"github.com/instep-netcode/instep/physics/internal/playground"
 	"github.com/instep-netcode/instep/physics/internal/scenes"
@@ -27,6 +28,7 @@ var (
 func hashOf(w *physics.World) uint64 { return codec.Hash(w) }
 
 func TestNoDesync(t *testing.T) {
+	testenv.Slow(t)
 	desync.Test(t, playground.New, desync.Config[playground.Game, playground.Input]{Runs: 6, NetworkRuns: 1, Ticks: 400})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/physics"
 	"github.com/instep-netcode/instep/physics/internal/scenes"
 )
@@ -397,6 +398,7 @@ func TestOverlappingSpawnsPart(t *testing.T) {
 }
 
 func TestACrowdInOnePlaceTakesBoundedMemory(t *testing.T) {
+	testenv.Slow(t)
 	var w physics.World
 	const crowd = 2000
 	for i := range crowd {

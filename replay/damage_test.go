@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/replay"
 )
 
@@ -88,6 +89,7 @@ func TestAFileCutAtAnyByteOpensToItsLastWholeBlockAndSaysSo(t *testing.T) {
 }
 
 func TestAFlippedBitAtAnyByteIsReportedAndNeverMisread(t *testing.T) {
+	testenv.Slow(t)
 	_, file := eventful(t)
 	whole, _, err := readAll(file)
 	require.NoError(t, err)
@@ -109,6 +111,7 @@ func TestAFlippedBitAtAnyByteIsReportedAndNeverMisread(t *testing.T) {
 }
 
 func TestRepairGoesOnAtTheNextKeyframeAfterAnyDamagedByte(t *testing.T) {
+	testenv.Slow(t)
 	rec := newRecorder(t, arenaHeader(), 0)
 	start := rec.file.Len()
 	file := rec.run(320).close(t)

@@ -67,6 +67,7 @@ func awaitReturn(t *testing.T, s *served, clients float64) {
 }
 
 func TestARelayOnlyMatchThroughTheBuiltInServer(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s := startServer(t)
 	results := playBoth(t, rtc.Config{RelayOnly: true}, [2]string{s.room("friday"), s.room("friday")}, nil)
@@ -76,6 +77,7 @@ func TestARelayOnlyMatchThroughTheBuiltInServer(t *testing.T) {
 }
 
 func TestARelayOnlyMatchThroughCoturn(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	turnserver := testenv.Tool(t, "turnserver")
 	free, err := net.Listen("tcp", anyPort)
@@ -100,6 +102,7 @@ func TestARelayOnlyMatchThroughCoturn(t *testing.T) {
 }
 
 func TestAMatchOutlivesACrashOfTheServer(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for name, cfg := range map[string]rtc.Config{"direct": {}, "relayed": {RelayOnly: true}} {
 		t.Run(name, func(t *testing.T) {
@@ -126,6 +129,7 @@ func startBus(t testing.TB) string {
 }
 
 func TestAMatchAcrossNodesOutlivesTheLossOfOne(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	flags := []string{"--nats", startBus(t), "--relay-allow", "127.0.0.1"} // to each other's relays
 	east, west := startServer(t, flags...), startServer(t, flags...)

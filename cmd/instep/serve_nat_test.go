@@ -84,6 +84,7 @@ func playFromHomes(t *testing.T, prefix, room string) (results [2]matchResult) {
 }
 
 func TestAMatchBetweenTwoHomesBehindNAT(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	t.Run("ordinary", func(t *testing.T) { // the routers keep ports, so STUN is enough
 		t.Parallel()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/rollback"
 	"github.com/instep-netcode/instep/sequencer/report"
@@ -29,6 +30,7 @@ import (
 var starClients = [2]rtc.Config{{Topology: rtc.StarClient}, {Topology: rtc.StarClient}}
 
 func TestASequencedMatchIsKeptAndReportedWithItsPlayersNames(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	reports, replays := make(chan report.Report, 1), make(chan []byte, 1)
 	backend := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -127,6 +129,7 @@ func awaitTakeover(tb testing.TB, nodes ...*served) {
 }
 
 func TestASequencedMatchGoesOnWithANewSequencer(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for name, play := range mishaps {
 		t.Run(name, func(t *testing.T) {
@@ -152,6 +155,7 @@ func BenchmarkTakeover(b *testing.B) {
 }
 
 func TestAGameIsToldWhyItGetsNoSequencer(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	conn, err := rtc.Join(t.Context(), startServer(t, "--no-sequencer").room("friday"), rtc.Config{})
 	require.NoError(t, err)

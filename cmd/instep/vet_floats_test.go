@@ -116,6 +116,7 @@ func TestAFloatGameAgreesOnEveryCPUOnceFixed(t *testing.T) {
 }
 
 func TestVetFixReachesIntoThePackagesThatStepCalls(t *testing.T) {
+	testenv.Slow(t)
 	dir := vetModule(t, floatGame())
 	got := invoke(t, "", "vet", "-C", dir, "--fix", "./rules")
 	require.Equal(t, statusOK, got.status, got.stdout+got.stderr)

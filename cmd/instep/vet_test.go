@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // vetModule writes a module that requires this one, and returns its directory.
@@ -148,6 +150,7 @@ func TestVetChecksTaggedFilesOnRequest(t *testing.T) {
 }
 
 func TestVetChecksTestFilesOnRequestAndReportsEachLineOnce(t *testing.T) {
+	testenv.Slow(t)
 	dir := fakeFixed(t, map[string]string{
 		"game/game.go":      numHeader + "var a fixed.Num = 3\n",
 		"game/game_test.go": numHeader + "var b fixed.Num = 4\n",

@@ -20,11 +20,13 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/instep-netcode/instep/desync/vet"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // TestFindings loads the packages under testdata once, which is most of its cost.
 // Their "want" comments and golden files are the expectations.
 func TestFindings(t *testing.T) {
+	testenv.Slow(t)
 	module, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	dirs, err := filepath.Glob(filepath.Join(module, "desync/vet/testdata/*"))

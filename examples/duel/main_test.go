@@ -16,6 +16,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/examples/duel/rules"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 // process is the program, running with its output going to a file.
@@ -74,6 +75,7 @@ func (p *process) room() string {
 
 // The matches run in real time, so they all run at once.
 func TestWholeMatches(t *testing.T) {
+	testenv.Slow(t)
 	file := filepath.Join(t.TempDir(), "match.replay")
 	demo := start(t, "-record", file)
 	lockstep := start(t, "-mode", "lockstep", "-net", "wifi")
@@ -110,6 +112,7 @@ func TestWholeMatches(t *testing.T) {
 }
 
 func TestAnInterruptedPlayerForfeits(t *testing.T) {
+	testenv.Slow(t)
 	host := start(t, "-host", "127.0.0.1:0", "-length", "short")
 	guest := start(t, "-join", host.room(), "-length", "short")
 	guest.await("fight!")
@@ -119,6 +122,7 @@ func TestAnInterruptedPlayerForfeits(t *testing.T) {
 }
 
 func TestASavedMatchGoesOnWithTheSameFighters(t *testing.T) {
+	testenv.Slow(t)
 	file := filepath.Join(t.TempDir(), "match.save")
 	blue := start(t, "-host", "127.0.0.1:0", "-token", "blue", "-save", file)
 	gold := start(t, "-join", blue.room(), "-token", "gold")
@@ -136,6 +140,7 @@ func TestASavedMatchGoesOnWithTheSameFighters(t *testing.T) {
 }
 
 func TestBothSidesGoOnUnderOneToken(t *testing.T) {
+	testenv.Slow(t)
 	file := filepath.Join(t.TempDir(), "match.save")
 	both := start(t, "-token", "mine", "-length", "full", "-save", file)
 	both.await("fight!")
@@ -151,6 +156,7 @@ func TestSidesWithDifferentFlagsAreToldSo(t *testing.T) {
 }
 
 func TestADesyncIsNamedAndFails(t *testing.T) {
+	testenv.Slow(t)
 	host := start(t, "-host", "127.0.0.1:0", "-mode", "lockstep")
 	opts, err := parseOptions([]string{"-join", host.room(), "-mode", "lockstep"}, console{})
 	require.NoError(t, err)

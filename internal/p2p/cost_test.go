@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/rollback"
 	"github.com/instep-netcode/instep/transport"
@@ -239,6 +240,7 @@ var day = flag.Bool("day", false, "make the long match last 24 hours, not 40 min
 // In 40 minutes each counter on the wire wraps: ticks and stream offsets after
 // 65,536, and reports and packets after 256.
 func TestALongMatchEndsWithTheHeapOfItsFirstMinute(t *testing.T) {
+	testenv.Slow(t)
 	length := 40 * time.Minute
 	if *day {
 		length = 24 * time.Hour

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/pace"
@@ -52,6 +53,7 @@ func mean(values []float64) (sum float64) {
 }
 
 func TestDepthSettlesAtItsTargetAtFullSpeed(t *testing.T) {
+	testenv.Slow(t)
 	type upset func(w *workload)
 	for name, c := range map[string]struct {
 		displays []virtual.Display
@@ -152,6 +154,7 @@ func TestEqualRatesRunOneTickPerRefreshDespiteNoise(t *testing.T) {
 }
 
 func TestStandardWorkloadMeetsItsTargets(t *testing.T) {
+	testenv.Slow(t)
 	bytes := map[int][]float64{2: {42.0 / 3, 47.0 / 3, 50.0 / 3, 58.0 / 3}, 4: {23, 23, 25, 29}}
 	reruns, delays := []float64{0, 0.0005, 0.087, 0.29}, []int{3, 4, 6, 9}
 	for _, peers := range []int{2, 4} {

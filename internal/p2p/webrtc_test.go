@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport/rtc"
 	"github.com/instep-netcode/instep/transport/signal"
@@ -84,6 +85,7 @@ func (tb *table) until(what string, done func() bool) {
 }
 
 func TestLateJoinDropAndReconnectOverWebRTC(t *testing.T) {
+	testenv.Slow(t)
 	for _, mode := range modes {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()

@@ -20,6 +20,7 @@ import (
 	"github.com/instep-netcode/instep/internal/server/broadcastwire"
 	"github.com/instep-netcode/instep/internal/server/roomtoken"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 )
@@ -62,6 +63,7 @@ func watchMatch(t *testing.T, url string) (end instep.Ended) {
 }
 
 func TestAnyNodeServesABroadcastWhoseOwnNodeHasStopped(t *testing.T) {
+	testenv.Slow(t)
 	cfg, _ := clustered(t)
 	cfg.Broadcast = &hosting.Limits{}
 	east, west := start(t, cfg), start(t, cfg)
@@ -107,6 +109,7 @@ func TestOnlyFinishedPiecesMayBeCachedForLong(t *testing.T) {
 }
 
 func TestPublishingNeedsTheSwitchTheTokenAndTheOrigin(t *testing.T) {
+	testenv.Slow(t)
 	_, err := broadcast.Publish(t.Context(), start(t, Config{}).broadcast("final"), broadcast.PublishConfig{})
 	assert.ErrorContains(t, err, "turned off")
 

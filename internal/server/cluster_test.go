@@ -22,6 +22,7 @@ import (
 
 	"github.com/instep-netcode/instep/internal/server/natscluster"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -120,6 +121,7 @@ func TestRoomNamesStayTextInSubjects(t *testing.T) {
 }
 
 func TestTheMembersOfALostNodeAreMissedAndComeBackOnAnother(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	cfg, _ := clustered(t)
 	cfg.Lease = 5 * time.Second
@@ -138,6 +140,7 @@ func TestTheMembersOfALostNodeAreMissedAndComeBackOnAnother(t *testing.T) {
 }
 
 func TestRoomsOutliveARestartOfNATS(t *testing.T) {
+	testenv.Slow(t)
 	cfg, bus := clustered(t)
 	east, west := start(t, cfg), start(t, cfg)
 	locked := signal.Config{Password: "swordfish"}
@@ -176,6 +179,7 @@ func logFile(t *testing.T) (*slog.Logger, func(text string) int) {
 }
 
 func TestANodeOutlastsRefusedLoginsAndSaysSoOnce(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	withPassword := func(port int, password string) *natsserver.Server {
 		return startNATSWith(t, &natsserver.Options{Port: port, JetStream: true, Username: "instep", Password: password})
@@ -201,6 +205,7 @@ func TestANodeOutlastsRefusedLoginsAndSaysSoOnce(t *testing.T) {
 }
 
 func TestANodeComesBackFromAnErrorThatClosesItsConnectionForGood(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	cfg, bus := clustered(t)
 	east := start(t, cfg)

@@ -21,6 +21,7 @@ import (
 	"github.com/instep-netcode/instep/internal/server/hub"
 	"github.com/instep-netcode/instep/internal/server/roomtoken"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -161,6 +162,7 @@ func TestATokenForAGameAdmitsToItsDirectoryWhichIsCounted(t *testing.T) {
 }
 
 func TestTheDirectorySaysThatNATSIsLostAndComesBackWithIt(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	cfg, bus := clustered(t)
 	cfg.Limits.JoinRate, cfg.Lease = 1000, 6*time.Second

@@ -27,10 +27,12 @@ import (
 )
 
 func TestConnConforms(t *testing.T) {
+	testenv.Slow(t)
 	conforms(t, func(t *testing.T) string { return newServer(t).room() })
 }
 
 func TestConnConformsOverDataChannels(t *testing.T) {
+	testenv.Slow(t)
 	conntest.Run(t, func(t *testing.T) conntest.Room {
 		room := newServer(t).room()
 		return conntest.Room{Join: func() (transport.Conn, error) { return join(t.Context(), room, patient, newChannelStack) }}
@@ -95,12 +97,14 @@ func TestCloseEndsEveryGoroutine(t *testing.T) {
 }
 
 func TestLinkIsMadeOverABadNetwork(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	room := newServer(t).room()
 	exchange(t, mustJoin(t, room, patient), newLossyNet(netsim.Bad).join(t, room, patient))
 }
 
 func TestOutageHealsWithoutTheServer(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s, network := newServer(t), newLossyNet(netsim.Link{})
 	a, b := mustJoin(t, s.room(), patient), network.join(t, s.room(), patient)
@@ -118,6 +122,7 @@ func TestOutageHealsWithoutTheServer(t *testing.T) {
 }
 
 func TestMatchOutlivesServerRestartAndThenRepairsALink(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s, network := newServer(t), newLossyNet(netsim.Link{})
 	a, b := network.join(t, s.room(), patient), mustJoin(t, s.room(), patient)
@@ -174,6 +179,7 @@ func TestWebAssemblyLinksNeitherPionNorHTTP(t *testing.T) {
 }
 
 func TestAStarsClientLinksWithNoSecondHost(t *testing.T) {
+	testenv.Slow(t)
 	room, asHost := newServer(t).room(), patient
 	asHost.Topology = StarHost
 	host, client := mustJoin(t, room, asHost), mustJoin(t, room, patient)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport/netsim"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -42,6 +43,7 @@ func TestJoinPassesOnTheServersRefusal(t *testing.T) {
 }
 
 func TestJoinNamesAPeerThatNeverAnswers(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s := newServer(t)
 	mute := s.dial(t)
@@ -50,6 +52,7 @@ func TestJoinNamesAPeerThatNeverAnswers(t *testing.T) {
 }
 
 func TestTwoWhoFindOnlyAFrozenPeerJoinEachOther(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s := newServer(t)
 	frozen := s.dial(t)
@@ -101,6 +104,7 @@ func TestJoinNamesAMalformedAnswer(t *testing.T) {
 }
 
 func TestJoinNamesBlockedUDP(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	room, network := newServer(t).room(), newLossyNet(netsim.Link{Loss: 1})
 	mustJoin(t, room, patient)
@@ -109,6 +113,7 @@ func TestJoinNamesBlockedUDP(t *testing.T) {
 }
 
 func TestJoinNamesABlockedHandshake(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
 	network.only = func(datagram []byte) bool { return datagram[0] < 4 } // STUN, by RFC 7983
@@ -123,6 +128,7 @@ func TestRelayOnlyNeedsATURNServer(t *testing.T) {
 }
 
 func TestLinkThatFailsAfterJoinIsShownAndRetried(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	room, network := newServer(t).room(), newLossyNet(netsim.Link{})
 	network.down.Store(true)
@@ -138,6 +144,7 @@ func TestLinkThatFailsAfterJoinIsShownAndRetried(t *testing.T) {
 }
 
 func TestOneBadPeerKeepsNobodyOut(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s := newServer(t)
 	a, bad := mustJoin(t, s.room(), patient), s.dial(t)

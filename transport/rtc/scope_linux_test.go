@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/browsertest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -87,6 +88,7 @@ func runIP(t *testing.T, commands string) {
 
 // The second machine is this test again, in a network namespace at the far end of a cable.
 func TestZeroConfigLinksTwoMachinesOnALAN(t *testing.T) {
+	testenv.Slow(t)
 	if room := os.Getenv(lanRoomVar); room != "" {
 		until(t, "the cable is in", func() bool { _, err := net.InterfaceByName("lan1"); return err == nil })
 		runIP(t, "link set lo up\naddress add 10.0.0.2/24 dev lan1\nlink set lan1 up\n")

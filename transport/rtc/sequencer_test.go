@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/server/hub"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/webrtc/oneport"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
@@ -96,6 +97,7 @@ func findSequencer(t *testing.T, c *Conn, above transport.Peer) (peer transport.
 }
 
 func TestThoseWhoAskShareOneSequencerInAnyTopology(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for _, topology := range []Topology{Mesh, StarClient} {
 		s := newSequencerServer(t, "127.0.0.1", oneport.Config{})
@@ -149,6 +151,7 @@ func TestAServerWithNoSequencersSaysSo(t *testing.T) {
 }
 
 func TestAClosedPortIsNamedAsTheCause(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	s := newSequencerServer(t, "127.0.0.1", oneport.Config{})
 	s.port.Close()

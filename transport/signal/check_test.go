@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -21,6 +22,7 @@ func TestCheckGivesUpOnAServerThatOwesAPong(t *testing.T) {
 }
 
 func TestCheckKeepsAServerOfTheFirstRelease(t *testing.T) {
+	testenv.Slow(t)
 	c := roomtest.Join(t, impostor(t, `{"type":"welcome","peer":7,"idleMillis":3600000}`), signal.Config{})
 	c.CheckConnection()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -137,6 +138,7 @@ func TestAClientGivesUpOnAServerWithAnotherSecret(t *testing.T) {
 }
 
 func TestAClientReconnectsWhenTheServerFallsSilent(t *testing.T) {
+	testenv.Slow(t)
 	a := roomtest.Join(t, impostor(t, `{"type":"welcome","peer":7,"idleMillis":1000}`), signal.Config{})
 	roomtest.Expect(t, a, signal.Offline, 0)
 	roomtest.Expect(t, a, signal.Online, 0)

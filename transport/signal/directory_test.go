@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport/signal"
 )
 
@@ -130,6 +131,7 @@ func TestAServerOfTheFirstReleaseIsNamedAsTooOld(t *testing.T) {
 }
 
 func TestAListingFollowsItsRoomThroughARestart(t *testing.T) {
+	testenv.Slow(t)
 	cfg := signal.ServerConfig{Secret: []byte("kept across restarts"), JoinRate: 1000}
 	s := serve(t, cfg)
 	d, locked := s.directory(), signal.Config{Password: "swordfish", Capacity: 4}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/signal"
 )
@@ -42,6 +43,7 @@ func TestAStarsClientsSeeAndReachOnlyTheHostAcrossARestart(t *testing.T) {
 }
 
 func TestARoomKeepsItsShapeAndItsHost(t *testing.T) {
+	testenv.Slow(t)
 	mesh, star := serve(t, signal.ServerConfig{}), serve(t, signal.ServerConfig{})
 	roomtest.Join(t, mesh.room, signal.Config{})
 	roomtest.Join(t, star.room, asHost)

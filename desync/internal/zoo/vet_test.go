@@ -17,9 +17,11 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/instep-netcode/instep/desync/vet"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 func TestAnalyzerFlagsTheBugsThatShowInTheSource(t *testing.T) {
+	testenv.Slow(t)
 	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, "./testdata/games")
 	require.NoError(t, err)
 	graph, err := checker.Analyze([]*analysis.Analyzer{vet.Analyzer}, pkgs, nil)

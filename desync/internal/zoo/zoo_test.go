@@ -11,6 +11,7 @@ import (
 	"github.com/instep-netcode/instep/desync"
 	"github.com/instep-netcode/instep/desync/internal/spy"
 	"github.com/instep-netcode/instep/desync/internal/zoo/testdata/games"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/state"
 )
 
@@ -166,6 +167,7 @@ func TestStateRefusesFloatsAndPointers(t *testing.T) {
 }
 
 func TestDesyncTestNamesTheFieldAndTheCause(t *testing.T) {
+	testenv.Slow(t)
 	eachExhibit(t, func(t *testing.T, e exhibit) {
 		if e.byLuck {
 			t.Skip("only the analyzer is sure to catch it")
@@ -195,6 +197,7 @@ func TestDesyncTestNamesTheFieldAndTheCause(t *testing.T) {
 }
 
 func TestTwinsPassDesyncTest(t *testing.T) {
+	testenv.Slow(t)
 	t.Chdir(t.TempDir())
 	eachExhibit(t, func(t *testing.T, e exhibit) { e.twin.test(t) })
 }

@@ -14,12 +14,14 @@ import (
 	"github.com/instep-netcode/instep/examples/orbit/bot"
 	"github.com/instep-netcode/instep/examples/orbit/rules"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/replay"
 )
 
 func newWorld() *rules.World { return rules.New(rules.Settings{Goal: 3, Seconds: 20}) }
 
 func TestNoDesync(t *testing.T) {
+	testenv.Slow(t)
 	desync.Test(t, newWorld, desync.Config[rules.World, rules.Input]{
 		Players: 1, MaxPlayers: rules.MaxPlayers, Runs: 20,
 		Generate: func(r *fixed.Rand) rules.Input {

@@ -12,12 +12,14 @@ import (
 	"github.com/instep-netcode/instep/examples/shooter/bot"
 	"github.com/instep-netcode/instep/examples/shooter/rules"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/state"
 )
 
 func newWorld() *rules.World { return rules.New(rules.Settings{Goal: 5, Seconds: 20}) }
 
 func TestNoDesync(t *testing.T) {
+	testenv.Slow(t)
 	desync.Test(t, newWorld, desync.Config[rules.World, rules.Input]{
 		Players: 1, MaxPlayers: rules.MaxPlayers, Runs: 6,
 		Bot: func(w *rules.World, p instep.Player, r *fixed.Rand) rules.Input {

@@ -14,12 +14,14 @@ import (
 	"github.com/instep-netcode/instep/examples/shooter/bot"
 	"github.com/instep-netcode/instep/examples/shooter/rules"
 	"github.com/instep-netcode/instep/examples/shooter/setup"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 
 func TestBotsOnClientsHoldTheirOwnAndTheHostsReplayVerifies(t *testing.T) {
+	testenv.Slow(t)
 	const players = 4
 	room := virtual.NewRoom(1, netsim.WiFi)
 	var record bytes.Buffer

@@ -10,9 +10,11 @@ import (
 	"github.com/instep-netcode/instep/desync"
 	"github.com/instep-netcode/instep/examples/skirmish/rules"
 	"github.com/instep-netcode/instep/fixed"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 func TestNoDesync(t *testing.T) {
+	testenv.Slow(t)
 	settings := rules.Settings{Players: 3, Army: 12, Goal: 25, Kinds: rules.StandardKinds()}
 	newWorld := func() *rules.World {
 		w, err := rules.New(settings)

@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 const native, web = runtime.GOOS, "js"
@@ -144,6 +146,7 @@ func (u unit) check(files *token.FileSet, imports library) (faults []string) {
 }
 
 func TestCodeCompiles(t *testing.T) {
+	testenv.Slow(t)
 	for page, faults := range check(t, manual(t)) {
 		t.Errorf("mend %s, or declare what it assumes in testdata/%s.go:\n%s",
 			page, strings.TrimSuffix(page, ".md"), strings.Join(faults, "\n"))
@@ -151,6 +154,7 @@ func TestCodeCompiles(t *testing.T) {
 }
 
 func TestFaultsAreFound(t *testing.T) {
+	testenv.Slow(t)
 	cases := map[string]struct{ text, want string }{
 		"field":    {"```go\nx := 1\n_ = instep.Match{Plyers: x}\n```", "field:3: unknown field Plyers"},
 		"body":     {"```go\nfunc f() int { ... }\nvar s string = f()\n```", "body:3: cannot use f()"},

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 const module = "github.com/instep-netcode/instep"
@@ -100,6 +102,7 @@ func load(t *testing.T, mode packages.LoadMode, platform []string, patterns ...s
 }
 
 func TestImportsFollowTheLayers(t *testing.T) {
+	testenv.Slow(t)
 	for _, platform := range platforms {
 		for _, p := range load(t, packages.NeedImports, platform, "./...") {
 			path, _ := local(p.PkgPath)
@@ -153,6 +156,7 @@ func TestTheCoreHasNoGoroutinesLocksOrIO(t *testing.T) {
 
 // Checking the source takes seconds, and compiling it for each system minutes.
 func TestTheModuleTypeChecksForWindowsAndMacOSWithoutCgo(t *testing.T) {
+	testenv.Slow(t)
 	for _, platform := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
 		for p := range packages.Postorder(load(t, packages.LoadAllSyntax, platform, "./...")) {
 			assert.Empty(t, p.Errors, "%s with %s", p.PkgPath, platform)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/sequencer"
 	"github.com/instep-netcode/instep/sequencer/report"
 )
@@ -69,6 +70,7 @@ func play(s *Service, replay string) {
 }
 
 func TestAReportIsSentAgainUntilItIsTaken(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	b := newBackend(t, http.StatusFound)
 	s := start(t, Config{ReportURL: b.url, ReportSecret: secret})

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep/internal/testkit/campaign"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 var (
@@ -38,8 +39,11 @@ func play(script string) (transcript string, err error) {
 func playSeeds(t *testing.T, generate func(seed uint64) string) {
 	// A match leaves little but garbage, so the usual setting collects many times in each.
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
-	failures := 0
-	for seed := *first; seed < *first+*seeds && failures < *enough; seed++ {
+	failures, count := 0, *seeds
+	if testing.Short() {
+		count = min(count, 20)
+	}
+	for seed := *first; seed < *first+count && failures < *enough; seed++ {
 		if transcript, err := play(generate(seed)); err != nil {
 			t.Errorf("seed %d: %v\n%s\nto repeat it: go test ./internal/testkit/campaign -run '^%s$' -first %d -seeds 1",
 				seed, err, transcript, t.Name(), seed)
@@ -109,6 +113,7 @@ func told(transcript string) (lines []string) {
 }
 
 func TestEveryPeerCountPlaysOnEveryLinkInBothModes(t *testing.T) {
+	testenv.Slow(t)
 	for _, mode := range []string{"rollback", "lockstep"} {
 		for seed, link := range []string{"lan", "good", "wifi", "bad"} {
 			for _, peers := range []int{2, 3, 4, 8, 16} {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -31,6 +32,7 @@ func (g *brief) Step(f instep.Frame[uint16]) {
 }
 
 func TestAMatchEndsPromptlyWhileLatecomersAreBeingSeated(t *testing.T) {
+	testenv.Slow(t)
 	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 6, Seed: 1}, func(t *testing.T, model *room) {
 		for last := instep.Tick(80); last < 200; last += 2 {
 			r := newRoom(t, model.mode, model.match)
@@ -57,6 +59,7 @@ var churnSeeds = flag.Uint64("seeds", 20, "how many matches TestChurn plays in e
 // TestChurn has players and spectators come, quit and crash several times a second,
 // up to a game's end. Whoever is left in the match must be told of the same end.
 func TestChurn(t *testing.T) {
+	testenv.Slow(t)
 	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 6, Seed: 1}, func(t *testing.T, model *room) {
 		for seed := range *churnSeeds {
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { churn(newRoom(t, model.mode, model.match), seed) })

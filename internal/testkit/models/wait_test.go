@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -46,6 +47,7 @@ var absences = map[string]func(r *room, p *peer, d time.Duration) *peer{
 }
 
 func TestAGameThatPausesWaitsForAPlayerAndNobodyLeaves(t *testing.T) {
+	testenv.Slow(t)
 	for name, absence := range absences {
 		for _, players := range []int{2, 3} {
 			for _, away := range []time.Duration{0, 600 * time.Millisecond, 30 * time.Second} {

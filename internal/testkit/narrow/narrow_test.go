@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/instep-netcode/instep/internal/testkit/narrow"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 var (
@@ -63,6 +64,7 @@ func TestALateJoinTakesOnlyWhatIsSpare(t *testing.T) {
 }
 
 func TestSpectatorsLoadWithoutSlowingThePlayers(t *testing.T) {
+	testenv.Slow(t)
 	holds(t, narrow.Spectators, within(45*time.Second))
 }
 
@@ -79,6 +81,7 @@ func TestALargeInputPassesAShortQueue(t *testing.T) {
 }
 
 func TestAHostStartsItsClientsWithoutATimeout(t *testing.T) {
+	testenv.Slow(t)
 
 	t.Run("queue of bytes", func(t *testing.T) { holds(t, narrow.HostedStart, atFullSpeed) })
 	t.Run("queue of packets", func(t *testing.T) { holds(t, narrow.HostedStartInPackets, atFullSpeed) })

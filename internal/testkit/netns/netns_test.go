@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 )
 
 func listen(t *testing.T, h *Host, addr netip.Addr) (socket *net.UDPConn) {
@@ -38,6 +40,7 @@ const (
 )
 
 func TestALineDelaysBothWaysInBothFamilies(t *testing.T) {
+	testenv.Slow(t)
 	internet := New(t)
 	server := internet.Server(Line{Family: DualStack})
 	home := internet.Home(HomeConfig{Line: Line{Delay: 40 * time.Millisecond, Family: DualStack}})
@@ -51,6 +54,7 @@ func TestALineDelaysBothWaysInBothFamilies(t *testing.T) {
 }
 
 func TestOnlyAStrictNATChangesPortsAndNeitherLetsStrangersIn(t *testing.T) {
+	testenv.Slow(t)
 	internet := New(t)
 	server := internet.Server(Line{})
 	for nat, wantOnePort := range map[NAT]bool{Ordinary: true, Strict: false} {
@@ -69,6 +73,7 @@ func TestOnlyAStrictNATChangesPortsAndNeitherLetsStrangersIn(t *testing.T) {
 }
 
 func TestAHomeMovesAndItsFirewallDrops(t *testing.T) {
+	testenv.Slow(t)
 	internet := New(t)
 	server := internet.Server(Line{})
 	far := listen(t, server, server.IPv4)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/lockstep"
 	"github.com/instep-netcode/instep/rollback"
@@ -225,6 +226,7 @@ func BenchmarkCrowd(b *testing.B) {
 }
 
 func TestASmallCrowdMeetsTheTargets(t *testing.T) {
+	testenv.Slow(t)
 	c := newCrowd(t, 12, false)
 	c.play(20*time.Second, false)
 	assert.Zero(t, c.allocations(t, 5*time.Second, false))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/internal/testkit/virtual"
 	"github.com/instep-netcode/instep/replay"
 	"github.com/instep-netcode/instep/sequencer"
@@ -65,6 +66,7 @@ func TestNobodyWaitsForAFrozenPlayerAndItsOrdersRunOnce(t *testing.T) {
 }
 
 func TestAMatchOfAllSeats(t *testing.T) {
+	testenv.Slow(t)
 	r := newRoom(t, 1, netsim.Good, instep.Match{Players: 240, MaxPlayers: 256, Local: 16, TickRate: 20})
 	s := r.addSequencer()
 	for range 15 {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/instep-netcode/instep"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
@@ -27,6 +28,7 @@ func (r *room) cut(d time.Duration, peers ...transport.Peer) {
 }
 
 func TestALatecomerThatTimesOutAsItIsSeatedGetsItsSeatAgain(t *testing.T) {
+	testenv.Slow(t)
 	atEveryMoment(t, instep.Match{Players: 1, MaxPlayers: 2, TickRate: 20, Timeout: 2 * time.Second}, func(r *room, moment time.Duration) {
 		r.addSequencer()
 		r.play(r.add())

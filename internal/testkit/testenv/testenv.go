@@ -1,4 +1,4 @@
-// Package testenv handles tests that need more than Go.
+// Package testenv handles tests that need more than Go, or more than a moment.
 package testenv
 
 import (
@@ -15,6 +15,15 @@ func Missing(tb testing.TB, reason string) {
 		tb.Fatal(reason)
 	}
 	tb.Skip(reason)
+}
+
+// Slow skips a test that takes over half a second, if the run is -short. Under the race
+// detector it still runs, since the tests with real goroutines are among the slow ones.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() && !Race {
+		tb.Skip("too slow for -short")
+	}
 }
 
 // Tool returns the path of the first of the named programs that is installed.
