@@ -30,9 +30,10 @@ func (m *match) hideMatch() {
 
 // tellChange acts on something that a confirmed tick did.
 func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
+	shown := m.Shown() && tick < m.Timeline.Over()
 	switch c.Kind {
 	case ledger.Removed:
-		if m.Shown() && tick < m.Timeline.Over() { // no Left has ended the silence of one that was replaced, or never joined
+		if shown { // no Left has ended the silence of one that was replaced, or never joined
 			m.TellSilence(c.Track.Peer, c.Track.Players, false, 0)
 		}
 		m.ForgetSilence(c.Track.Peer)
@@ -40,7 +41,7 @@ func (m *match) tellChange(c ledger.Change, tick instep.Tick) {
 		m.SetLive(m.ledger.Live)
 		m.TellLive(tick + 1)
 	}
-	if !m.Shown() || tick >= m.Timeline.Over() {
+	if !shown {
 		return
 	}
 	for _, p := range c.Seats.Players() {

@@ -93,7 +93,7 @@ func (f *feed) refusal(c *hello.Contact) error {
 
 // broken reports whether it is time to look for another feeder than the one whose contact is c.
 func (f *feed) broken(c *hello.Contact) bool {
-	gone := c == nil || c.Nonce != f.feeder.Nonce || c.Status.Phase == hello.Gone
+	gone := !c.Stays(f.feeder.Nonce)
 	patience := feederPatience
 	switch {
 	case f.download.begun(): // there is more to lose

@@ -239,8 +239,7 @@ func (m *member) unfinished(l *link) bool {
 	if !l.arriving() {
 		return true
 	}
-	c := m.Room.Contact(l.Peer)
-	coming := c != nil && c.Nonce == l.track.Nonce && c.Status.Phase != hello.Gone
+	coming := m.Room.Contact(l.Peer).Stays(l.track.Nonce)
 	return coming && m.Now()-m.finish.closedAt < m.Config.Timeout
 }
 

@@ -50,7 +50,7 @@ func (s *splitter) givesWayTo(c *hello.Contact) bool {
 	if c.Nonce == 0 || c.Heard <= s.seatedAt || l != nil && (l.heardNow() || c.Heard <= l.since) {
 		return false
 	}
-	movedOn := l != nil && (c.Nonce != l.track.Nonce || c.Status.Phase == hello.Gone)
+	movedOn := l != nil && !c.Stays(l.track.Nonce)
 	if movedOn && c.Heard > l.heardDirectly { // its goodbye was lost
 		if c.Status.Phase != hello.Gone && c.Status.Badge == l.track.Badge {
 			s.mesh.dropReturned(l)

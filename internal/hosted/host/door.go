@@ -12,7 +12,6 @@ import (
 	"github.com/instep-netcode/instep/internal/link/stream"
 	"github.com/instep-netcode/instep/internal/link/wire"
 	"github.com/instep-netcode/instep/internal/session"
-	"github.com/instep-netcode/instep/internal/session/hello"
 	"github.com/instep-netcode/instep/internal/session/roster"
 	"github.com/instep-netcode/instep/internal/session/terms"
 	"github.com/instep-netcode/instep/transport"
@@ -68,7 +67,7 @@ func (d *door) tend() {
 
 func (d *door) lapsed(a applicant) bool {
 	c := d.driver.Room.Contact(a.Peer)
-	return c == nil || c.Nonce != a.Nonce || c.Refused != roster.Welcome || c.Status.Phase == hello.Gone || d.driver.Now()-a.heard > lapse
+	return !c.Stays(a.Nonce) || c.Refused != roster.Welcome || d.driver.Now()-a.heard > lapse
 }
 
 // consider admits or refuses an applicant, and reports whether it could decide.

@@ -57,6 +57,12 @@ func (c *Contact) Fresh(now time.Duration) bool {
 	return c.Nonce != 0 && c.Present && now-c.Heard < freshFor
 }
 
+// Stays reports whether the contact, which may be nil, is still the session with a nonce,
+// and has not said goodbye.
+func (c *Contact) Stays(nonce wire.Nonce) bool {
+	return c != nil && c.Nonce == nonce && c.Status.Phase != Gone
+}
+
 // Distance compares the quickest round trip with a limit, of which 0 is none.
 func (c *Contact) Distance(limit time.Duration) roster.Distance {
 	switch {
