@@ -145,7 +145,7 @@ func (s *Server) hubConfig(observer hub.Observer) hub.Config {
 	}
 	if key := s.cfg.Tokens; len(key.Secret) > 0 {
 		cfg.Authorize = func(room, token string) (int, error) { return key.Check(room, token, time.Now()) }
-		cfg.Subject, cfg.Powers = key.Subject, key.Powers
+		cfg.Holder = key.Holder
 	}
 	return cfg
 }

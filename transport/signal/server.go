@@ -68,6 +68,16 @@ type ServerConfig struct {
 	Logger *slog.Logger
 }
 
+func (c *ServerConfig) holder(token string) (subject string, powers transport.Powers) {
+	if c.Subject != nil {
+		subject = c.Subject(token)
+	}
+	if c.Powers != nil {
+		powers = c.Powers(token)
+	}
+	return subject, powers
+}
+
 // Sequencers runs sequencers for a [Server]. Get one from Start in package
 // sequencer/service, whose Service is the only implementation.
 type Sequencers interface {
@@ -100,8 +110,7 @@ func NewServer(cfg ServerConfig) *Server {
 		Logger:  cfg.Logger,
 
 		Sequencers: hub.SequencersOf(cfg.Sequencers),
-		Subject:    cfg.Subject,
-		Powers:     cfg.Powers,
+		Holder:     cfg.holder,
 	}
 	if cfg.Authorize != nil {
 		inner.Authorize = func(room, token string) (int, error) { return 0, cfg.Authorize(room, token) }

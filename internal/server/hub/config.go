@@ -30,10 +30,9 @@ type Config struct {
 	// Authorize decides whether token admits a newcomer to room. A capacity
 	// above zero overrides the one that the newcomer asks for.
 	Authorize func(room, token string) (capacity int, err error)
-	// Subject says whom a token that Authorize has accepted names, or nothing.
-	Subject func(token string) string
-	// Powers says what such a token lets its holder do in a sequenced match.
-	Powers func(token string) transport.Powers
+	// Holder says whom a token that Authorize has accepted names, if anyone, and what it
+	// lets them do in a sequenced match.
+	Holder func(token string) (subject string, powers transport.Powers)
 	// ICE returns the STUN and TURN servers for one member.
 	ICE func(Visitor) []roomwire.ICEServer
 	// Renew is how often members get a new ticket and a new result of ICE.

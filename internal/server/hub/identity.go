@@ -9,6 +9,7 @@ import (
 
 	"github.com/instep-netcode/instep/internal/server/directory"
 	"github.com/instep-netcode/instep/internal/server/roomwire"
+	"github.com/instep-netcode/instep/transport"
 )
 
 // gameGrant is the room that a token names to admit to a game's directory, and to all
@@ -55,12 +56,10 @@ func (h *Hub) identify(v Visitor, hello roomwire.Message, now time.Time) (Member
 		return Member{}, refuse(roomwire.BadToken, "%.300s", err)
 	}
 	capacity := min(cmp.Or(granted, hello.Capacity, h.cfg.RoomCapacity), h.cfg.RoomCapacity)
-	m := Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role, Subject: h.subject(hello.Token)}
+	m := Member{Lock: sign.lock(v.Room, directory.Password(hello.Password)), Capacity: capacity, Role: hello.Role}
+	m.Subject, m.Granted = h.holder(hello.Token)
 	if h.openerDecides(v) {
 		m.Allow = hello.Allow
-	}
-	if h.cfg.Powers != nil {
-		m.Granted = h.cfg.Powers(hello.Token)
 	}
 	return m, nil
 }
@@ -74,14 +73,14 @@ func (h *Hub) openerDecides(v Visitor) bool {
 	return h.cfg.Authorize == nil
 }
 
-func (h *Hub) subject(token string) string {
-	if h.cfg.Subject == nil {
-		return ""
+func (h *Hub) holder(token string) (subject string, powers transport.Powers) {
+	if h.cfg.Holder != nil {
+		subject, powers = h.cfg.Holder(token)
 	}
-	if subject := h.cfg.Subject(token); len(subject) <= MaxSubject {
-		return subject
+	if len(subject) > MaxSubject {
+		subject = ""
 	}
-	return ""
+	return subject, powers
 }
 
 func (h *Hub) authorize(room, token string) (capacity int, err error) {

@@ -55,9 +55,9 @@ var tokensOfPowers = Config{
 	Secret:     []byte("a secret"),
 	Sequencers: tellers{},
 	Authorize:  func(_, _ string) (int, error) { return 0, nil },
-	Powers: func(token string) (powers transport.Powers) {
+	Holder: func(token string) (_ string, powers transport.Powers) {
 		_ = powers.UnmarshalText([]byte(token)) // any other token gives none
-		return powers
+		return "", powers
 	},
 }
 

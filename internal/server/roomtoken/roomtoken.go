@@ -90,16 +90,10 @@ func (k Key) Check(room, token string, now time.Time) (capacity int, err error) 
 	return c.Capacity, nil
 }
 
-// Subject returns the "sub" claim of a token that has passed Check.
-func (k Key) Subject(token string) string {
+// Holder returns the "sub" and "powers" claims of a token that has passed Check.
+func (k Key) Holder(token string) (subject string, powers transport.Powers) {
 	c, _ := k.open(strings.TrimSpace(token))
-	return c.Subject
-}
-
-// Powers returns the "powers" claim of a token that has passed Check.
-func (k Key) Powers(token string) transport.Powers {
-	c, _ := k.open(strings.TrimSpace(token))
-	return c.Powers
+	return c.Subject, c.Powers
 }
 
 // open checks the signature before it looks at the types of the claims, so that
