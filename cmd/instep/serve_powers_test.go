@@ -11,6 +11,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/roomtest"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/rollback"
 	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/rtc"
@@ -55,9 +56,7 @@ func (players sequencedPlayers) until(t *testing.T, what string, holds func(*rol
 func paused(s *rollback.Session[blenderInput]) bool { return s.Stats().Phase == instep.PhasePaused }
 
 func TestOneRoomOfAServerAllowsWhatAnotherDoesNot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it plays in real time")
-	}
+	testenv.Slow(t)
 	t.Parallel()
 	s := startServer(t)
 	friends := startSequenced(t, s.room("friends"), rtc.Config{Allow: transport.MayPause}, rtc.Config{})
@@ -70,9 +69,7 @@ func TestOneRoomOfAServerAllowsWhatAnotherDoesNot(t *testing.T) {
 }
 
 func TestATokenGivesPowersToItsHolderAlone(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it plays in real time")
-	}
+	testenv.Slow(t)
 	t.Parallel()
 	s := startServer(t, "--token-secret", someSecret)
 	holder := func(powers string) rtc.Config {

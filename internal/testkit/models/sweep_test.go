@@ -14,6 +14,7 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/authority"
+	"github.com/instep-netcode/instep/internal/testkit/testenv"
 	"github.com/instep-netcode/instep/transport"
 )
 
@@ -50,16 +51,16 @@ var openings = map[string]func(r *room) *peer{
 
 // mishaps befall the peer that is being brought in, or the first one.
 var mishaps = map[string]func(r *room, late *peer){
-	"it is cut off briefly": func(r *room, late *peer) { r.cut(late, sweepTimeout*2/3) },
+	"it is cut off briefly": func(r *room, late *peer) { r.Cut(sweepTimeout*2/3, late.id()) },
 	"it is cut off for long": func(r *room, late *peer) {
-		r.cut(late, 2*sweepTimeout)
+		r.Cut(2*sweepTimeout, late.id())
 		if errors.Is(late.err, authority.ErrHostLost) { // as a client that has started does not wait that long
 			late.crash()
 		}
 	},
 	"it freezes briefly":           func(r *room, late *peer) { r.Freeze(late.machine, sweepTimeout*2/3) },
 	"it freezes for long":          func(r *room, late *peer) { r.Freeze(late.machine, 2*sweepTimeout) },
-	"the first is cut off briefly": func(r *room, _ *peer) { r.cut(r.peers[0], sweepTimeout*2/3) },
+	"the first is cut off briefly": func(r *room, _ *peer) { r.Cut(sweepTimeout*2/3, r.peers[0].id()) },
 	"the first freezes briefly":    func(r *room, _ *peer) { r.Freeze(r.peers[0].machine, sweepTimeout*2/3) },
 	"it crashes and restarts": func(r *room, late *peer) {
 		late.crash()
@@ -86,18 +87,10 @@ var mishaps = map[string]func(r *room, late *peer){
 	},
 }
 
-func (r *room) cut(p *peer, d time.Duration) {
-	r.Net.Partition([]transport.Peer{p.id()})
-	r.Run(d)
-	r.Net.Heal()
-}
-
 // TestSweep has each mishap strike at each moment of each opening. Faults with a window
 // of one round trip are rare in a random match, and certain here.
 func TestSweep(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it plays thousands of matches")
-	}
+	testenv.Slow(t)
 	inEveryWay(t, instep.Match{Players: 2, MaxPlayers: 4, TickRate: 20, Timeout: sweepTimeout}, func(t *testing.T, model *room) {
 		for _, opening := range slices.Sorted(maps.Keys(openings)) {
 			for _, mishap := range slices.Sorted(maps.Keys(mishaps)) {

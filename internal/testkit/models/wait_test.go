@@ -9,7 +9,6 @@ import (
 
 	"github.com/instep-netcode/instep"
 	"github.com/instep-netcode/instep/internal/testkit/testenv"
-	"github.com/instep-netcode/instep/transport"
 )
 
 // patient adds a peer whose game pauses on Interrupted and unpauses on Resumed.
@@ -34,9 +33,7 @@ var absences = map[string]func(r *room, p *peer, d time.Duration) *peer{
 		return p
 	},
 	"cut off": func(r *room, p *peer, d time.Duration) *peer {
-		r.Net.Partition([]transport.Peer{p.id()})
-		r.Run(d)
-		r.Net.Heal()
+		r.Cut(d, p.id())
 		return p
 	},
 	"restarted": func(r *room, p *peer, d time.Duration) *peer {

@@ -197,9 +197,7 @@ func (t *trial) absent(c *client, mayTimeOut bool) {
 		return
 	}
 	t.say("cut %d for %v", c.number, d)
-	t.Net.Partition([]transport.Peer{c.id()})
-	t.Run(d)
-	t.Net.Heal()
+	t.Cut(d, c.id())
 }
 
 func (t *trial) takingOver() bool { return t.diedAt != 0 && t.Now() < t.diedAt+5*time.Second }
@@ -273,9 +271,7 @@ func (t *trial) isolate(s *station) {
 	}
 	c := pick(t.rand, t.living()...)
 	t.say("cut the sequencer and %d off for %v", c.number, d)
-	t.Net.Partition(slices.Compact([]transport.Peer{s.machine.Conn.Self(), c.id()}))
-	t.Run(d)
-	t.Net.Heal()
+	t.Cut(d, slices.Compact([]transport.Peer{s.machine.Conn.Self(), c.id()})...)
 }
 
 // settle waits until all who are left play one match at its speed.

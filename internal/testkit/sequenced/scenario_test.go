@@ -52,9 +52,7 @@ func TestNobodyWaitsForAFrozenPlayerAndItsOrdersRunOnce(t *testing.T) {
 		for range 4 {
 			r.Freeze(c[1].machine, time.Second)
 			r.Run(2 * time.Second)
-			r.Net.Partition([]transport.Peer{c[2].id()})
-			r.Run(time.Second)
-			r.Net.Heal()
+			r.Cut(time.Second, c[2].id())
 		}
 		assert.InDelta(t, 12*60, int(c[0].Tick()-from), 4)
 		assert.Greater(t, s.Stats().Late, int64(400))

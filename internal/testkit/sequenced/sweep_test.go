@@ -20,13 +20,6 @@ func atEveryMoment(t *testing.T, match instep.Match, test func(r *room, moment t
 	}
 }
 
-// cut takes some peers off from all the others for a while.
-func (r *room) cut(d time.Duration, peers ...transport.Peer) {
-	r.Net.Partition(peers)
-	r.Run(d)
-	r.Net.Heal()
-}
-
 func TestALatecomerThatTimesOutAsItIsSeatedGetsItsSeatAgain(t *testing.T) {
 	testenv.Slow(t)
 	atEveryMoment(t, instep.Match{Players: 1, MaxPlayers: 2, TickRate: 20, Timeout: 2 * time.Second}, func(r *room, moment time.Duration) {
@@ -34,7 +27,7 @@ func TestALatecomerThatTimesOutAsItIsSeatedGetsItsSeatAgain(t *testing.T) {
 		r.play(r.add())
 		late := r.add()
 		r.Run(moment)
-		r.cut(3*time.Second, late.id())
+		r.Cut(3*time.Second, late.id())
 		r.Run(5 * time.Second)
 		r.play(late)
 		require.Len(r.t, late.Local(), 1)
@@ -46,7 +39,7 @@ func TestAMatchStartsAlthoughItsFounderTurnsToAStandbyForAMoment(t *testing.T) {
 		founder, first := r.add(), r.addSequencer()
 		r.addSequencer()
 		r.Run(moment)
-		r.cut(1300*time.Millisecond, first.machine.Conn.Self())
+		r.Cut(1300*time.Millisecond, first.machine.Conn.Self())
 		r.play(founder)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/instep-netcode/instep/transport"
 	"github.com/instep-netcode/instep/transport/netsim"
 )
 
@@ -67,6 +68,13 @@ func (r *Room) Freeze(m *Machine, d time.Duration) {
 		m.beat += m.period
 	}
 	m.next = time.Duration(m.beat)
+}
+
+// Cut takes some peers off from all the others, lets time pass, and heals the network.
+func (r *Room) Cut(d time.Duration, peers ...transport.Peer) {
+	r.Net.Partition(peers)
+	r.Run(d)
+	r.Net.Heal()
 }
 
 // Run lets time pass.
